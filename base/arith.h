@@ -1,0 +1,35 @@
+/* Integer arithmetic that cannot overflow. */
+#ifndef BASE_ARITH_H
+#define BASE_ARITH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+static inline int64_t min_i64(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t max_i64(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline size_t min_size(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* The sum, or the nearest end of the range. */
+static inline int64_t add_saturated(int64_t a, int64_t b)
+{
+    int64_t sum;
+    if (__builtin_add_overflow(a, b, &sum))
+        return b < 0 ? INT64_MIN : INT64_MAX;
+    return sum;
+}
+
+/* -1, 0 or 1, for two values of any one ordered type. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+#endif

@@ -1,0 +1,47 @@
+AC_INIT([kstat], [0.1.0])
+AC_CONFIG_SRCDIR([proto/wire.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_CXX
+AC_PROG_AWK
+AM_PROG_AR
+LT_INIT
+AC_CHECK_TOOL([OBJCOPY], [objcopy])
+PKG_PROG_PKG_CONFIG
+
+AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxHash's header is needed (libxxhash-dev)])])
+PKG_CHECK_MODULES([UV], [libuv >= 1.40])
+PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.37])
+PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4])
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
+PKG_CHECK_MODULES([INIH], [inih])
+PKG_CHECK_MODULES([ZLIB], [zlib])
+
+dnl Debian ships no pkg-config file for nng.
+AC_CHECK_HEADER([nng/protocol/reqrep0/rep.h], [],
+                [AC_MSG_ERROR([nng 1.x, from 1.5.2 on, is needed (libnng-dev)])],
+                [#include <nng/nng.h>])
+AC_CHECK_LIB([nng], [nng_rep0_open_raw], [AC_SUBST([NNG_LIBS], [-lnng])],
+             [AC_MSG_ERROR([cannot link against nng (libnng-dev)])])
+
+dnl Only the tests and the manual pages need these.
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([without cmocka, make check fails])])
+AC_CHECK_PROG([SCDOC], [scdoc], [scdoc])
+AM_CONDITIONAL([HAVE_SCDOC], [test -n "$SCDOC"])
+AS_IF([test -z "$SCDOC"], [AC_MSG_WARN([without scdoc, no manual pages are installed])])
+
+dnl The tests compare with NVIDIA's headers where there are any; the product never needs them.
+AC_ARG_WITH([cuda],
+            [AS_HELP_STRING([--with-cuda=DIR], [CUDA toolkit that the tests compare with])],
+            [], [with_cuda=${CUDA_HOME:-/usr/local/cuda}])
+AS_IF([test -f "$with_cuda/include/cuda_occupancy.h"],
+      [AC_SUBST([CUDA_CPPFLAGS], ["-isystem $with_cuda/include"])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,49 @@
+/* The parts of the query protocol that both ends handle. docs/protocol.md has the messages. */
+#ifndef PROTO_QUERY_H
+#define PROTO_QUERY_H
+
+#include <jansson.h>
+
+#include "base/error.h"
+#include "proto/stats.h"
+
+enum {
+    QUERY_VERSION = 1,
+    QUERY_REQUEST_MAX = 128 * 1024,
+    QUERY_REPLY_MAX = 16 * 1024 * 1024,
+};
+
+/* A number in a filter that selects everything. */
+#define FILTER_ANY INT64_MIN
+
+/* Which launches a question is about. */
+struct filter {
+    int64_t since_ns; /* launches that start in [since_ns, until_ns) */
+    int64_t until_ns;
+    int64_t window_ns; /* the last so long, by the daemon's clock */
+    int64_t rank;      /* UNKNOWN selects the processes that have none */
+    int64_t pid;
+    int64_t uid;
+    const char *job;    /* NULL selects everything. The texts are borrowed */
+    const char *gpu;    /* an index, the start of a UUID or a part of the name */
+    const char *kernel; /* a part of the raw or the demangled name */
+};
+
+#define FILTER_ALL                                                                                 \
+    ((struct filter){FILTER_ANY, FILTER_ANY, FILTER_ANY, FILTER_ANY, FILTER_ANY, FILTER_ANY, NULL, \
+                     NULL, NULL})
+
+/* NULL when out of memory. */
+json_t *filter_to_json(const struct filter *filter);
+
+/* `object` may be NULL. A key that is not known is refused: to ignore it would answer another
+ * question. The filter borrows its texts from the object. */
+int filter_from_json(json_t *object, struct filter *filter, struct error *error);
+
+/* NULL when out of memory. */
+json_t *stats_to_json(const struct stats *stats);
+
+/* Merges what stats_to_json() wrote. Returns 0, -EBADMSG or -ENOMEM. */
+int stats_merge_json(struct stats *into, const json_t *object);
+
+#endif
