@@ -1,0 +1,114 @@
+# Shared by the scripts and .ci/run: the packages that they need, and the build folder.
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+BUILD=$(realpath -m "${KSTAT_BUILD:-$ROOT/build}")
+JOBS=$(nproc)
+
+# What it is for, the Debian package, and the test that it is there.
+PACKAGES='
+build  gcc             has_program cc
+build  libc6-dev       has_header stdio.h
+build  make            has_program make
+build  autoconf        has_program autoreconf
+build  automake        has_program automake
+build  libtool         has_program libtoolize
+build  pkg-config      has_program pkg-config
+build  libinih-dev     has_header ini.h
+build  libjansson-dev  has_header jansson.h
+build  libnng-dev      has_header nng/nng.h
+build  libsqlite3-dev  has_header sqlite3.h
+build  libuv1-dev      has_header uv.h
+build  libxxhash-dev   has_header xxhash.h
+build  libzstd-dev     has_header zstd.h
+build  zlib1g-dev      has_header zlib.h
+build  g++             has_program c++
+build  scdoc           has_program scdoc
+test   bats            has_program bats
+test   jq              has_program jq
+test   libcmocka-dev   has_header cmocka.h
+test   sqlite3         has_program sqlite3
+lint   clang-format    has_program clang-format
+lint   clang-tidy      has_program clang-tidy
+lint   git             has_program git
+lint   shellcheck      has_program shellcheck
+'
+
+say() {
+    printf '%s: %s\n' "${0##*/}" "$*" >&2
+}
+
+die() {
+    say "$@"
+    exit 1
+}
+
+# A script's help is the comment at its top.
+show_help_if_asked() {
+    [[ ${1:-} == -h || ${1:-} == --help ]] || return 0
+    sed -nE '2,/^[^#]/s/^# ?//p' "$0"
+    exit 0
+}
+
+has_program() {
+    command -v "$1" >/dev/null
+}
+
+has_header() {
+    local flags
+    read -ra flags <<<"${CPPFLAGS:-}"
+    cc "${flags[@]}" -E -include "$1" -x c /dev/null >/dev/null 2>&1
+}
+
+# missing_packages PURPOSE...
+missing_packages() {
+    local purpose package check subject
+    while read -r purpose package check subject; do
+        if [[ $purpose && " $* " == *" $purpose "* ]] && ! "$check" "$subject"; then
+            echo "$package"
+        fi
+    done <<<"$PACKAGES"
+}
+
+# need_packages PURPOSE...: installs what is missing where apt can, and else stops with the list.
+need_packages() {
+    local missing apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    mapfile -t missing < <(missing_packages "$@")
+    ((${#missing[@]})) || return 0
+
+    has_program apt-get ||
+        die "install these first (the names are Debian's): ${missing[*]}"
+    if ((EUID != 0)); then
+        has_program sudo || die "there is no sudo, so run as root: apt-get install ${missing[*]}"
+        apt=(sudo "${apt[@]}")
+    fi
+    say "installing missing packages with apt-get: ${missing[*]}"
+    "${apt[@]}" update >&2 || say "apt-get update failed; trying the lists that it has"
+    quietly "${apt[@]}" install -y --no-install-recommends "${missing[@]}" ||
+        die "could not install: ${missing[*]}"
+}
+
+# quietly COMMAND...: shows its output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) && return
+    printf '%s\n' "$output" >&2
+    return 1
+}
+
+# configure_build [ARGUMENT...]: sets up $BUILD afresh.
+# shellcheck disable=SC2120 # Only .ci/run has arguments for it.
+configure_build() {
+    if [[ ! -f $ROOT/configure || ! -f $ROOT/Makefile.in ]]; then
+        quietly autoreconf -fi "$ROOT" || die "autoreconf failed"
+    fi
+    mkdir -p "$BUILD"
+    # A relative path, since make cannot build a source folder whose path has a space in it.
+    (cd "$BUILD" && quietly "$(realpath --relative-to=. "$ROOT")/configure" "$@") ||
+        die "configure failed: see $BUILD/config.log"
+}
+
+# build TARGET...
+build() {
+    [[ -f $BUILD/Makefile && -f $ROOT/configure ]] || configure_build
+    quietly make -C "$BUILD" -j"$JOBS" "$@" || die "the build failed"
+}
