@@ -18,7 +18,7 @@ struct codec {
 
 static void code_bytes(struct codec *codec, void *value, size_t size)
 {
-    if (codec->in) {
+    if (!codec->out) {
         bytes_read(codec->in, value, size);
     } else if (size > codec->out->capacity - codec->out->len) {
         codec->full = true;
