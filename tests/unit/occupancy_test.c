@@ -1,0 +1,120 @@
+/* Occupancy by values that can be worked out on paper. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "base/array.h"
+#include "daemon/store/theoretical.h"
+#include "gpu/occupancy.h"
+
+static void architectures_are_found_with_or_without_a_suffix(void **state)
+{
+    (void)state;
+    assert_string_equal(gpu_arch_find("sm_50")->name, "sm_50");
+    assert_string_equal(gpu_arch_find("sm_90a")->name, "sm_90");
+    assert_string_equal(gpu_arch_find("sm_121f")->name, "sm_121");
+
+    const char *unknown[] = {NULL, "", "sm_", "sm_9", "sm_35", "sm_900", "sm_90x", "sm_90af"};
+    for (size_t i = 0; i < ARRAY_LEN(unknown); i++)
+        assert_null(gpu_arch_find(unknown[i]));
+}
+
+static void each_resource_limits_as_known(void **state)
+{
+    static const struct {
+        const char *arch;
+        struct occupancy_demand demand;
+        int32_t blocks;
+        int32_t warps;
+        const char *limiters;
+    } cases[] = {
+        {"sm_80", {256, 16, 0, 0}, 8, 64, "warps"},
+        {"sm_80", {256, 32, 0, 0}, 8, 64, "warps+registers"},
+        {"sm_80", {256, 33, 0, 0}, 6, 48, "registers"},
+        {"sm_80", {32, 16, 0, 0}, 32, 32, "blocks"},
+        {"sm_86", {1024, 0, 0, 0}, 1, 32, "warps"},
+        /* A quarter of the registers holds 12 of these warps, so the SM holds 48 and not 51. */
+        {"sm_80", {64, 40, 0, 0}, 24, 48, "registers"},
+        {"sm_60", {64, 40, 0, 0}, 25, 50, "registers"},
+        /* Four times 41 KiB would fit, but for the reserved KiB. */
+        {"sm_80", {128, 16, 41 * 1024, 0}, 3, 12, "shared_memory"},
+        {"sm_100", {384, 168, 227 * 1024, 0}, 1, 12, "registers+shared_memory"},
+        {"sm_90", {128, 16, 0, 16}, 4, 16, "barriers"},
+        {"sm_89", {128, 16, 0, 16}, 12, 48, "warps"},
+        {"sm_120", {64, 40, 3072, 1}, 24, 48, "warps+registers+blocks+barriers"},
+
+        {"sm_90", {1025, 16, 0, 0}, 0, 0, "warps"},
+        {"sm_90", {1024, 65, 0, 0}, 0, 0, "registers"},
+        {"sm_53", {1024, 33, 0, 0}, 0, 0, "registers"},
+        {"sm_61", {32, 16, 48 * 1024 + 1, 0}, 0, 0, "shared_memory"},
+        {"sm_90",
+         {INT64_MAX, INT32_MAX, INT32_MAX, INT32_MAX},
+         0,
+         0,
+         "warps+registers+shared_memory+barriers"},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        char limiters[OCCUPANCY_LIMITERS_SIZE];
+        struct occupancy got = occupancy_compute(gpu_arch_find(cases[i].arch), &cases[i].demand);
+        occupancy_format_limiters(&got, limiters);
+        assert_string_equal(limiters, cases[i].limiters);
+        assert_int_equal(got.blocks, cases[i].blocks);
+        assert_int_equal(got.warps, cases[i].warps);
+    }
+}
+
+static const struct shape supplied = {.block = {16, 8, 2}, .registers = 40, .occupancy = 0.125};
+
+static struct track track_on(const char *arch, int32_t warp_size)
+{
+    return (struct track){.arch = gpu_arch_find(arch), .limits.warp_size = warp_size};
+}
+
+static void a_computed_value_replaces_the_supplied_one(void **state)
+{
+    (void)state;
+    struct track track = track_on("sm_90", UNKNOWN);
+    struct theoretical got = theoretical_of(&supplied, &track);
+    assert_true(got.occupancy == 0.75);
+    assert_string_equal(got.limiters, "registers");
+}
+
+static void assert_supplied_value_is_kept(struct shape shape, struct track track)
+{
+    struct theoretical got = theoretical_of(&shape, &track);
+    assert_true(got.occupancy == shape.occupancy);
+    assert_string_equal(got.limiters, "");
+}
+
+static void the_supplied_value_is_kept_where_none_can_be_computed(void **state)
+{
+    (void)state;
+    assert_supplied_value_is_kept(supplied, track_on("gfx90a", 64));
+    assert_supplied_value_is_kept(supplied, track_on("sm_90", 64));
+
+    struct shape shapes[] = {supplied, supplied, supplied, supplied, supplied};
+    shapes[0].registers = UNKNOWN;
+    shapes[1].shared_bytes = UNKNOWN;
+    shapes[2].block[0] = shapes[2].block[1] = shapes[2].block[2] = 0;
+    shapes[3].block[0] = shapes[3].block[1] = shapes[3].block[2] = UINT32_MAX;
+    shapes[4].shared_bytes = 1 << 20;
+    shapes[4].occupancy = UNKNOWN;
+    for (size_t i = 0; i < ARRAY_LEN(shapes); i++)
+        assert_supplied_value_is_kept(shapes[i], track_on("sm_90", 32));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(architectures_are_found_with_or_without_a_suffix),
+        cmocka_unit_test(each_resource_limits_as_known),
+        cmocka_unit_test(a_computed_value_replaces_the_supplied_one),
+        cmocka_unit_test(the_supplied_value_is_kept_where_none_can_be_computed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
