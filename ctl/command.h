@@ -1,0 +1,53 @@
+/* kstatctl's commands. Parsing, validation and help all come from the one table in command.c. */
+#ifndef CTL_COMMAND_H
+#define CTL_COMMAND_H
+
+#include "ctl/options.h"
+#include "ctl/service/service.h"
+
+enum exit_status {
+    STATUS_DONE = 0,
+    STATUS_FAILED = 1,
+    STATUS_USAGE = 2,
+};
+
+/* One run of a command. */
+struct invocation {
+    struct options options;
+    struct service *service; /* set by invocation_connect(), and closed by main() */
+    struct error error;
+};
+
+struct command {
+    const char *name;
+
+    /* Returns a negative errno with `error` set, which main() prints, or an exit status when there
+     * is nothing more to say. */
+    int (*run)(struct invocation *invocation);
+
+    unsigned option_groups; /* enum option_group */
+    const char *operands;   /* "PATH...": one or more are needed. NULL: none are taken */
+    const char *summary;    /* one line */
+    const char *details;    /* a paragraph, which help wraps */
+    const char *examples;   /* lines, each without the leading "kstatctl " */
+};
+
+/* The entry after the last has no name. */
+extern const struct command commands[];
+
+/* NULL if there is none. */
+const struct command *command_find(const char *name);
+
+/* Reaches the daemon that the options name, starting a private one for --db. */
+int invocation_connect(struct invocation *invocation, enum service_access access);
+
+int command_export(struct invocation *invocation);
+int command_gpus(struct invocation *invocation);
+int command_import(struct invocation *invocation);
+int command_kernels(struct invocation *invocation);
+int command_launches(struct invocation *invocation);
+int command_processes(struct invocation *invocation);
+int command_status(struct invocation *invocation);
+int command_summary(struct invocation *invocation);
+
+#endif

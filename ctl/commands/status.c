@@ -1,0 +1,51 @@
+#include "base/array.h"
+#include "ctl/command.h"
+
+static const struct column columns[] = {
+    {"node", "Node", UNIT_TEXT, 0},
+    {"version", "Version", UNIT_TEXT, 0},
+    {"pid", "Pid", UNIT_ID, 0},
+    {"started_ns", "Started", UNIT_TIME, 0},
+    {"clients", "Clients", UNIT_COUNT, 0},
+    {"db", "Database", UNIT_TEXT, 0},
+    {"schema_version", NULL, UNIT_ID, 0},
+    {"read_only", "Read-only", UNIT_TEXT, 0},
+    {"db_bytes", "Size", UNIT_BYTES, 0},
+    {"chunk_bytes", "Size of launches", UNIT_BYTES, 0},
+    {"chunks", NULL, UNIT_COUNT, 0},
+    {"stored_launches", "Stored launches", UNIT_COUNT, 0},
+    {"pending_launches", NULL, UNIT_COUNT, 0},
+    {"dropped", "Dropped launches", UNIT_COUNT, 0},
+    {"processes", "Processes", UNIT_COUNT, 0},
+    {"kernels", "Kernels", UNIT_COUNT, 0},
+    {"first_ns", "First launch", UNIT_TIME, 1},
+    {"last_ns", "Last launch", UNIT_TIME, 1},
+    {"bad_messages", "Bad messages", UNIT_COUNT, 0},
+    {"store_error", "Cannot store", UNIT_TEXT, 1},
+};
+
+static const struct table_layout layout = {columns, ARRAY_LEN(columns), "nodes", NULL, true};
+
+static int collect_rows(void *context, const struct page *page, struct error *error)
+{
+    json_t *rows = json_object_get(page->head, "rows");
+    if (!json_is_array(rows))
+        return service_bad_reply(error);
+    return json_array_extend(context, rows) < 0 ? error_set(error, -ENOMEM, "out of memory") : 0;
+}
+
+int command_status(struct invocation *invocation)
+{
+    struct error *error = &invocation->error;
+    int rc = invocation_connect(invocation, SERVICE_READ);
+    if (rc < 0)
+        return rc;
+
+    json_t *rows = json_array();
+    rc = service_query(invocation->service, json_pack("{s:s}", "op", "status"), collect_rows, rows,
+                       error);
+    if (rc == 0)
+        rc = table_print(&invocation->options.output, &layout, rows, NULL, error);
+    json_decref(rows);
+    return rc;
+}

@@ -1,0 +1,168 @@
+#include "ctl/options.h"
+
+#include <pwd.h>
+#include <stdio.h>
+
+#include "base/parse.h"
+#include "base/parse_time.h"
+
+static int set_flag(const struct option_value *value, struct error *error)
+{
+    (void)error;
+    *(bool *)value->field = true;
+    return 0;
+}
+
+static int set_text(const struct option_value *value, struct error *error)
+{
+    (void)error;
+    *(const char **)value->field = value->text;
+    return 0;
+}
+
+static int set_format(const struct option_value *value, struct error *error)
+{
+    (void)error;
+    *(enum table_format *)value->field = strcmp(value->text, "json") == 0  ? FORMAT_JSON
+                                         : strcmp(value->text, "csv") == 0 ? FORMAT_CSV
+                                                                           : FORMAT_TABLE;
+    return 0;
+}
+
+static bool read_number(const struct option_value *value, int64_t max)
+{
+    int64_t *number = value->field;
+    return parse_i64(value->text, number) == 0 && *number >= 0 && *number <= max;
+}
+
+static int set_id(const struct option_value *value, struct error *error)
+{
+    if (!read_number(value, INT32_MAX))
+        return error_set(error, -EINVAL, "give a whole number from 0 to %d", INT32_MAX);
+    return 0;
+}
+
+static int set_limit(const struct option_value *value, struct error *error)
+{
+    int64_t *limit = value->field;
+    if (strcmp(value->text, "all") == 0)
+        *limit = 0;
+    else if (!read_number(value, INT64_MAX))
+        return error_set(error, -EINVAL, "give a number of rows, or 'all'");
+    if (*limit == 0)
+        *limit = LIMIT_NONE;
+    return 0;
+}
+
+static int set_user(const struct option_value *value, struct error *error)
+{
+    if (read_number(value, UINT32_MAX))
+        return 0;
+    const struct passwd *user = getpwnam(value->text);
+    if (!user)
+        return error_set(error, -EINVAL, "there is no such user: give a user name or a uid");
+    *(int64_t *)value->field = user->pw_uid;
+    return 0;
+}
+
+static int set_time(const struct option_value *value, struct error *error)
+{
+    int rc = parse_time(value->text, value->now_ns, value->field);
+    if (rc == -ERANGE)
+        return error_set(error, -EINVAL, "times reach from the year 1678 to 2262");
+    if (rc < 0)
+        return error_set(error, -EINVAL,
+                         "give a time such as 15m, '2h ago', 03:12, 2025-06-30T03:12:00Z or "
+                         "@1751253120.5");
+    return 0;
+}
+
+static int set_timeout(const struct option_value *value, struct error *error)
+{
+    int64_t *timeout_ns = value->field;
+    if (parse_duration(value->text, timeout_ns) < 0 || *timeout_ns == 0)
+        return error_set(error, -EINVAL, "give a length of time such as 30s or 1h");
+    return 0;
+}
+
+#define AT(member) offsetof(struct options, member)
+
+const struct option option_table[] = {
+    {"by", "kernel|shape", OPTIONS_KERNELS, 0, set_text, AT(by),
+     "A row for each kernel (the default), or for each way that it was launched"},
+    {"sort", "total|launches|mean|min|max|p50|p95|p99|occupancy|achieved|name", OPTIONS_KERNELS, 0,
+     set_text, AT(sort), "Largest first, except names and occupancies. Default: total"},
+
+    {"format", "chrome|json|csv", OPTIONS_EXPORT, 0, set_text, AT(export_format),
+     "Default: csv for a file named *.csv, otherwise chrome"},
+    {"output", "FILE", OPTIONS_EXPORT, 'o', set_text, AT(export_path),
+     "Compressed if it is named *.gz. Default: standard output"},
+    {"split", "rank", OPTIONS_EXPORT, 0, set_text, AT(split),
+     "A file for each rank, named after FILE, or inside it if it is a folder"},
+    {"limit", "N", OPTIONS_EXPORT, 0, set_limit, AT(output.limit),
+     "Only the first N launches of each file"},
+
+    {"job", "JOB", OPTIONS_IMPORT, 0, set_text, AT(filter.job),
+     "The job to file the launches under"},
+    {"rank", "N", OPTIONS_IMPORT, 0, set_id, AT(filter.rank),
+     "The rank to file the launches under"},
+
+    {"since", "TIME", OPTIONS_FILTER, 0, set_time, AT(filter.since_ns),
+     "Launches that start at or after TIME: 15m, '2h ago', 03:12, ISO 8601 or @EPOCH_SECONDS"},
+    {"until", "TIME", OPTIONS_FILTER, 0, set_time, AT(filter.until_ns),
+     "Launches that start before TIME"},
+    {"window", "1m|5m|15m|all", OPTIONS_FILTER, 0, set_text, AT(window),
+     "The last minutes by the daemon's clock, in place of --since and --until"},
+    {"job", "JOB", OPTIONS_FILTER, 0, set_text, AT(filter.job), "One job"},
+    {"rank", "N", OPTIONS_FILTER, 0, set_id, AT(filter.rank), "One rank"},
+    {"pid", "N", OPTIONS_FILTER, 0, set_id, AT(filter.pid), "One process id"},
+    {"user", "USER", OPTIONS_FILTER, 0, set_user, AT(filter.uid), "One user, by name or uid"},
+    {"gpu", "GPU", OPTIONS_FILTER, 0, set_text, AT(filter.gpu),
+     "An index, the start of a UUID or a part of the GPU's name"},
+    {"kernel", "TEXT", OPTIONS_FILTER, 0, set_text, AT(filter.kernel),
+     "Kernels with TEXT in their raw or demangled name"},
+
+    {"format", "table|json|csv", OPTIONS_TABLE, 0, set_format, AT(output.format), "Default: table"},
+    {"limit", "N", OPTIONS_TABLE, 0, set_limit, AT(output.limit),
+     "At most N rows, or 'all'. Default: 20 in a table, all in JSON and CSV"},
+    {"full", NULL, OPTIONS_TABLE, 0, set_flag, AT(output.full),
+     "Whole names and every column, however wide the table gets"},
+
+    {"socket-dir", "DIR", OPTIONS_SERVICE, 0, set_text, AT(service.socket_dir),
+     "Where kstatd listens. Default: $KSTAT_SOCKET_DIR, then " DEFAULT_SOCKET_DIR},
+    {"db", "FILE", OPTIONS_SERVICE, 0, set_text, AT(service.db),
+     "Work on a database file, with no service running"},
+    {"timeout", "DURATION", OPTIONS_SERVICE, 0, set_timeout, AT(service.timeout_ns),
+     "How long a daemon that is alive may work on one reply. Default: 10m"},
+
+    {"help", NULL, OPTIONS_GENERAL, 'h', set_flag, AT(help), "Show help"},
+    {"version", NULL, OPTIONS_GENERAL, 'V', set_flag, AT(version), "Show the version"},
+    {0},
+};
+
+struct options options_default(int64_t now_ns)
+{
+    return (struct options){
+        .now_ns = now_ns,
+        .service = {.timeout_ns = 10 * NS_PER_MINUTE},
+        .output = {.stream = stdout, .notes = stderr},
+        .filter = FILTER_ALL,
+    };
+}
+
+int options_finish(struct options *options, struct error *error)
+{
+    struct filter *filter = &options->filter;
+    bool has_since = filter->since_ns != FILTER_ANY;
+    bool has_until = filter->until_ns != FILTER_ANY;
+
+    if (options->window && (has_since || has_until))
+        return error_set(error, -EINVAL, "give either --window, or --since and --until");
+    if (has_since && has_until && filter->since_ns > filter->until_ns)
+        return error_set(error, -EINVAL, "--since is later than --until");
+    if (options->split && (!options->export_path || strcmp(options->export_path, "-") == 0))
+        return error_set(error, -EINVAL, "--split writes several files: name them with -o");
+    if (options->window && strcmp(options->window, "all") != 0)
+        return parse_duration(options->window, &filter->window_ns);
+    return 0;
+}

@@ -1,0 +1,69 @@
+/* What the command line can say. Each option is one entry of the table in options.c. */
+#ifndef CTL_OPTIONS_H
+#define CTL_OPTIONS_H
+
+#include "ctl/output/table.h"
+#include "ctl/service/service.h"
+#include "proto/query.h"
+
+/* A command takes the options of the groups that it names. */
+enum option_group {
+    OPTIONS_KERNELS = 1 << 0,
+    OPTIONS_EXPORT = 1 << 1,
+    OPTIONS_IMPORT = 1 << 2, /* --job and --rank as labels; they are still kept in `filter` */
+    OPTIONS_FILTER = 1 << 3,
+    OPTIONS_TABLE = 1 << 4,
+    OPTIONS_SERVICE = 1 << 5,
+    OPTIONS_GENERAL = 1 << 6, /* every command has these */
+};
+
+/* The texts are borrowed from argv. */
+struct options {
+    int64_t now_ns; /* what relative times count from */
+    struct service_address service;
+    struct table_style output;
+    struct filter filter; /* FILTER_ANY or NULL where nothing was given */
+    const char *window;   /* as given; options_finish() puts it in the filter */
+
+    const char *by;   /* NULL: by kernel */
+    const char *sort; /* NULL: by total time */
+
+    const char *export_format; /* NULL: told from the file's name */
+    const char *export_path;   /* NULL: standard output */
+    const char *split;         /* NULL: one file */
+
+    bool help;
+    bool version;
+
+    char **operands;
+    size_t operand_count;
+};
+
+struct option_value {
+    const char *text; /* not empty; NULL for an option that takes none */
+    void *field;
+    int64_t now_ns;
+};
+
+struct option {
+    const char *name;  /* without the dashes */
+    const char *value; /* "FILE", or the only words allowed: "a|b". NULL: it takes none */
+    enum option_group group;
+    char letter; /* or 0 */
+
+    /* Stores the value in `field`. Returns 0, or -EINVAL with what is wrong with it. */
+    int (*set)(const struct option_value *value, struct error *error);
+    size_t field; /* an offset in struct options */
+
+    const char *help;
+};
+
+/* The entry after the last has no name. A name may have an entry in several groups. */
+extern const struct option option_table[];
+
+struct options options_default(int64_t now_ns);
+
+/* Call it once all options are set. Returns 0, or -EINVAL if they contradict each other. */
+int options_finish(struct options *options, struct error *error);
+
+#endif

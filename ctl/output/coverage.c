@@ -1,0 +1,123 @@
+#include "ctl/output/coverage.h"
+
+#include <inttypes.h>
+
+#include "base/arith.h"
+#include "ctl/output/row.h"
+#include "ctl/output/stream.h"
+#include "ctl/output/units.h"
+
+/* Each follows "2 processes". */
+static const char *const cause_words[HOLE_CAUSES] = {
+    [HOLE_OTHER] = "had gaps in recording",
+    [HOLE_BUFFER_FULL] = "ran out of buffer",
+    [HOLE_SOURCE_DROP] = "lost launches before kstat saw them",
+    [HOLE_PAUSE] = "had recording paused",
+    [HOLE_DUTY_CYCLE] = "recorded only part of the time",
+    [HOLE_NO_GOODBYE] = "went away without closing, so the last launches may be missing",
+    [HOLE_ROLLED_BACK] = "sent launches that this copy of the database lacks",
+};
+
+static void add_count(int64_t *sum, const json_t *object, const char *key)
+{
+    *sum = add_saturated(*sum, max_i64(row_number(object, key), 0));
+}
+
+static void merge_holes(struct coverage *coverage, const json_t *object)
+{
+    uint32_t cause = HOLE_CAUSES - 1;
+    while (cause != HOLE_OTHER && strcmp(hole_cause_name(cause), row_text(object, "cause")) != 0)
+        cause--;
+
+    struct coverage_holes *holes = &coverage->holes[cause];
+    int64_t first_ns = max_i64(row_number(object, "first_ns"), 0);
+    int64_t last_ns = row_number(object, "last_ns");
+    holes->span.first_ns = holes->processes ? min_i64(holes->span.first_ns, first_ns) : first_ns;
+    holes->span.last_ns = max_i64(holes->span.last_ns, last_ns == UNKNOWN ? HOLE_OPEN : last_ns);
+    add_count(&holes->span.dropped, object, "dropped");
+    add_count(&holes->processes, object, "processes");
+}
+
+int coverage_merge_json(struct coverage *coverage, const json_t *object)
+{
+    const json_t *complete = json_object_get(object, "complete");
+    if (!json_is_boolean(complete))
+        return -EBADMSG;
+    coverage->incomplete |= json_is_false(complete);
+    add_count(&coverage->dropped, object, "dropped");
+    add_count(&coverage->damaged_chunks, object, "damaged_chunks");
+
+    const json_t *holes = json_object_get(object, "holes");
+    for (size_t i = 0; i < json_array_size(holes); i++)
+        merge_holes(coverage, json_array_get(holes, i));
+    return 0;
+}
+
+void coverage_put_json(struct buf *out, const struct coverage *coverage)
+{
+    buf_printf(out, "{\"complete\": %s, \"dropped\": %" PRId64 ", \"holes\": [",
+               coverage->incomplete ? "false" : "true", coverage->dropped);
+    const char *separator = "";
+    for (uint32_t cause = 0; cause < HOLE_CAUSES; cause++) {
+        const struct coverage_holes *holes = &coverage->holes[cause];
+        if (holes->processes == 0)
+            continue;
+        buf_printf(out,
+                   "%s{\"cause\": \"%s\", \"processes\": %" PRId64 ", \"dropped\": %" PRId64
+                   ", \"first_ns\": %" PRId64 ", \"last_ns\": ",
+                   separator, hole_cause_name(cause), holes->processes, holes->span.dropped,
+                   holes->span.first_ns);
+        if (holes->span.last_ns == HOLE_OPEN)
+            buf_puts(out, "null");
+        else
+            buf_put_i64(out, holes->span.last_ns);
+        buf_putc(out, '}');
+        separator = ", ";
+    }
+    buf_printf(out, "], \"damaged_chunks\": %" PRId64 "}", coverage->damaged_chunks);
+}
+
+static void put_holes(struct buf *out, const struct coverage_holes *holes, uint32_t cause)
+{
+    buf_putc(out, ' ');
+    units_put_counted(out, holes->processes, "process", "processes");
+    buf_printf(out, " %s (", cause_words[cause]);
+    if (holes->span.dropped) {
+        units_put_counted(out, holes->span.dropped, "launch", "launches");
+        buf_puts(out, " dropped ");
+    }
+    buf_puts(out, "from ");
+    units_put_time(out, holes->span.first_ns, false);
+    if (holes->span.last_ns == HOLE_OPEN) {
+        buf_puts(out, " on");
+    } else {
+        buf_puts(out, " to ");
+        units_put_time(out, holes->span.last_ns, false);
+    }
+    buf_puts(out, ").");
+}
+
+void coverage_put_words(struct buf *out, const struct coverage *coverage)
+{
+    if (!coverage->incomplete)
+        return;
+    buf_puts(out, "This answer is incomplete.");
+    for (uint32_t cause = 0; cause < HOLE_CAUSES; cause++)
+        if (coverage->holes[cause].processes)
+            put_holes(out, &coverage->holes[cause], cause);
+    if (coverage->damaged_chunks) {
+        buf_putc(out, ' ');
+        units_put_counted(out, coverage->damaged_chunks, "damaged chunk of the database was",
+                          "damaged chunks of the database were");
+        buf_puts(out, " left out.");
+    }
+}
+
+void coverage_warn(const struct coverage *coverage, FILE *stream)
+{
+    struct buf words = {0};
+    coverage_put_words(&words, coverage);
+    if (coverage->incomplete)
+        stream_say(stream, "%s", buf_text(&words));
+    buf_free(&words);
+}

@@ -1,0 +1,34 @@
+/* What an answer may be missing. Those of several answers merge. A zeroed one is complete. */
+#ifndef CTL_OUTPUT_COVERAGE_H
+#define CTL_OUTPUT_COVERAGE_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "base/buf.h"
+#include "proto/record.h"
+
+struct coverage_holes {
+    int64_t processes; /* 0: there are no holes of this cause */
+    struct hole span;  /* from the first of them to the last, with their drops added up */
+};
+
+struct coverage {
+    bool incomplete;
+    int64_t dropped;
+    int64_t damaged_chunks;
+    struct coverage_holes holes[HOLE_CAUSES];
+};
+
+/* Adds the "coverage" of a reply. Returns 0 or -EBADMSG. */
+int coverage_merge_json(struct coverage *coverage, const json_t *object);
+
+void coverage_put_json(struct buf *out, const struct coverage *coverage);
+
+/* Sentences on one line, or nothing if it is complete. */
+void coverage_put_words(struct buf *out, const struct coverage *coverage);
+
+/* The same as a message of its own. */
+void coverage_warn(const struct coverage *coverage, FILE *stream);
+
+#endif

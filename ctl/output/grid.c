@@ -1,0 +1,213 @@
+#include "ctl/output/grid.h"
+
+#include <assert.h>
+
+#include "base/arith.h"
+#include "ctl/output/kernel_name.h"
+#include "ctl/output/units.h"
+
+#define UNKNOWN_CELL "-"
+
+enum {
+    COLUMNS_MAX = 48,
+    GAP = 2,
+
+    /* Columns are dropped rather than have a text cut to less than this. */
+    KERNEL_WIDTH_WANTED = 36,
+    TEXT_WIDTH_WANTED = 16,
+
+    TEXT_WIDTH_MIN = 8,
+    KERNEL_WIDTH_MAX = 120,
+};
+
+/* A column that is being shown. */
+struct slot {
+    const struct column *column;
+    size_t natural; /* what its widest cell takes */
+    size_t width;
+};
+
+struct grid {
+    struct buf *out;
+    const struct terminal *terminal;
+    bool full;
+    struct slot slots[COLUMNS_MAX];
+    size_t count;
+    struct buf value;
+    struct buf cell;
+};
+
+static bool is_text(const struct column *column)
+{
+    return column->unit == UNIT_TEXT || column->unit == UNIT_KERNEL;
+}
+
+static bool is_left_aligned(const struct column *column)
+{
+    return is_text(column) || column->unit == UNIT_TIME || column->unit == UNIT_INSTANT;
+}
+
+/* Empty if the value is not known. Valid until the next call. */
+static const char *cell_text(struct grid *grid, const struct column *column, const json_t *row,
+                             size_t width)
+{
+    buf_clear(&grid->value);
+    buf_clear(&grid->cell);
+    units_put_value(&grid->value, json_object_get(row, column->key), column->unit);
+    const char *value = buf_text(&grid->value);
+
+    if (grid->full || !is_text(column))
+        buf_puts(&grid->cell, value);
+    else if (column->unit == UNIT_KERNEL)
+        kernel_name_put_short(&grid->cell, value, min_size(width, KERNEL_WIDTH_MAX));
+    else
+        terminal_put_fitted(&grid->cell, value, width);
+    const char *cell = buf_text(&grid->cell);
+    grid->out->failed |= grid->value.failed || grid->cell.failed;
+    return cell;
+}
+
+static void add_slot(struct grid *grid, const struct column *column, const json_t *rows)
+{
+    size_t widest = 0;
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        size_t width =
+            terminal_text_width(cell_text(grid, column, json_array_get(rows, i), WIDTH_UNLIMITED));
+        widest = width > widest ? width : widest;
+    }
+    if (widest == 0 && column->expendable)
+        return;
+    size_t natural = widest > strlen(column->heading) ? widest : strlen(column->heading);
+    assert(grid->count < COLUMNS_MAX);
+    grid->slots[grid->count++] = (struct slot){column, natural, natural};
+}
+
+static size_t total_width(const struct grid *grid)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < grid->count; i++)
+        total += grid->slots[i].width + (i ? GAP : 0);
+    return total;
+}
+
+static bool drop_column(struct grid *grid)
+{
+    size_t victim = 0;
+    for (size_t i = 1; i < grid->count; i++)
+        if (grid->slots[i].column->expendable >= grid->slots[victim].column->expendable)
+            victim = i;
+    if (grid->slots[victim].column->expendable == 0)
+        return false;
+    grid->count--;
+    memmove(&grid->slots[victim], &grid->slots[victim + 1],
+            (grid->count - victim) * sizeof(grid->slots[0]));
+    return true;
+}
+
+static bool narrow_widest_text(struct grid *grid)
+{
+    struct slot *widest = NULL;
+    for (struct slot *slot = grid->slots; slot < grid->slots + grid->count; slot++)
+        if (is_text(slot->column) && slot->width > TEXT_WIDTH_MIN &&
+            (!widest || slot->width > widest->width))
+            widest = slot;
+    if (widest)
+        widest->width--;
+    return widest != NULL;
+}
+
+/* Wider terminals give a name more room before they give it more neighbours. */
+static void fit(struct grid *grid)
+{
+    size_t room = grid->terminal->width;
+    size_t kernel_width = room * 2 / 5 > KERNEL_WIDTH_WANTED ? room * 2 / 5 : KERNEL_WIDTH_WANTED;
+    for (struct slot *slot = grid->slots; slot < grid->slots + grid->count; slot++)
+        if (is_text(slot->column))
+            slot->width =
+                min_size(slot->natural,
+                         slot->column->unit == UNIT_KERNEL ? kernel_width : TEXT_WIDTH_WANTED);
+
+    while (total_width(grid) > room && (drop_column(grid) || narrow_widest_text(grid)))
+        continue;
+
+    for (size_t total = total_width(grid), before = 0; total != before;) {
+        before = total;
+        for (struct slot *slot = grid->slots; slot < grid->slots + grid->count; slot++) {
+            if (total < room && slot->width < slot->natural) {
+                slot->width++;
+                total++;
+            }
+        }
+    }
+}
+
+/* `row` is NULL for the headings. */
+static void put_line(struct grid *grid, const json_t *row)
+{
+    for (size_t i = 0; i < grid->count; i++) {
+        const struct slot *slot = &grid->slots[i];
+        const char *text =
+            row ? cell_text(grid, slot->column, row, slot->width) : slot->column->heading;
+        text = *text ? text : UNKNOWN_CELL;
+        size_t padding = slot->width - min_size(slot->width, terminal_text_width(text));
+        bool left = is_left_aligned(slot->column);
+
+        terminal_put_spaces(grid->out, (i ? GAP : 0) + (left ? 0 : padding));
+        buf_puts(grid->out, text);
+        if (left && i + 1 < grid->count)
+            terminal_put_spaces(grid->out, padding);
+    }
+}
+
+static void put_horizontal(struct grid *grid, const json_t *rows)
+{
+    if (!grid->full)
+        fit(grid);
+    terminal_put_colour(grid->out, grid->terminal, COLOUR_BOLD);
+    put_line(grid, NULL);
+    terminal_put_colour(grid->out, grid->terminal, "");
+    buf_putc(grid->out, '\n');
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        put_line(grid, json_array_get(rows, i));
+        buf_putc(grid->out, '\n');
+    }
+}
+
+static void put_vertical(struct grid *grid, const json_t *row)
+{
+    size_t indent = 0;
+    for (size_t i = 0; i < grid->count; i++)
+        if (strlen(grid->slots[i].column->heading) + GAP > indent)
+            indent = strlen(grid->slots[i].column->heading) + GAP;
+    size_t width = grid->terminal->width;
+    size_t room = width > indent + TEXT_WIDTH_MIN ? width - indent : TEXT_WIDTH_MIN;
+
+    for (size_t i = 0; i < grid->count; i++) {
+        const struct column *column = grid->slots[i].column;
+        const char *text = cell_text(grid, column, row, room);
+        terminal_put_colour(grid->out, grid->terminal, COLOUR_BOLD);
+        buf_puts(grid->out, column->heading);
+        terminal_put_colour(grid->out, grid->terminal, "");
+        terminal_put_spaces(grid->out, indent - strlen(column->heading));
+        buf_printf(grid->out, "%s\n", *text ? text : UNKNOWN_CELL);
+    }
+}
+
+void grid_put(struct buf *out, const struct table_layout *layout, const json_t *rows,
+              const struct terminal *terminal, bool full)
+{
+    struct grid grid = {.out = out, .terminal = terminal, .full = full};
+    for (int names = 0; names <= 1; names++)
+        for (size_t i = 0; i < layout->column_count; i++)
+            if (layout->columns[i].heading && (layout->columns[i].unit == UNIT_KERNEL) == names)
+                add_slot(&grid, &layout->columns[i], rows);
+
+    for (size_t i = 0; layout->vertical && i < json_array_size(rows); i++) {
+        buf_puts(out, i ? "\n" : "");
+        put_vertical(&grid, json_array_get(rows, i));
+    }
+    if (!layout->vertical && grid.count > 0)
+        put_horizontal(&grid, rows);
+    buf_free(&grid.value);
+    buf_free(&grid.cell);
+}

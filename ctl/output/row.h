@@ -1,0 +1,25 @@
+/* A row of a table: a JSON object, whose keys the columns name.
+ *
+ * When memory runs out the row is freed and becomes NULL. These calls then do nothing and
+ * table_add() reports it, so nobody else has to check. */
+#ifndef CTL_OUTPUT_ROW_H
+#define CTL_OUTPUT_ROW_H
+
+#include <jansson.h>
+#include <stdint.h>
+
+/* Takes the reference to `value`. */
+void row_set(json_t **row, const char *key, json_t *value);
+
+/* UNKNOWN and NULL become null. The text may hold any bytes. */
+void row_set_number(json_t **row, const char *key, int64_t value);
+void row_set_real(json_t **row, const char *key, double value);
+void row_set_text(json_t **row, const char *key, const char *text);
+
+/* UNKNOWN unless the key holds an integer that is not negative. */
+int64_t row_number(const json_t *row, const char *key);
+
+/* "" unless the key holds a string. */
+const char *row_text(const json_t *row, const char *key);
+
+#endif

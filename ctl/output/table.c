@@ -1,0 +1,166 @@
+#include "ctl/output/table.h"
+
+#include <stdlib.h>
+
+#include "ctl/output/coverage.h"
+#include "ctl/output/exact.h"
+#include "ctl/output/grid.h"
+#include "ctl/output/stream.h"
+#include "ctl/output/units.h"
+
+enum {
+    DEFAULT_TEXT_ROWS = 20,
+    FLUSH_BYTES = 64 * 1024,
+};
+
+struct table {
+    const struct table_style *style;
+    const struct table_layout *layout;
+    json_t *held; /* the rows of a text table */
+    struct buf out;
+    int64_t written;
+    int64_t left_out;
+};
+
+int64_t table_row_limit(const struct table_style *style)
+{
+    if (style->limit != LIMIT_DEFAULT)
+        return style->limit;
+    return style->format == FORMAT_TABLE ? DEFAULT_TEXT_ROWS : LIMIT_NONE;
+}
+
+int table_open(const struct table_style *style, const struct table_layout *layout,
+               struct table **out, struct error *error)
+{
+    struct table *table = malloc(sizeof(*table));
+    json_t *held = table ? json_array() : NULL;
+    if (!held) {
+        free(table);
+        return error_set(error, -ENOMEM, "out of memory");
+    }
+    *table = (struct table){.style = style, .layout = layout, .held = held};
+    if (style->format == FORMAT_JSON)
+        buf_puts(&table->out, "{\"rows\": [");
+    else if (style->format == FORMAT_CSV)
+        exact_put_csv_header(&table->out, layout);
+    *out = table;
+    return 0;
+}
+
+void table_free(struct table *table)
+{
+    if (!table)
+        return;
+    json_decref(table->held);
+    buf_free(&table->out);
+    free(table);
+}
+
+static void put_row(struct table *table, json_t *row)
+{
+    switch (table->style->format) {
+    case FORMAT_TABLE:
+        table->out.failed |= json_array_append(table->held, row) < 0;
+        break;
+    case FORMAT_JSON:
+        buf_puts(&table->out, table->written ? ",\n  " : "\n  ");
+        exact_put_json_row(&table->out, table->layout, row);
+        break;
+    case FORMAT_CSV:
+        exact_put_csv_row(&table->out, table->layout, row);
+        break;
+    }
+    table->written++;
+}
+
+int table_add(struct table *table, json_t *row, struct error *error)
+{
+    if (!row)
+        return error_set(error, -ENOMEM, "out of memory");
+    if (table->written < table_row_limit(table->style))
+        put_row(table, row);
+    else
+        table->left_out++;
+    json_decref(row);
+    if (table->out.len < FLUSH_BYTES && !table->out.failed)
+        return 0;
+    return stream_write(table->style->stream, &table->out, error);
+}
+
+void table_skip(struct table *table, int64_t rows)
+{
+    table->left_out += rows;
+}
+
+static void put_note(struct table *table, const struct terminal *terminal, const char *colour,
+                     struct buf *note)
+{
+    if (note->len) {
+        terminal_put_colour(&table->out, terminal, colour);
+        terminal_put_wrapped(&table->out, buf_text(note), 0, terminal->width);
+        terminal_put_colour(&table->out, terminal, "");
+    }
+    table->out.failed |= note->failed;
+    buf_clear(note);
+}
+
+static void finish_text(struct table *table, const struct coverage *coverage)
+{
+    const struct table_layout *layout = table->layout;
+    struct terminal terminal = terminal_of(table->style->stream);
+    struct buf note = {0};
+
+    if (table->written)
+        grid_put(&table->out, layout, table->held, &terminal, table->style->full);
+    else if (layout->empty)
+        terminal_put_wrapped(&table->out, layout->empty, 0, terminal.width);
+    if (table->left_out > 0) {
+        buf_puts(&note, "... and ");
+        units_put_count(&note, table->left_out);
+        buf_printf(&note, " more. Use --limit N or --limit all to see more %s.", layout->noun);
+        put_note(table, &terminal, COLOUR_DIM, &note);
+    }
+    if (coverage) {
+        coverage_put_words(&note, coverage);
+        put_note(table, &terminal, COLOUR_YELLOW, &note);
+    }
+    buf_free(&note);
+}
+
+static void finish_json(struct table *table, const struct coverage *coverage)
+{
+    buf_puts(&table->out, table->written ? "\n]" : "]");
+    if (coverage) {
+        buf_puts(&table->out, ", \"coverage\": ");
+        coverage_put_json(&table->out, coverage);
+    }
+    buf_puts(&table->out, "}\n");
+}
+
+int table_finish(struct table *table, const struct coverage *coverage, struct error *error)
+{
+    const struct table_style *style = table->style;
+    if (style->format == FORMAT_TABLE)
+        finish_text(table, coverage);
+    else if (style->format == FORMAT_JSON)
+        finish_json(table, coverage);
+
+    int rc = stream_write(style->stream, &table->out, error);
+    if (rc == 0 && style->format == FORMAT_CSV && coverage)
+        coverage_warn(coverage, style->notes);
+    return rc;
+}
+
+int table_print(const struct table_style *style, const struct table_layout *layout, json_t *rows,
+                const struct coverage *coverage, struct error *error)
+{
+    struct table *table = NULL;
+    int rc = rows ? table_open(style, layout, &table, error)
+                  : error_set(error, -ENOMEM, "out of memory");
+    for (size_t i = 0; rc == 0 && i < json_array_size(rows); i++)
+        rc = table_add(table, json_incref(json_array_get(rows, i)), error);
+    if (rc == 0)
+        rc = table_finish(table, coverage, error);
+    table_free(table);
+    return rc;
+}

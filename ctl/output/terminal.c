@@ -1,0 +1,130 @@
+#include "ctl/output/terminal.h"
+
+#include <locale.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+#include <wchar.h>
+
+#include "base/arith.h"
+#include "base/parse.h"
+#include "base/text.h"
+
+#define ELLIPSIS "..."
+
+struct terminal terminal_of(FILE *stream)
+{
+    const char *columns = getenv("COLUMNS");
+    const char *no_colour = getenv("NO_COLOR");
+    const char *kind = getenv("TERM");
+    int fd = fileno(stream);
+
+    struct terminal terminal = {
+        .width = WIDTH_UNLIMITED,
+        .colour = isatty(fd) && !(no_colour && *no_colour) && !(kind && strcmp(kind, "dumb") == 0),
+    };
+    uint64_t width;
+    struct winsize size;
+    if (columns && parse_u64(columns, &width) == 0 && width > 0)
+        terminal.width = min_size(width, WIDTH_UNLIMITED);
+    else if (ioctl(fd, TIOCGWINSZ, &size) == 0)
+        terminal.width = size.ws_col ? size.ws_col : 80;
+    return terminal;
+}
+
+void terminal_put_colour(struct buf *out, const struct terminal *terminal, const char *colour)
+{
+    if (terminal->colour)
+        buf_printf(out, "\033[%sm", colour);
+}
+
+/* Our texts are UTF-8 whatever the user's locale is. An unknown character gets the most room. */
+static size_t character_width(uint32_t code_point)
+{
+    static locale_t utf8;
+    if (code_point < 0x80)
+        return 1;
+    if (!utf8)
+        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    locale_t before = uselocale(utf8);
+    int width = wcwidth((wchar_t)code_point);
+    uselocale(before);
+    return width < 0 ? 2 : (size_t)width;
+}
+
+/* How many bytes from the start fit in `room` columns. Takes their width off `room`. */
+static size_t take_columns(const char *text, size_t len, size_t *room)
+{
+    size_t at = 0;
+    while (at < len) {
+        uint32_t code_point = 0;
+        size_t size = text_decode(text + at, len - at, &code_point);
+        size_t width = character_width(code_point);
+        if (width > *room)
+            break;
+        *room -= width;
+        at += size ? size : 1;
+    }
+    return at;
+}
+
+static size_t width_of(const char *text, size_t len)
+{
+    size_t room = WIDTH_UNLIMITED;
+    take_columns(text, len, &room);
+    return WIDTH_UNLIMITED - room;
+}
+
+size_t terminal_text_width(const char *text)
+{
+    return width_of(text, strlen(text));
+}
+
+void terminal_put_fitted(struct buf *out, const char *text, size_t width)
+{
+    size_t len = strlen(text);
+    size_t whole = width_of(text, len);
+    if (whole <= width || width <= strlen(ELLIPSIS)) {
+        buf_put(out, text, take_columns(text, len, &width));
+        return;
+    }
+    size_t tail = (width - strlen(ELLIPSIS)) / 3;
+    size_t head = width - strlen(ELLIPSIS) - tail;
+    buf_put(out, text, take_columns(text, len, &head));
+    buf_puts(out, ELLIPSIS);
+
+    /* A wide character that straddles the cut is left out. */
+    size_t skipped = whole - tail;
+    size_t at = take_columns(text, len, &skipped);
+    if (skipped > 0) {
+        skipped = 2;
+        at += take_columns(text + at, len - at, &skipped);
+    }
+    buf_puts(out, text + at);
+}
+
+void terminal_put_wrapped(struct buf *out, const char *text, size_t indent, size_t width)
+{
+    size_t column = indent;
+    while (*text) {
+        size_t len = strcspn(text, " ");
+        size_t word_width = width_of(text, len);
+        if (column > indent && column + 1 + word_width > width) {
+            buf_putc(out, '\n');
+            terminal_put_spaces(out, indent);
+            column = indent;
+        } else if (column > indent) {
+            buf_putc(out, ' ');
+            column++;
+        }
+        buf_put(out, text, len);
+        column += word_width;
+        text += len + strspn(text + len, " ");
+    }
+    buf_putc(out, '\n');
+}
+
+void terminal_put_spaces(struct buf *out, size_t count)
+{
+    buf_printf(out, "%*s", (int)count, "");
+}

@@ -1,0 +1,217 @@
+#include "ctl/service/link.h"
+
+#include <nng/nng.h>
+#include <nng/protocol/reqrep0/req.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/un.h>
+
+#include "proto/query.h"
+
+#define SCHEME "ipc://"
+#define REQUEST_ID_MARK UINT32_C(0x80000000)
+
+enum {
+    GREETING_TIMEOUT_S = 4,
+    PROBE_INTERVAL_S = 2,
+    POLL_MS = 100,
+};
+
+struct link {
+    nng_socket socket;
+    char url[sizeof(SCHEME) - 1 + sizeof(((struct sockaddr_un *)0)->sun_path)];
+    uint32_t requests;
+    atomic_bool lost;
+    bool stalled;
+};
+
+struct dial {
+    nng_socket socket;
+    const char *url;
+    int result;
+};
+
+static int errno_of(int nng_error)
+{
+    switch (nng_error) {
+    case 0:
+        return 0;
+    case NNG_ENOENT:
+    case NNG_ECONNREFUSED:
+        return -ECONNREFUSED;
+    case NNG_ECLOSED:
+    case NNG_ECONNRESET:
+    case NNG_ECONNSHUT:
+        return -ECONNRESET;
+    case NNG_EAGAIN: /* the listener's backlog is full */
+    case NNG_ETIMEDOUT:
+        return -ETIMEDOUT;
+    case NNG_EPERM:
+        return -EACCES;
+    case NNG_ENOMEM:
+        return -ENOMEM;
+    case NNG_ENOFILES:
+        return -EMFILE;
+    default:
+        return nng_error & NNG_ESYSERR ? -(nng_error & ~NNG_ESYSERR) : -EPROTO;
+    }
+}
+
+static void *run_dial(void *argument)
+{
+    struct dial *dial = argument;
+    dial->result = nng_dial(dial->socket, dial->url, NULL, 0);
+    return NULL;
+}
+
+/* Only nng's blocking dial says why it failed, and its patience cannot be set. So it runs in a
+ * thread, and closing the socket ends it. */
+static int dial_in_time(nng_socket socket, const char *url)
+{
+    struct dial dial = {socket, url, 0};
+    pthread_t thread;
+    int rc = pthread_create(&thread, NULL, run_dial, &dial);
+    if (rc != 0)
+        return -rc;
+
+    struct timespec deadline;
+    clock_gettime(CLOCK_MONOTONIC, &deadline);
+    deadline.tv_sec += GREETING_TIMEOUT_S;
+    if (pthread_clockjoin_np(thread, NULL, CLOCK_MONOTONIC, &deadline) == 0)
+        return errno_of(dial.result);
+    nng_close(socket);
+    pthread_join(thread, NULL);
+    return -ETIMEDOUT;
+}
+
+static void on_pipe_removed(nng_pipe pipe, nng_pipe_ev event, void *argument)
+{
+    (void)pipe;
+    (void)event;
+    struct link *link = argument;
+    link->lost = true;
+}
+
+/* A raw socket, because a cooked one sends its request again after a reconnection. */
+static int open_socket(struct link *link)
+{
+    int rv = nng_req0_open_raw(&link->socket);
+    if (rv == 0)
+        rv = nng_socket_set_size(link->socket, NNG_OPT_RECVMAXSZ,
+                                 QUERY_REPLY_MAX + sizeof(link->requests));
+    if (rv == 0)
+        rv = nng_socket_set_ms(link->socket, NNG_OPT_RECVTIMEO, POLL_MS);
+    if (rv == 0)
+        rv = nng_socket_set_ms(link->socket, NNG_OPT_SENDTIMEO, GREETING_TIMEOUT_S * 1000);
+    if (rv == 0)
+        rv = nng_pipe_notify(link->socket, NNG_PIPE_EV_REM_POST, on_pipe_removed, link);
+    return rv == 0 ? dial_in_time(link->socket, link->url) : errno_of(rv);
+}
+
+int link_open(const char *socket_dir, struct link **out)
+{
+    struct link *link = calloc(1, sizeof(*link));
+    if (!link)
+        return -ENOMEM;
+    int len = snprintf(link->url, sizeof(link->url), SCHEME "%s/" QUERY_SOCKET_NAME, socket_dir);
+    int rc = (size_t)len < sizeof(link->url) ? open_socket(link) : -ENAMETOOLONG;
+    if (rc < 0) {
+        link_close(link);
+        return rc;
+    }
+    *out = link;
+    return 0;
+}
+
+void link_close(struct link *link)
+{
+    if (link && nng_socket_id(link->socket) > 0)
+        nng_close(link->socket);
+    free(link);
+}
+
+/* A daemon that is working on a long answer still greets a new connection; a stopped one cannot. */
+static bool is_silent(const struct link *link)
+{
+    nng_socket probe;
+    if (nng_req0_open_raw(&probe) != 0)
+        return false;
+    int rc = dial_in_time(probe, link->url);
+    nng_close(probe);
+    return rc == -ETIMEDOUT;
+}
+
+static int send_request(struct link *link, const char *request)
+{
+    size_t len = strlen(request);
+    if (len + sizeof(link->requests) > QUERY_REQUEST_MAX)
+        return -EMSGSIZE;
+    if (link->lost)
+        return -ECONNRESET;
+
+    nng_msg *message;
+    int rv = nng_msg_alloc(&message, 0);
+    if (rv != 0)
+        return errno_of(rv);
+    rv = nng_msg_header_append_u32(message, ++link->requests | REQUEST_ID_MARK);
+    if (rv == 0)
+        rv = nng_msg_append(message, request, len);
+    if (rv == 0)
+        rv = nng_sendmsg(link->socket, message, 0);
+    if (rv != 0)
+        nng_msg_free(message);
+    return rv != 0 && link->lost ? -ECONNRESET : errno_of(rv);
+}
+
+/* Waits for POLL_MS. Returns 0, -ETIMEDOUT if the reply has not come, or another error. */
+static int poll_reply(struct link *link, struct buf *reply)
+{
+    nng_msg *message;
+    int rv = nng_recvmsg(link->socket, &message, 0);
+    if (rv != 0)
+        return errno_of(rv);
+
+    uint32_t id = 0;
+    (void)nng_msg_header_trim_u32(message, &id);
+    buf_clear(reply);
+    buf_put(reply, nng_msg_body(message), nng_msg_len(message));
+    nng_msg_free(message);
+    return id == (link->requests | REQUEST_ID_MARK) ? buf_status(reply) : -ETIMEDOUT;
+}
+
+static int await_reply(struct link *link, int64_t timeout_ns, struct buf *reply)
+{
+    int64_t started_ns = clock_steady_ns();
+    int64_t alive_ns = started_ns;
+    bool silent = false;
+    for (;;) {
+        /* Read before the poll, so that a reply that came just before the end is still taken. */
+        bool lost = link->lost;
+        bool late = clock_steady_ns() - started_ns > timeout_ns;
+        int rc = poll_reply(link, reply);
+        if (rc != -ETIMEDOUT)
+            return rc;
+        if (lost || silent || late)
+            return lost ? -ECONNRESET : silent ? -ETIMEDOUT : -ETIME;
+        if (clock_steady_ns() - alive_ns > PROBE_INTERVAL_S * NS_PER_SECOND) {
+            silent = is_silent(link);
+            alive_ns = clock_steady_ns();
+        }
+    }
+}
+
+int link_exchange(struct link *link, const char *request, int64_t timeout_ns, struct buf *reply)
+{
+    int rc = send_request(link, request);
+    if (rc == 0)
+        rc = await_reply(link, timeout_ns, reply);
+    link->stalled = rc == -ETIMEDOUT || rc == -ETIME;
+    return rc;
+}
+
+bool link_is_stalled(const struct link *link)
+{
+    return link->stalled;
+}

@@ -1,0 +1,25 @@
+/* A connection to a daemon's query socket: the only part of kstatctl that knows nng.
+ *
+ * A request is sent once and never again, since a cursor works only once. */
+#ifndef CTL_SERVICE_LINK_H
+#define CTL_SERVICE_LINK_H
+
+#include "base/buf.h"
+
+struct link;
+
+/* Returns 0 or a negative errno: -ETIMEDOUT if something listens but does not greet. */
+int link_open(const char *socket_dir, struct link **out);
+
+/* Takes NULL. */
+void link_close(struct link *link);
+
+/* Replaces the content of `reply`. Returns 0 or a negative errno, among them -ECONNRESET (the
+ * daemon went away), -ETIMEDOUT (it shows no sign of life), -ETIME (it is alive, but `timeout_ns`
+ * has passed) and -EMSGSIZE (the request is too long). */
+int link_exchange(struct link *link, const char *request, int64_t timeout_ns, struct buf *reply);
+
+/* Whether the last exchange was given up for lack of an answer. */
+bool link_is_stalled(const struct link *link);
+
+#endif

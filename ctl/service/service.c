@@ -1,0 +1,171 @@
+#include "ctl/service/service.h"
+
+#include <stdlib.h>
+
+#include "ctl/service/link.h"
+#include "ctl/service/private.h"
+#include "proto/query.h"
+
+struct service {
+    const char *socket_dir;
+    int64_t timeout_ns;
+    struct private_daemon *private_daemon; /* or NULL */
+    struct link *link;
+};
+
+static const char *shared_socket_dir(const struct service_address *address)
+{
+    const char *dir = address->socket_dir ? address->socket_dir : getenv("KSTAT_SOCKET_DIR");
+    return dir && *dir ? dir : DEFAULT_SOCKET_DIR;
+}
+
+/* Puts a failure of the link into words. */
+static int explain(const struct service *service, int rc, struct error *error)
+{
+    const char *dir = service->socket_dir;
+    if (rc == -ETIME)
+        return error_set(error, rc,
+                         "kstatd has not finished its answer in %g s: narrow the question with "
+                         "--since and --until, or raise --timeout",
+                         (double)service->timeout_ns / (double)NS_PER_SECOND);
+    if (service->private_daemon)
+        return error_set(error, rc, "the private kstatd does not answer: %s", strerror(-rc));
+
+    switch (-rc) {
+    case ENOENT:
+    case ECONNREFUSED:
+        return error_set(error, rc,
+                         "no daemon at %s: start it with 'systemctl start kstatd', or open a file "
+                         "with --db",
+                         dir);
+    case ETIMEDOUT:
+        return error_set(error, rc,
+                         "the daemon at %s does not answer: it is stopped or stuck; see "
+                         "'systemctl status kstatd'",
+                         dir);
+    case ECONNRESET:
+        return error_set(error, rc,
+                         "the daemon at %s went away before it had answered: see its log, and ask "
+                         "again",
+                         dir);
+    case ENAMETOOLONG:
+        return error_set(error, rc, "%s is too long a path for a socket: use a shorter one", dir);
+    default:
+        return error_set(error, rc, "cannot reach the daemon at %s: %s", dir, strerror(-rc));
+    }
+}
+
+static int connect_service(struct service *service, const struct service_address *address,
+                           enum service_access access, struct error *error)
+{
+    service->timeout_ns = address->timeout_ns;
+    service->socket_dir = shared_socket_dir(address);
+    if (address->db) {
+        int rc = private_daemon_start(address->db, access == SERVICE_WRITE,
+                                      &service->private_daemon, error);
+        if (rc < 0)
+            return rc;
+        service->socket_dir = private_daemon_socket_dir(service->private_daemon);
+    }
+    int rc = link_open(service->socket_dir, &service->link);
+    return rc < 0 ? explain(service, rc, error) : 0;
+}
+
+int service_open(const struct service_address *address, enum service_access access,
+                 struct service **out, struct error *error)
+{
+    struct service *service = calloc(1, sizeof(*service));
+    if (!service)
+        return error_set(error, -ENOMEM, "out of memory");
+    int rc = connect_service(service, address, access, error);
+    if (rc < 0) {
+        struct error ignored;
+        (void)service_close(service, &ignored);
+        return rc;
+    }
+    *out = service;
+    return 0;
+}
+
+int service_close(struct service *service, struct error *error)
+{
+    if (!service)
+        return 0;
+    bool responsive = service->link && !link_is_stalled(service->link);
+    link_close(service->link);
+    int rc = service->private_daemon
+                 ? private_daemon_stop(service->private_daemon, responsive, error)
+                 : 0;
+    free(service);
+    return rc;
+}
+
+const char *service_socket_dir(const struct service *service)
+{
+    return service->socket_dir;
+}
+
+int service_bad_reply(struct error *error)
+{
+    return error_set(error, -EBADMSG,
+                     "kstatd's reply makes no sense: check that kstatd and kstatctl are of the "
+                     "same version");
+}
+
+/* On success the caller owns page->head, and the text points into `reply`. */
+static int exchange(struct service *service, json_t *request, struct buf *reply, struct page *page,
+                    struct error *error)
+{
+    char *text = json_object_set_new(request, "version", json_integer(QUERY_VERSION)) == 0
+                     ? json_dumps(request, JSON_COMPACT)
+                     : NULL;
+    if (!text)
+        return error_set(error, -ENOMEM, "out of memory");
+    int rc = link_exchange(service->link, text, service->timeout_ns, reply);
+    free(text);
+    if (rc == -EMSGSIZE)
+        return error_set(error, rc, "the question is too long: shorten its filters");
+    if (rc < 0)
+        return explain(service, rc, error);
+
+    const char *start = buf_text(reply);
+    const char *newline = memchr(start, '\n', reply->len);
+    size_t head_len = newline ? (size_t)(newline + 1 - start) : reply->len;
+    page->text = start + head_len;
+    page->text_len = reply->len - head_len;
+    page->head = json_loadb(start, head_len, 0, NULL);
+    return page->head ? 0 : service_bad_reply(error);
+}
+
+static int check_head(const json_t *head, struct error *error)
+{
+    const json_t *failure = json_object_get(head, "error");
+    const char *message = json_string_value(json_object_get(failure, "message"));
+    if (message)
+        return error_set(error, -EIO, "kstatd could not answer: %s", message);
+    return failure || !json_is_object(head) ? service_bad_reply(error) : 0;
+}
+
+int service_query(struct service *service, json_t *request, page_fn *on_page, void *context,
+                  struct error *error)
+{
+    struct buf reply = {0};
+    struct page page = {.first = true};
+    int rc;
+    for (bool more = true; more; page.first = false) {
+        rc = exchange(service, request, &reply, &page, error);
+        json_decref(request);
+        if (rc < 0)
+            break;
+        rc = check_head(page.head, error);
+        if (rc == 0)
+            rc = on_page(context, &page, error);
+
+        json_t *cursor = json_object_get(page.head, "next");
+        more = rc == 0 && cursor && !json_is_null(cursor);
+        request = more ? json_pack("{s:s, s:O}", "op", "next", "cursor", cursor) : NULL;
+        json_decref(page.head);
+    }
+    buf_free(&reply);
+    return rc;
+}
