@@ -1,0 +1,218 @@
+#include "client/handles.h"
+
+#include <errno.h>
+
+#include "base/hash.h"
+#include "client/label.h"
+#include "client/lock.h"
+
+_Static_assert(KSTAT_NAME_MAX == KERNEL_NAME_MAX, "the header states the wire's limit");
+
+/* What ends a cut name: this mark, then a hash of the whole name in hexadecimal. */
+static const char cut_mark[4] = {'.', '.', '.', '#'};
+enum {
+    CUT_TAIL_SIZE = sizeof(cut_mark) + 2 * sizeof(XXH128_hash_t)
+};
+
+/* Neither key has padding. */
+struct shape_key {
+    uint64_t name;
+    struct shape shape;
+};
+
+struct gpu_key {
+    uint8_t uuid[UUID_SIZE];
+    uint32_t made_up;
+    int32_t index;
+    struct gpu_limits limits;
+    struct label name;
+    struct label arch;
+};
+
+static const struct shape name_only = {
+    .shared_bytes = UNKNOWN,
+    .static_shared_bytes = UNKNOWN,
+    .dynamic_shared_bytes = UNKNOWN,
+    .registers = UNKNOWN,
+    .local_bytes = UNKNOWN,
+    .flags = SHAPE_FOLDED,
+    .occupancy = UNKNOWN,
+};
+
+static inline struct catalog_key key_of(enum catalog_kind kind, const void *bytes, size_t len)
+{
+    return (struct catalog_key){
+        .kind = kind, .hash = XXH3_64bits(bytes, len), .head = bytes, .head_len = len};
+}
+
+static struct catalog_key key_of_name(const char *name, char tail[CUT_TAIL_SIZE])
+{
+    size_t len = strlen(name);
+    if (len <= KERNEL_NAME_MAX)
+        return key_of(CATALOG_NAME, name, len);
+
+    XXH128_hash_t hash = XXH3_128bits(name, len);
+    memcpy(tail, cut_mark, sizeof(cut_mark));
+    for (unsigned i = 0; i < CUT_TAIL_SIZE - sizeof(cut_mark); i++) {
+        uint64_t half = i < 16 ? hash.high64 : hash.low64;
+        tail[sizeof(cut_mark) + i] = "0123456789abcdef"[half >> (60 - 4 * (i % 16)) & 15];
+    }
+    return (struct catalog_key){
+        .kind = CATALOG_NAME,
+        .hash = hash.low64,
+        .head = name,
+        .head_len = cut_between_characters(name, KERNEL_NAME_MAX - CUT_TAIL_SIZE),
+        .tail = tail,
+        .tail_len = CUT_TAIL_SIZE,
+    };
+}
+
+/* The result may be impossible: shape_is_valid() tells. */
+static struct shape shape_of(const struct kstat_launch *launch)
+{
+    struct shape shape = {
+        .shared_bytes = launch->shared_bytes,
+        .static_shared_bytes = launch->static_shared_bytes,
+        .dynamic_shared_bytes = launch->dynamic_shared_bytes,
+        .registers = launch->registers,
+        .local_bytes = launch->local_bytes,
+        .occupancy = launch->theoretical_occupancy + 0.0, /* which turns -0 into 0 */
+    };
+    memcpy(shape.grid, launch->grid, sizeof(shape.grid));
+    memcpy(shape.block, launch->block, sizeof(shape.block));
+    memcpy(shape.cluster, launch->cluster, sizeof(shape.cluster));
+
+    int64_t sum = (int64_t)shape.static_shared_bytes + shape.dynamic_shared_bytes;
+    if (shape.shared_bytes == UNKNOWN && shape.static_shared_bytes >= 0 &&
+        shape.dynamic_shared_bytes >= 0 && sum <= INT32_MAX)
+        shape.shared_bytes = (int32_t)sum;
+    return shape;
+}
+
+/* The most that the catalog may hold of a kind once a key is added. */
+struct room {
+    uint32_t count;
+    size_t bytes;
+};
+
+static bool fits(struct catalog *catalog, const struct catalog_key *key, struct room room)
+{
+    return catalog->handles[key->kind] < room.count &&
+           catalog->bytes[key->kind] + key->head_len + key->tail_len <= room.bytes;
+}
+
+/* Finds the key or adds it. Returns 0, -ENOSPC or -ENOMEM. A full catalog costs no lock. */
+static int intern(struct catalog *catalog, const struct catalog_key *key, struct room room,
+                  uint32_t *handle)
+{
+    *handle = catalog_find(catalog, key);
+    if (*handle)
+        return 0;
+    if (!fits(catalog, key, room))
+        return -ENOSPC;
+
+    int saved_errno = errno;
+    int rc = -ENOSPC;
+    library_lock();
+    *handle = catalog_find(catalog, key);
+    if (!*handle && fits(catalog, key, room)) {
+        *handle = catalog_add(catalog, key);
+        rc = -ENOMEM;
+    }
+    library_unlock();
+    errno = saved_errno;
+    return *handle ? 0 : rc;
+}
+
+static int intern_shape(struct handles *handles, uint32_t name, const struct shape *shape,
+                        uint32_t count_max, uint32_t *handle)
+{
+    struct shape_key bytes = {.name = name, .shape = *shape};
+    struct catalog_key key = key_of(CATALOG_SHAPE, &bytes, sizeof(bytes));
+    return intern(&handles->catalog, &key, (struct room){count_max, SIZE_MAX}, handle);
+}
+
+/* Each step of folding has room that the steps before it cannot use. */
+static int intern_named(struct handles *handles, const char *text, struct shape *shape,
+                        uint32_t *handle)
+{
+    uint32_t max = handles->count_max;
+    bool has_shape_room = handles_highest(handles, CATALOG_SHAPE) < max - 1;
+    struct room name_room = {has_shape_room ? max - 1 : 0, handles->name_bytes_max};
+    char tail[CUT_TAIL_SIZE];
+    struct catalog_key key = key_of_name(text, tail);
+    uint32_t name;
+    int rc = intern(&handles->catalog, &key, name_room, &name);
+    if (rc < 0)
+        return rc;
+
+    rc = intern_shape(handles, name, shape, max - max / 8, handle);
+    if (rc != -ENOSPC)
+        return rc;
+    memset(shape->grid, 0, sizeof(shape->grid));
+    shape->flags = SHAPE_FOLDED;
+    rc = intern_shape(handles, name, shape, max - max / 16, handle);
+    return rc == -ENOSPC ? intern_shape(handles, name, &name_only, max - 1, handle) : rc;
+}
+
+static int intern_nameless(struct handles *handles, uint32_t *handle)
+{
+    struct catalog_key key = key_of(CATALOG_NAME, FOLDED_NAME, strlen(FOLDED_NAME));
+    uint32_t name;
+    int rc = intern(&handles->catalog, &key, (struct room){handles->count_max, SIZE_MAX}, &name);
+    return rc < 0 ? rc : intern_shape(handles, name, &name_only, handles->count_max, handle);
+}
+
+int handles_get_shape(struct handles *handles, const struct kstat_launch *launch, uint32_t *handle)
+{
+    struct shape shape = shape_of(launch);
+    if (!launch->name || !launch->name[0] || !shape_is_valid(&shape))
+        return -EINVAL;
+    int rc = intern_named(handles, launch->name, &shape, handle);
+    return rc == -ENOSPC ? intern_nameless(handles, handle) : rc;
+}
+
+int handles_get_gpu(struct handles *handles, const struct kstat_gpu *gpu, uint32_t *handle)
+{
+    struct gpu_key bytes = {
+        .made_up = gpu->flags & KSTAT_GPU_MADE_UP,
+        .index = gpu->index,
+        .limits = {gpu->sm_count, gpu->warp_size, gpu->threads_per_sm, gpu->blocks_per_sm,
+                   gpu->registers_per_sm, gpu->registers_per_block, gpu->shared_bytes_per_sm,
+                   gpu->shared_bytes_per_block},
+        .name = label_of(gpu->name),
+        .arch = label_of(gpu->arch),
+    };
+    memcpy(bytes.uuid, gpu->uuid, UUID_SIZE);
+    if (bytes.index < UNKNOWN || !gpu_limits_are_valid(&bytes.limits))
+        return -EINVAL;
+    struct catalog_key key = key_of(CATALOG_GPU, &bytes, sizeof(bytes));
+    return intern(&handles->catalog, &key, (struct room){GPU_HANDLE_MAX, SIZE_MAX}, handle);
+}
+
+static struct wire_record define_gpu(uint32_t handle, const struct gpu_key *key)
+{
+    struct wire_gpu gpu = {
+        .handle = handle,
+        .id.made_up = key->made_up,
+        .index = key->index,
+        .limits = key->limits,
+        .name = label_text(&key->name),
+        .arch = label_text(&key->arch),
+    };
+    memcpy(gpu.id.uuid, key->uuid, UUID_SIZE);
+    return (struct wire_record){.type = WIRE_GPU, .gpu = gpu};
+}
+
+struct wire_record handles_define(const struct catalog_entry *entry)
+{
+    const void *bytes = entry->bytes;
+    if (entry->kind == CATALOG_GPU)
+        return define_gpu(entry->handle, bytes);
+    if (entry->kind == CATALOG_NAME)
+        return (struct wire_record){.type = WIRE_NAME,
+                                    .name = {entry->handle, {bytes, entry->len}}};
+    const struct shape_key *key = bytes;
+    return (struct wire_record){.type = WIRE_SHAPE,
+                                .shape = {entry->handle, (uint32_t)key->name, key->shape}};
+}
