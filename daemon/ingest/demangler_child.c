@@ -50,7 +50,7 @@ static void close_inherited(void)
         close((int)fd);
 }
 
-static int lower_limit(int resource, rlim_t most)
+static int lower_limit(unsigned resource, rlim_t most)
 {
     struct rlimit limit;
     if (getrlimit(resource, &limit) < 0)
