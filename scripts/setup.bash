@@ -22,6 +22,7 @@ build  libxxhash-dev   has_header xxhash.h
 build  libzstd-dev     has_header zstd.h
 build  zlib1g-dev      has_header zlib.h
 build  g++             has_program c++
+build  libc++abi1      has_library libc++abi.so.1
 build  scdoc           has_program scdoc
 test   bats            has_program bats
 test   jq              has_program jq
@@ -57,6 +58,10 @@ has_header() {
     local flags
     read -ra flags <<<"${CPPFLAGS:-}"
     cc "${flags[@]}" -E -include "$1" -x c /dev/null >/dev/null 2>&1
+}
+
+has_library() {
+    [[ $(PATH=$PATH:/sbin ldconfig -p) == *"$1 "* ]]
 }
 
 # missing_packages PURPOSE...
