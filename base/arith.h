@@ -20,6 +20,11 @@ static inline size_t min_size(size_t a, size_t b)
     return a < b ? a : b;
 }
 
+static inline size_t max_size(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
 /* The sum, or the nearest end of the range. */
 static inline int64_t add_saturated(int64_t a, int64_t b)
 {
