@@ -12,6 +12,72 @@ const struct command commands[] = {
         .examples = "status\n"
                     "status --db run.db --format json\n",
     },
+    {
+        .name = "summary",
+        .run = command_summary,
+        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,
+        .summary = "Sum up the selected launches",
+        .details =
+            "Total time adds up the durations. Busy time counts launches that overlap "
+            "within a process and GPU once. Means are over the launches that have the value.",
+        .examples = "summary --since 1h\n"
+                    "summary --job 4711 --rank 0 --format json\n",
+    },
+    {
+        .name = "kernels",
+        .run = command_kernels,
+        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER | OPTIONS_KERNELS,
+        .summary = "List kernels by the time that they took",
+        .details =
+            "SHARE is of the total time of all selected launches. Percentiles are within 1%. "
+            "OCC is theoretical occupancy, and ACHIEVED what a producer measured. A wider "
+            "terminal shows more columns and more of each name.",
+        .examples = "kernels --window 5m\n"
+                    "kernels --job 4711 --sort p99 --limit 5\n"
+                    "kernels --kernel gemm --by shape\n"
+                    "kernels --db run.db --format csv >kernels.csv\n",
+    },
+    {
+        .name = "launches",
+        .run = command_launches,
+        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,
+        .summary = "List single launches, earliest first",
+        .details = "JSON and CSV hold the whole record of each launch, and are streamed.",
+        .examples = "launches --pid 4242 --since 03:12 --until 03:13\n"
+                    "launches --kernel nccl --format json --limit 1000\n",
+    },
+    {
+        .name = "processes",
+        .run = command_processes,
+        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,
+        .summary = "List the processes that launched kernels",
+        .details = "The most recent job comes first, by rank. The state no_goodbye means that a "
+                   "process went away without closing, so its last launches may be missing.",
+        .examples = "processes --since 1d\n"
+                    "processes --user alice --gpu 0\n",
+    },
+    {
+        .name = "gpus",
+        .run = command_gpus,
+        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,
+        .summary = "List the GPUs that kernels ran on, and how busy they were",
+        .details = "BUSY% is the part of the window in which any selected launch was running. An "
+                   "open end of the window is drawn in to the GPU's launches.",
+        .examples = "gpus --window 15m\n"
+                    "gpus --job 4711 --format json\n",
+    },
+    {
+        .name = "export",
+        .run = command_export,
+        .option_groups = OPTIONS_SERVICE | OPTIONS_FILTER | OPTIONS_EXPORT,
+        .summary = "Write launches as a Chrome trace, JSON or CSV",
+        .details = "A Chrome trace opens in Perfetto and chrome://tracing. A file gets its name "
+                   "only once it is whole, so a failed export leaves an older file as it was.",
+        .examples = "export --since 10m -o trace.json.gz\n"
+                    "export --job 4711 --split rank -o traces/\n"
+                    "export --kernel gemm -o gemm.csv\n"
+                    "export --format json | jq length\n",
+    },
     {0},
 };
 

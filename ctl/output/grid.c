@@ -11,6 +11,7 @@
 enum {
     COLUMNS_MAX = 48,
     GAP = 2,
+    DATE_SIZE = sizeof("2025-06-30"),
 
     /* Columns are dropped rather than have a text cut to less than this. */
     KERNEL_WIDTH_WANTED = 36,
@@ -25,6 +26,7 @@ struct slot {
     const struct column *column;
     size_t natural; /* what its widest cell takes */
     size_t width;
+    char date[DATE_SIZE]; /* one that all its times share, and that stands in the heading */
 };
 
 struct grid {
@@ -67,19 +69,37 @@ static const char *cell_text(struct grid *grid, const struct column *column, con
     return cell;
 }
 
+/* Returns whether every row has the date that it leaves in the slot. */
+static bool find_date(struct grid *grid, struct slot *slot, const json_t *rows)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const char *text = cell_text(grid, slot->column, json_array_get(rows, i), WIDTH_UNLIMITED);
+        if (strlen(text) < DATE_SIZE || (i > 0 && memcmp(text, slot->date, DATE_SIZE - 1) != 0))
+            return false;
+        memcpy(slot->date, text, DATE_SIZE - 1);
+    }
+    return true;
+}
+
 static void add_slot(struct grid *grid, const struct column *column, const json_t *rows)
 {
     size_t widest = 0;
     for (size_t i = 0; i < json_array_size(rows); i++) {
         size_t width =
             terminal_text_width(cell_text(grid, column, json_array_get(rows, i), WIDTH_UNLIMITED));
-        widest = width > widest ? width : widest;
+        widest = max_size(widest, width);
     }
     if (widest == 0 && column->expendable)
         return;
-    size_t natural = widest > strlen(column->heading) ? widest : strlen(column->heading);
+    size_t natural = max_size(widest, strlen(column->heading));
     assert(grid->count < COLUMNS_MAX);
-    grid->slots[grid->count++] = (struct slot){column, natural, natural};
+    struct slot slot = {.column = column};
+    if (column->unit == UNIT_INSTANT && find_date(grid, &slot, rows))
+        natural = max_size(widest - DATE_SIZE, strlen(column->heading) + DATE_SIZE);
+    else
+        slot.date[0] = '\0';
+    slot.natural = slot.width = natural;
+    grid->slots[grid->count++] = slot;
 }
 
 static size_t total_width(const struct grid *grid)
@@ -120,7 +140,7 @@ static bool narrow_widest_text(struct grid *grid)
 static void fit(struct grid *grid)
 {
     size_t room = grid->terminal->width;
-    size_t kernel_width = room * 2 / 5 > KERNEL_WIDTH_WANTED ? room * 2 / 5 : KERNEL_WIDTH_WANTED;
+    size_t kernel_width = max_size(room * 2 / 5, KERNEL_WIDTH_WANTED);
     for (struct slot *slot = grid->slots; slot < grid->slots + grid->count; slot++)
         if (is_text(slot->column))
             slot->width =
@@ -141,14 +161,26 @@ static void fit(struct grid *grid)
     }
 }
 
-/* `row` is NULL for the headings. */
+/* `row` is NULL for the heading. */
+static const char *slot_text(struct grid *grid, const struct slot *slot, const json_t *row)
+{
+    if (!row) {
+        buf_clear(&grid->cell);
+        buf_printf(&grid->cell, "%s%s%s", slot->column->heading, *slot->date ? " " : "",
+                   slot->date);
+        return buf_text(&grid->cell);
+    }
+    const char *text = cell_text(grid, slot->column, row, slot->width);
+    if (*text == '\0')
+        return UNKNOWN_CELL;
+    return *slot->date ? text + DATE_SIZE : text;
+}
+
 static void put_line(struct grid *grid, const json_t *row)
 {
     for (size_t i = 0; i < grid->count; i++) {
         const struct slot *slot = &grid->slots[i];
-        const char *text =
-            row ? cell_text(grid, slot->column, row, slot->width) : slot->column->heading;
-        text = *text ? text : UNKNOWN_CELL;
+        const char *text = slot_text(grid, slot, row);
         size_t padding = slot->width - min_size(slot->width, terminal_text_width(text));
         bool left = is_left_aligned(slot->column);
 
@@ -177,8 +209,7 @@ static void put_vertical(struct grid *grid, const json_t *row)
 {
     size_t indent = 0;
     for (size_t i = 0; i < grid->count; i++)
-        if (strlen(grid->slots[i].column->heading) + GAP > indent)
-            indent = strlen(grid->slots[i].column->heading) + GAP;
+        indent = max_size(indent, strlen(grid->slots[i].column->heading) + GAP);
     size_t width = grid->terminal->width;
     size_t room = width > indent + TEXT_WIDTH_MIN ? width - indent : TEXT_WIDTH_MIN;
 

@@ -1,7 +1,6 @@
 #include "ctl/output/row.h"
 
 #include "base/text.h"
-#include "proto/record.h"
 
 void row_set(json_t **row, const char *key, json_t *value)
 {
@@ -32,6 +31,33 @@ void row_set_text(json_t **row, const char *key, const char *text)
     const char *spelling = buf_text(&repaired);
     row_set(row, key, repaired.failed ? NULL : json_string(spelling));
     buf_free(&repaired);
+}
+
+void row_set_stats(json_t **row, const struct stats *stats)
+{
+    row_set_number(row, "launches", stats->launches);
+    row_set_number(row, "total_ns", stats_total_ns(stats));
+    row_set_number(row, "mean_ns", stats_mean_ns(stats));
+    row_set_number(row, "min_ns", stats_min_ns(stats));
+    row_set_number(row, "max_ns", stats_max_ns(stats));
+    row_set_number(row, "p50_ns", stats_percentile_ns(stats, 50));
+    row_set_number(row, "p95_ns", stats_percentile_ns(stats, 95));
+    row_set_number(row, "p99_ns", stats_percentile_ns(stats, 99));
+    row_set_number(row, "first_ns", stats->launches ? stats->first_ns : UNKNOWN);
+    row_set_number(row, "end_ns", stats->launches ? stats->end_ns : UNKNOWN);
+    row_set_real(row, "theoretical_occupancy", stats_theoretical_occupancy(stats));
+    row_set_real(row, "achieved_occupancy", stats_achieved_occupancy(stats));
+}
+
+void row_set_share(json_t **row, const char *key, int64_t part, int64_t whole)
+{
+    row_set_real(row, key, part >= 0 && whole > 0 ? (double)part / (double)whole : UNKNOWN);
+}
+
+void row_set_all(json_t **row, json_t *object)
+{
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
+        row_set(row, json_object_iter_key(at), json_incref(json_object_iter_value(at)));
 }
 
 int64_t row_number(const json_t *row, const char *key)

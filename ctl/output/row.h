@@ -8,6 +8,8 @@
 #include <jansson.h>
 #include <stdint.h>
 
+#include "proto/stats.h"
+
 /* Takes the reference to `value`. */
 void row_set(json_t **row, const char *key, json_t *value);
 
@@ -15,6 +17,16 @@ void row_set(json_t **row, const char *key, json_t *value);
 void row_set_number(json_t **row, const char *key, int64_t value);
 void row_set_real(json_t **row, const char *key, double value);
 void row_set_text(json_t **row, const char *key, const char *text);
+
+/* launches, total_ns, mean_ns, min_ns, max_ns, p50_ns, p95_ns, p99_ns, first_ns, end_ns,
+ * theoretical_occupancy and achieved_occupancy. */
+void row_set_stats(json_t **row, const struct stats *stats);
+
+/* `part` over `whole`, or null if either is not known or the whole is 0. */
+void row_set_share(json_t **row, const char *key, int64_t part, int64_t whole);
+
+/* Copies in every key of the object, if it is one. */
+void row_set_all(json_t **row, json_t *object);
 
 /* UNKNOWN unless the key holds an integer that is not negative. */
 int64_t row_number(const json_t *row, const char *key);

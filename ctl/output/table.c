@@ -1,6 +1,7 @@
 #include "ctl/output/table.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "ctl/output/coverage.h"
 #include "ctl/output/exact.h"
@@ -56,6 +57,18 @@ void table_free(struct table *table)
     free(table);
 }
 
+static int flush(struct table *table, struct error *error)
+{
+    FILE *stream = table->style->stream;
+    if (table->style->format == FORMAT_CSV && table->out.len && isatty(fileno(stream))) {
+        struct buf printable = {.failed = table->out.failed};
+        terminal_put_lines(&printable, table->out.data, table->out.len);
+        buf_free(&table->out);
+        table->out = printable;
+    }
+    return stream_write(stream, &table->out, error);
+}
+
 static void put_row(struct table *table, json_t *row)
 {
     switch (table->style->format) {
@@ -82,9 +95,7 @@ int table_add(struct table *table, json_t *row, struct error *error)
     else
         table->left_out++;
     json_decref(row);
-    if (table->out.len < FLUSH_BYTES && !table->out.failed)
-        return 0;
-    return stream_write(table->style->stream, &table->out, error);
+    return table->out.len < FLUSH_BYTES && !table->out.failed ? 0 : flush(table, error);
 }
 
 void table_skip(struct table *table, int64_t rows)
@@ -117,7 +128,7 @@ static void finish_text(struct table *table, const struct coverage *coverage)
     if (table->left_out > 0) {
         buf_puts(&note, "... and ");
         units_put_count(&note, table->left_out);
-        buf_printf(&note, " more. Use --limit N or --limit all to see more %s.", layout->noun);
+        buf_printf(&note, " more (--limit all shows all %s)", layout->noun);
         put_note(table, &terminal, COLOUR_DIM, &note);
     }
     if (coverage) {
@@ -145,7 +156,7 @@ int table_finish(struct table *table, const struct coverage *coverage, struct er
     else if (style->format == FORMAT_JSON)
         finish_json(table, coverage);
 
-    int rc = stream_write(style->stream, &table->out, error);
+    int rc = flush(table, error);
     if (rc == 0 && style->format == FORMAT_CSV && coverage)
         coverage_warn(coverage, style->notes);
     return rc;

@@ -80,18 +80,25 @@ size_t terminal_text_width(const char *text)
     return width_of(text, strlen(text));
 }
 
+void terminal_put_start(struct buf *out, const char *text, size_t width)
+{
+    size_t len = strlen(text);
+    bool marked = width_of(text, len) > width && width > strlen(ELLIPSIS);
+    size_t room = marked ? width - strlen(ELLIPSIS) : width;
+    buf_put(out, text, take_columns(text, len, &room));
+    buf_puts(out, marked ? ELLIPSIS : "");
+}
+
 void terminal_put_fitted(struct buf *out, const char *text, size_t width)
 {
     size_t len = strlen(text);
     size_t whole = width_of(text, len);
     if (whole <= width || width <= strlen(ELLIPSIS)) {
-        buf_put(out, text, take_columns(text, len, &width));
+        terminal_put_start(out, text, width);
         return;
     }
-    size_t tail = (width - strlen(ELLIPSIS)) / 3;
-    size_t head = width - strlen(ELLIPSIS) - tail;
-    buf_put(out, text, take_columns(text, len, &head));
-    buf_puts(out, ELLIPSIS);
+    size_t tail = (width - strlen(ELLIPSIS)) / 2;
+    terminal_put_start(out, text, width - tail);
 
     /* A wide character that straddles the cut is left out. */
     size_t skipped = whole - tail;
@@ -122,6 +129,18 @@ void terminal_put_wrapped(struct buf *out, const char *text, size_t indent, size
         text += len + strspn(text + len, " ");
     }
     buf_putc(out, '\n');
+}
+
+void terminal_put_lines(struct buf *out, const char *text, size_t len)
+{
+    for (const char *end = text + len; text < end;) {
+        const char *newline = memchr(text, '\n', (size_t)(end - text));
+        size_t line_len = (size_t)((newline ? newline : end) - text);
+        bool has_return = line_len > 0 && text[line_len - 1] == '\r';
+        text_put_printable(out, text, line_len - has_return);
+        buf_puts(out, newline ? "\n" : "");
+        text = newline ? newline + 1 : end;
+    }
 }
 
 void terminal_put_spaces(struct buf *out, size_t count)

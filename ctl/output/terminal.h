@@ -25,11 +25,15 @@ void terminal_put_colour(struct buf *out, const struct terminal *terminal, const
 /* In columns. The texts of the functions below have been through text_put_printable(). */
 size_t terminal_text_width(const char *text);
 
-/* At most `width` columns. A longer text loses its middle to "...". */
+/* At most `width` columns. A longer text loses its end, or its middle, to "...". */
+void terminal_put_start(struct buf *out, const char *text, size_t width);
 void terminal_put_fitted(struct buf *out, const char *text, size_t width);
 
 /* Lines of at most `width` columns, broken at spaces. The first starts at column `indent`. */
 void terminal_put_wrapped(struct buf *out, const char *text, size_t indent, size_t width);
+
+/* Lines of any bytes, made printable. CSV needs this, since it quotes controls as they are. */
+void terminal_put_lines(struct buf *out, const char *text, size_t len);
 
 void terminal_put_spaces(struct buf *out, size_t count);
 

@@ -1,0 +1,61 @@
+#include "base/array.h"
+#include "ctl/output/order.h"
+#include "ctl/question.h"
+
+static const struct column columns[] = {
+    {"index", "GPU", UNIT_ID, 0},
+    {"name", "NAME", UNIT_TEXT, 0},
+    {"arch", "ARCH", UNIT_TEXT, 2},
+    {"sm_count", "SMS", UNIT_COUNT, 5},
+    {"processes", "PROCESSES", UNIT_COUNT, 4},
+    {"launches", "LAUNCHES", UNIT_COUNT, 0},
+    {"total_ns", "TOTAL", UNIT_DURATION, 3},
+    {"busy_ns", "BUSY", UNIT_DURATION, 1},
+    {"busy_share", "BUSY%", UNIT_FRACTION, 0},
+    {"theoretical_occupancy", "OCC", UNIT_FRACTION, 6},
+    {"achieved_occupancy", "ACHIEVED", UNIT_FRACTION, 7},
+    {"uuid", "UUID", UNIT_TEXT, 2},
+    {"made_up", NULL, UNIT_TEXT, 0},
+    {"span_ns", NULL, UNIT_DURATION, 0},
+    {"first_ns", NULL, UNIT_TIME, 0},
+    {"end_ns", NULL, UNIT_TIME, 0},
+    {"warp_size", NULL, UNIT_COUNT, 0},
+    {"threads_per_sm", NULL, UNIT_COUNT, 0},
+    {"blocks_per_sm", NULL, UNIT_COUNT, 0},
+    {"registers_per_sm", NULL, UNIT_COUNT, 0},
+    {"registers_per_block", NULL, UNIT_COUNT, 0},
+    {"shared_bytes_per_sm", NULL, UNIT_BYTES, 0},
+    {"shared_bytes_per_block", NULL, UNIT_BYTES, 0},
+};
+
+static const struct table_layout layout = {columns, ARRAY_LEN(columns), "GPUs", "No GPUs match.",
+                                           false};
+
+static int add_derived(json_t *rows)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_t *row = json_incref(json_array_get(rows, i));
+        row_set_all(&row, json_object_get(row, "limits"));
+        row_set_share(&row, "busy_share", row_number(row, "busy_ns"), row_number(row, "span_ns"));
+        if (!row)
+            return -ENOMEM;
+        json_decref(row);
+    }
+    return 0;
+}
+
+int command_gpus(struct invocation *invocation)
+{
+    static const char *const keys[] = {"index", "name", "uuid", NULL};
+    struct coverage coverage = {0};
+    json_t *rows = json_array();
+    int rc = question_list(invocation, "gpus", rows, &coverage);
+    if (rc == 0) {
+        json_t *sorted = add_derived(rows) == 0 ? order_rows(rows, keys) : NULL;
+        rc = table_print(&invocation->options.output, &layout, sorted, &coverage,
+                         &invocation->error);
+        json_decref(sorted);
+    }
+    json_decref(rows);
+    return rc;
+}

@@ -1,0 +1,94 @@
+#include "base/arith.h"
+#include "base/array.h"
+#include "ctl/question.h"
+
+/* The fields of docs/formats.md, in its order. */
+static const struct column columns[] = {
+    {"kernel_name", "KERNEL", UNIT_KERNEL, 0},
+    {"grid_dim", "GRID", UNIT_DIMS, 2},
+    {"block_dim", "BLOCK", UNIT_DIMS, 2},
+    {"shared_memory_bytes", "SMEM", UNIT_BYTES, 9},
+    {"register_count", "REGS", UNIT_ID, 8},
+    {"elapsed_ms", NULL, UNIT_TEXT, 0},
+    {"achieved_occupancy", "ACHIEVED", UNIT_FRACTION, 7},
+    {"theoretical_occupancy", "OCC", UNIT_FRACTION, 6},
+    {"start_ns", "START", UNIT_INSTANT, 0},
+    {"duration_ns", "DURATION", UNIT_DURATION, 0},
+    {"raw_name", NULL, UNIT_TEXT, 0},
+    {"total_threads", NULL, UNIT_COUNT, 0},
+    {"cluster_dim", NULL, UNIT_DIMS, 0},
+    {"static_shared_bytes", NULL, UNIT_BYTES, 0},
+    {"dynamic_shared_bytes", NULL, UNIT_BYTES, 0},
+    {"local_memory_bytes", NULL, UNIT_BYTES, 0},
+    {"occupancy_limiters", NULL, UNIT_TEXT, 0},
+    {"stream", "STREAM", UNIT_ID, 1},
+    {"correlation_id", NULL, UNIT_ID, 0},
+    {"graph_id", NULL, UNIT_ID, 0},
+    {"gpu_index", "GPU", UNIT_ID, 1},
+    {"gpu_uuid", NULL, UNIT_TEXT, 0},
+    {"gpu_name", NULL, UNIT_TEXT, 0},
+    {"gpu_arch", NULL, UNIT_TEXT, 0},
+    {"gpu_sm_count", NULL, UNIT_COUNT, 0},
+    {"process", NULL, UNIT_ID, 0},
+    {"pid", "PID", UNIT_ID, 3},
+    {"uid", NULL, UNIT_ID, 0},
+    {"job", "JOB", UNIT_TEXT, 10},
+    {"rank", "RANK", UNIT_ID, 4},
+    {"host", NULL, UNIT_TEXT, 0},
+    {"command", NULL, UNIT_TEXT, 0},
+    {"source", NULL, UNIT_TEXT, 0},
+    {"folded", NULL, UNIT_TEXT, 0},
+};
+
+static const struct table_layout layout = {columns, ARRAY_LEN(columns), "launches", NO_LAUNCHES,
+                                           false};
+
+struct listing {
+    struct table *table;
+    int64_t selected;
+    int64_t received;
+};
+
+static int list_page(void *context, const struct page *page, struct error *error)
+{
+    struct listing *listing = context;
+    if (page->first)
+        listing->selected += max_i64(row_number(page->head, "total"), 0);
+
+    const char *end = page->text + page->text_len;
+    for (const char *line = page->text; line < end; listing->received++) {
+        const char *newline = memchr(line, '\n', (size_t)(end - line));
+        const char *next = newline ? newline + 1 : end;
+        json_t *row = json_loadb(line, (size_t)(next - line), 0, NULL);
+        int rc = row ? table_add(listing->table, row, error) : service_bad_reply(error);
+        if (rc < 0)
+            return rc;
+        line = next;
+    }
+    return 0;
+}
+
+int command_launches(struct invocation *invocation)
+{
+    const struct table_style *style = &invocation->options.output;
+    struct listing listing = {0};
+    int rc = table_open(style, &layout, &listing.table, &invocation->error);
+    if (rc < 0)
+        return rc;
+
+    int64_t limit = table_row_limit(style);
+    json_t *request = json_pack("{s:s}", "op", "launches");
+    if (limit != LIMIT_NONE)
+        row_set_number(&request, "limit", limit);
+
+    struct coverage coverage = {0};
+    rc = question_ask(invocation, request, list_page, &listing, &coverage);
+    if (rc == 0) {
+        /* Short of the limit, the rest was in damaged chunks, which the coverage tells of. */
+        if (listing.received == limit)
+            table_skip(listing.table, listing.selected - listing.received);
+        rc = table_finish(listing.table, &coverage, &invocation->error);
+    }
+    table_free(listing.table);
+    return rc;
+}

@@ -1,0 +1,84 @@
+#include "ctl/question.h"
+
+#include "base/arith.h"
+
+struct asking {
+    page_fn *on_page;
+    void *context;
+    struct coverage *coverage;
+    int64_t damage_counted;
+};
+
+/* A stream of launches finds damage as it goes, and each page has the count so far. */
+static void note_damage(struct asking *asking, const struct page *page)
+{
+    int64_t found = row_number(page->head, "damaged_chunks") - asking->damage_counted;
+    if (found <= 0)
+        return;
+    asking->damage_counted += found;
+    asking->coverage->damaged_chunks = add_saturated(asking->coverage->damaged_chunks, found);
+    asking->coverage->incomplete = true;
+}
+
+static int take_page(void *context, const struct page *page, struct error *error)
+{
+    struct asking *asking = context;
+    if (page->first) {
+        const json_t *coverage = json_object_get(page->head, "coverage");
+        if (coverage_merge_json(asking->coverage, coverage) < 0)
+            return service_bad_reply(error);
+        asking->damage_counted = max_i64(row_number(coverage, "damaged_chunks"), 0);
+    }
+    note_damage(asking, page);
+    return asking->on_page(asking->context, page, error);
+}
+
+int question_ask(struct invocation *invocation, json_t *request, page_fn *on_page, void *context,
+                 struct coverage *coverage)
+{
+    int rc = invocation_connect(invocation, SERVICE_READ);
+    if (rc < 0) {
+        json_decref(request);
+        return rc;
+    }
+    struct asking asking = {on_page, context, coverage, 0};
+    row_set(&request, "filter", filter_to_json(&invocation->options.filter));
+    return service_query(invocation->service, request, take_page, &asking, &invocation->error);
+}
+
+int question_explain(int rc, struct error *error)
+{
+    if (rc == -EBADMSG)
+        return service_bad_reply(error);
+    return rc < 0 ? error_set(error, rc, "out of memory") : 0;
+}
+
+static int append_row(json_t *rows, json_t *received)
+{
+    struct stats stats = {0};
+    int rc = stats_merge_json(&stats, json_object_get(received, "stats"));
+    if (rc == 0) {
+        json_t *row = json_copy(received);
+        json_object_del(row, "stats");
+        row_set_stats(&row, &stats);
+        rc = json_array_append_new(rows, row) < 0 ? -ENOMEM : 0;
+    }
+    stats_free(&stats);
+    return rc;
+}
+
+static int append_rows(void *context, const struct page *page, struct error *error)
+{
+    const json_t *received = json_object_get(page->head, "rows");
+    int rc = json_is_array(received) ? 0 : -EBADMSG;
+    for (size_t i = 0; rc == 0 && i < json_array_size(received); i++)
+        rc = append_row(context, json_array_get(received, i));
+    return question_explain(rc, error);
+}
+
+int question_list(struct invocation *invocation, const char *op, json_t *rows,
+                  struct coverage *coverage)
+{
+    json_t *request = rows ? json_pack("{s:s}", "op", op) : NULL;
+    return question_ask(invocation, request, append_rows, rows, coverage);
+}

@@ -1,0 +1,26 @@
+/* A question about the launches that the command line selects.
+ *
+ * An answer is any number of pages from any number of daemons, each a partial result. Commands only
+ * ever merge pages, so they need not know where one came from. */
+#ifndef CTL_QUESTION_H
+#define CTL_QUESTION_H
+
+#include "ctl/command.h"
+#include "ctl/output/coverage.h"
+
+#define NO_LAUNCHES "No launches match."
+
+/* Adds the filter to `request`, whose reference it takes, and hands every page to `on_page`. What
+ * the answer misses is added to `coverage`. */
+int question_ask(struct invocation *invocation, json_t *request, page_fn *on_page, void *context,
+                 struct coverage *coverage);
+
+/* Puts the result of merging a page into words, and returns it: 0, -EBADMSG or -ENOMEM. */
+int question_explain(int rc, struct error *error);
+
+/* For an op whose rows need no merging. Each is appended to the array `rows`, with its "stats"
+ * spelled out by row_set_stats(). */
+int question_list(struct invocation *invocation, const char *op, json_t *rows,
+                  struct coverage *coverage);
+
+#endif
