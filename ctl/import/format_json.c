@@ -1,0 +1,109 @@
+/* kstat's JSON export: an array of launches. The same objects are also read one after another, as
+ * `jq -c '.[]'` leaves them, and as the "rows" that `kstatctl launches --format json` prints. */
+#include "ctl/import/rows.h"
+
+static const char *find(const char *head, size_t len, const char *text)
+{
+    return memmem(head, len, text, strlen(text));
+}
+
+/* Whether a string in the text is the key of a kernel's name. */
+static bool has_name_key(const char *head, size_t len)
+{
+    const char *end = head + len;
+    for (const char *at = memchr(head, '"', len), *next; at; at = next) {
+        next = memchr(at + 1, '"', (size_t)(end - at - 1));
+        if (next && field_has_column(FIELD_NAME, at + 1, (size_t)(next - at - 1)))
+            return true;
+    }
+    return false;
+}
+
+static bool recognizes(const char *head, size_t len)
+{
+    char first = reading_first_byte(head, len);
+    if (first != '[' && first != '{')
+        return false;
+    return !find(head, len, "\"ph\":") && !find(head, len, "\"traceEvents\"") &&
+           has_name_key(head, len);
+}
+
+static int add_launch(struct rows *rows, struct tokenizer *tokenizer)
+{
+    int rc = tokenizer->status < 0 ? tokenizer->status : rows_add(rows);
+    if (rc != -EINVAL)
+        return rc;
+    error_format(tokenizer->error, "in the launch that ends there, %s", tokenizer->error->text);
+    input_locate(tokenizer->input, tokenizer->error);
+    return reading_refuse(rows->reading);
+}
+
+static void read_member(struct rows *rows, struct tokenizer *tokenizer)
+{
+    draft_read_value(&rows->draft, rows_field(rows, tokenizer->text, tokenizer->len), tokenizer);
+}
+
+static int read_array(struct rows *rows, struct tokenizer *tokenizer)
+{
+    enum token token;
+    while ((token = tokenizer_next(tokenizer)) == TOKEN_OBJECT) {
+        draft_clear(&rows->draft);
+        while (tokenizer_next(tokenizer) == TOKEN_KEY)
+            read_member(rows, tokenizer);
+        int rc = add_launch(rows, tokenizer);
+        if (rc < 0)
+            return rc;
+    }
+    if (token != TOKEN_CLOSE)
+        tokenizer_fail(tokenizer, -EBADMSG, "a launch must be an object");
+    return tokenizer->status;
+}
+
+/* Either one launch, or an object with "rows". */
+static int read_outer_object(struct rows *rows, struct tokenizer *tokenizer)
+{
+    bool has_rows = false;
+
+    draft_clear(&rows->draft);
+    while (tokenizer_next(tokenizer) == TOKEN_KEY) {
+        if (tokenizer_text_is(tokenizer, "coverage")) {
+            tokenizer_skip(tokenizer, tokenizer_next(tokenizer));
+        } else if (!tokenizer_text_is(tokenizer, "rows")) {
+            read_member(rows, tokenizer);
+        } else {
+            has_rows = true;
+            if (tokenizer_next(tokenizer) != TOKEN_ARRAY)
+                tokenizer_fail(tokenizer, -EBADMSG, "rows must be an array");
+            int rc = read_array(rows, tokenizer);
+            if (rc < 0)
+                return rc;
+        }
+    }
+    return has_rows ? tokenizer->status : add_launch(rows, tokenizer);
+}
+
+static int read_json(struct reading *reading)
+{
+    struct tokenizer tokenizer;
+    struct rows rows;
+    int rc = rows_open(&rows, reading);
+    if (rc < 0)
+        return rc;
+
+    tokenizer_init(&tokenizer, &reading->input, reading->error);
+    for (enum token token; rc == 0 && (token = tokenizer_next(&tokenizer)) != TOKEN_END;) {
+        if (token == TOKEN_OBJECT) {
+            rc = read_outer_object(&rows, &tokenizer);
+            continue;
+        }
+        if (token != TOKEN_ARRAY)
+            tokenizer_fail(&tokenizer, -EBADMSG, "a launch must be an object");
+        rc = read_array(&rows, &tokenizer);
+    }
+    tokenizer_report(&tokenizer, &reading->notes);
+    tokenizer_free(&tokenizer);
+    rows_close(&rows);
+    return rc;
+}
+
+const struct format format_json = {.name = "json", .recognizes = recognizes, .read = read_json};

@@ -1,0 +1,99 @@
+#include "ctl/import/paths.h"
+
+#include <fts.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "base/array.h"
+
+static int compare_names(const FTSENT **a, const FTSENT **b)
+{
+    return strverscmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static int visit_entry(const FTSENT *entry, path_fn *visit, void *context)
+{
+    struct stat target;
+
+    switch (entry->fts_info) {
+    case FTS_D:
+    case FTS_DP:
+        return 0;
+    case FTS_DNR:
+    case FTS_ERR:
+    case FTS_NS:
+        return visit(context, entry->fts_path, -entry->fts_errno);
+    default:
+        if (stat(entry->fts_path, &target) < 0)
+            return visit(context, entry->fts_path, -errno);
+        return visit(context, entry->fts_path, S_ISREG(target.st_mode) ? 0 : -ENOMSG);
+    }
+}
+
+int paths_walk(const char *folder, path_fn *visit, void *context)
+{
+    char *roots[] = {(char *)folder, NULL};
+    FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_names);
+    if (!walk)
+        return visit(context, folder, -errno);
+
+    int rc = 0;
+    while (rc == 0) {
+        errno = 0;
+        FTSENT *entry = fts_read(walk);
+        if (!entry) {
+            rc = errno ? visit(context, folder, -errno) : 0;
+            break;
+        }
+        if (entry->fts_level > FTS_ROOTLEVEL && entry->fts_name[0] == '.')
+            fts_set(walk, entry, FTS_SKIP);
+        else
+            rc = visit_entry(entry, visit, context);
+    }
+    fts_close(walk);
+    return rc;
+}
+
+/* Only known ones go, since dots also part the words of names such as llama-3.1.before.json. */
+static size_t extension_size(const char *name, size_t len)
+{
+    static const char *const extensions[] = {".gz",  ".json", ".jsonl", ".ndjson", ".csv",
+                                             ".tsv", ".txt",  ".trace", ".pt"};
+    for (size_t i = 0; i < ARRAY_LEN(extensions); i++) {
+        size_t size = strlen(extensions[i]);
+        if (size < len && strncasecmp(name + len - size, extensions[i], size) == 0)
+            return size;
+    }
+    return 0;
+}
+
+static const char *last_name(const char *path, size_t *len)
+{
+    const char *end = path + strlen(path);
+    while (end > path && end[-1] == '/')
+        end--;
+    const char *name = end;
+    while (name > path && name[-1] != '/')
+        name--;
+    *len = (size_t)(end - name);
+    return name;
+}
+
+void paths_put_job(struct buf *out, const char *path, bool is_folder)
+{
+    size_t len;
+    const char *name = last_name(path, &len);
+    bool is_dots = len <= 2 && strspn(name, ".") >= len;
+    char *resolved = is_dots ? realpath(path, NULL) : NULL;
+
+    if (resolved)
+        name = last_name(resolved, &len);
+    for (size_t size; !is_folder && (size = extension_size(name, len));)
+        len -= size;
+    if (len)
+        buf_put(out, name, len);
+    else
+        buf_puts(out, "root");
+    free(resolved);
+}

@@ -1,0 +1,18 @@
+/* From a path on the command line to the files that it stands for, and the name of their job. */
+#ifndef CTL_IMPORT_PATHS_H
+#define CTL_IMPORT_PATHS_H
+
+#include "base/buf.h"
+
+/* `problem` is 0 for a regular file, -ENOMSG for something that is not worth opening, or why the
+ * path cannot be looked at. A negative result ends the walk. */
+typedef int path_fn(void *context, const char *path, int problem);
+
+/* Visits what is in and below the folder, in the order of the names, with numbers by their value.
+ * Names that start with a dot are passed over, and links to folders are not followed. */
+int paths_walk(const char *folder, path_fn *visit, void *context);
+
+/* A folder's name, or a file's without its extensions. */
+void paths_put_job(struct buf *out, const char *path, bool is_folder);
+
+#endif

@@ -1,0 +1,93 @@
+#include "ctl/import/reading.h"
+
+#include <inttypes.h>
+
+#include "base/array.h"
+
+/* The first that recognizes a file reads it. */
+static const struct format *const formats[] = {&format_csv, &format_json, &format_chrome};
+
+char reading_first_byte(const char *head, size_t len)
+{
+    for (size_t i = 0; i < len; i++)
+        if (!head[i] || !strchr(" \t\r\n", head[i]))
+            return head[i];
+    return 0;
+}
+
+int reading_refuse(struct reading *reading)
+{
+    if (!reading->salvage)
+        return -EINVAL;
+    if (reading->refused++ == 0)
+        reading->first_refusal = *reading->error;
+    return 0;
+}
+
+static int read_content(struct reading *reading)
+{
+    const char *head = reading->input.at;
+    size_t len = (size_t)(reading->input.end - head);
+
+    if (len == 0)
+        return error_set(reading->error, -ENOMSG, "the file is empty");
+    for (size_t i = 0; i < ARRAY_LEN(formats); i++) {
+        if (formats[i]->recognizes(head, len)) {
+            reading->recording->format = formats[i]->name;
+            return formats[i]->read(reading);
+        }
+    }
+    return error_set(reading->error, -ENOMSG,
+                     "not a Kineto trace, nor kstat's JSON, nor a CSV file whose header has "
+                     "kernel_name and one of grid_x, elapsed_ms, start_ns and duration_ns");
+}
+
+/* What the reader met may only be the result of a fault below it, so that one is reported first. */
+static int finish_input(struct reading *reading, int rc)
+{
+    bool salvageable = rc == -ENODATA || rc == -EBADMSG || rc == -EINVAL;
+    if (rc < 0 && !salvageable && !(rc == -ENOMSG && input_failed(&reading->input)))
+        return rc;
+
+    struct error error;
+    int status = input_finish(&reading->input, reading->recording->digest, &error);
+    if (status == 0 || (status == -ENODATA && salvageable))
+        return rc;
+    *reading->error = error;
+    return status;
+}
+
+static int salvage(struct reading *reading, int rc)
+{
+    struct error *error = reading->error;
+    uint64_t count = reading->recording->launches;
+    const char *noun = count == 1 ? "whole launch" : "whole launches";
+
+    if (rc == -EINVAL)
+        return error_set(error, rc, "%s; --salvage leaves out such launches", error->text);
+    if ((rc != -ENODATA && rc != -EBADMSG) || count == 0)
+        return rc;
+    if (!reading->salvage)
+        return error_set(error, rc, "%s; --salvage keeps the %" PRIu64 " %s before that",
+                         error->text, count, noun);
+    buf_printf(&reading->notes, "%s; kept the %" PRIu64 " %s before that\n", error->text, count,
+               noun);
+    return 0;
+}
+
+int reading_run(struct reading *reading, int fd, struct progress *progress)
+{
+    int rc = input_open(&reading->input, fd, progress, reading->error);
+    if (rc < 0)
+        return rc;
+    rc = salvage(reading, finish_input(reading, read_content(reading)));
+    input_close(&reading->input);
+    if (rc < 0)
+        return rc;
+
+    if (reading->refused)
+        buf_printf(&reading->notes, "left out %" PRIu64 " impossible %s %s\n", reading->refused,
+                   reading->refused == 1 ? "launch, at" : "launches, the first at",
+                   reading->first_refusal.text);
+    return spool_seal(reading->recording->spool, reading->error);
+}

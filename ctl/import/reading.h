@@ -1,0 +1,49 @@
+/* Reading one file into a recording. To add a format, write its file and list it in reading.c. */
+#ifndef CTL_IMPORT_READING_H
+#define CTL_IMPORT_READING_H
+
+#include "ctl/import/recording.h"
+
+struct reading {
+    /* Set by the caller. */
+    struct recording *recording;
+    bool salvage; /* keep what is whole of a damaged file */
+    struct error *error;
+
+    struct input input;
+    struct buf notes; /* warnings, one a line; the caller frees them */
+    uint64_t refused; /* impossible launches that were left out */
+    struct error first_refusal;
+};
+
+struct format {
+    const char *name;
+
+    /* Looks at the first INPUT_HEAD_SIZE bytes, or all if there are fewer. */
+    bool (*recognizes)(const char *head, size_t len);
+
+    /* Returns 0 or, with the place in the error:
+     *   -ENOMSG   the file is not of this format after all
+     *   -ENODATA  it ends early          } the recording is sound
+     *   -EBADMSG  it cannot be read on   } up to there
+     *   -EINVAL   from reading_refuse()
+     * With any other code, nothing can be salvaged. */
+    int (*read)(struct reading *reading);
+};
+
+extern const struct format format_chrome;
+extern const struct format format_csv;
+extern const struct format format_json;
+
+/* Tells the format and reads all of the file. Takes ownership of `fd`. Returns -ENOMSG if the file
+ * is of no format that kstat knows. */
+int reading_run(struct reading *reading, int fd, struct progress *progress);
+
+/* For readers: the error, with its place, is about one impossible launch. Returns 0 if that one is
+ * to be left out, or else -EINVAL. */
+int reading_refuse(struct reading *reading);
+
+/* For readers of JSON: the first byte that is not white space, or 0. */
+char reading_first_byte(const char *head, size_t len);
+
+#endif
