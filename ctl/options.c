@@ -106,6 +106,8 @@ const struct option option_table[] = {
      "The job to file the launches under"},
     {"rank", "N", OPTIONS_IMPORT, 0, set_id, AT(filter.rank),
      "The rank to file the launches under"},
+    {"salvage", NULL, OPTIONS_IMPORT, 0, set_flag, AT(salvage),
+     "Keep the whole launches of a cut-off or damaged file"},
 
     {"since", "TIME", OPTIONS_FILTER, 0, set_time, AT(filter.since_ns),
      "Launches that start at or after TIME: 15m, '2h ago', 03:12, ISO 8601 or @EPOCH_SECONDS"},

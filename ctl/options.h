@@ -32,6 +32,8 @@ struct options {
     const char *export_path;   /* NULL: standard output */
     const char *split;         /* NULL: one file */
 
+    bool salvage;
+
     bool help;
     bool version;
 
