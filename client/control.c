@@ -104,7 +104,7 @@ void kstat_close(struct kstat_client *client)
     errno = saved_errno;
 }
 
-/* It always asks the daemon, since its success is what lets the import say goodbye. */
+/* It waits for the process record too, and its success is what lets the import say goodbye. */
 static int flush_import(struct kstat_client *client, int64_t until_ns)
 {
     uint64_t recorded = client_totals(client).recorded;

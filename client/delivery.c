@@ -78,7 +78,6 @@ static enum outcome commit(struct delivery *delivery, int64_t position)
 {
     struct kstat_client *client = delivery->client;
     struct sender *sender = &client->sender;
-    bool news = client->outbox.batch.len > WIRE_HEADER_SIZE || client->setup.imported;
     enum outcome outcome = client->outbox.drained ? DRAINED : GO_ON;
 
     outbox_commit(client, position);
@@ -87,10 +86,8 @@ static enum outcome commit(struct delivery *delivery, int64_t position)
         delivery->flushing = false;
         sender->flushes_served = delivery->ticket;
         outcome = delivery->finishing ? DONE : GO_ON; /* blocks and requests may have queued */
-        news = true;
     }
-    if (news)
-        bell_ring(&sender->progress);
+    bell_ring(&sender->progress);
     return outcome;
 }
 

@@ -23,16 +23,16 @@ static void make_id(uint8_t id[WIRE_PRODUCER_SIZE])
 void outbox_start(struct kstat_client *client)
 {
     struct outbox *outbox = &client->outbox;
+    library_lock(); /* also so that no fork finds the outbox without its memory */
     *outbox = (struct outbox){.memory = outbox->memory};
+    ledger_rewind(&client->ledger);
+    library_unlock();
+
+    pool_rewind(&client->pool);
     if (client->setup.imported)
         memcpy(outbox->next.producer, client->setup.import_id, WIRE_PRODUCER_SIZE);
     else
         make_id(outbox->next.producer);
-
-    pool_rewind(&client->pool);
-    library_lock();
-    ledger_rewind(&client->ledger);
-    library_unlock();
 }
 
 static uint32_t unsent(struct block *block)

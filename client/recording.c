@@ -61,11 +61,12 @@ static struct lane *own_lane(struct kstat_client *client)
 /* There is no memory for the launch. An import cannot go on, as the rest would be misnumbered. */
 static int drop(struct kstat_client *client, int64_t start_ns)
 {
-    if (client->setup.imported) {
-        client->failure = -ENOMEM;
-        return -ENOMEM;
-    }
     struct lane *lane = own_lane(client);
+    if (client->setup.imported) {
+        if (lane)
+            lane->block = NULL;
+        return client->failure = -ENOMEM;
+    }
     if (lane) {
         lane_drop(lane, start_ns);
     } else {

@@ -10,6 +10,8 @@
 #include "client/delivery.h"
 #include "client/lock.h"
 
+#define PATIENCE_STEP_NS (250 * NS_PER_MS)
+
 static atomic_uint running;
 static struct bell ended; /* outlives the clients, which may be freed as soon as they end */
 
@@ -57,12 +59,11 @@ int sender_start(struct kstat_client *client)
     return rc;
 }
 
+/* Patience is used up a step at a time, so that being stopped from the terminal costs only one. */
 int sender_await(struct kstat_client *client, unsigned peeked, int64_t until_ns)
 {
     struct sender *sender = &client->sender;
-    int64_t stalled_ns =
-        client->setup.imported ? clock_steady_ns() + client->patience_ns : INT64_MAX;
-    for (;;) {
+    for (int64_t waited_ns = 0;;) {
         bool has_ended = sender->state == SENDER_ENDED;
         if (client->failure)
             return client->failure;
@@ -70,12 +71,13 @@ int sender_await(struct kstat_client *client, unsigned peeked, int64_t until_ns)
             return 0;
         if (has_ended)
             return -ESHUTDOWN;
+        if (client->setup.imported && waited_ns >= client->patience_ns)
+            return client->failure = -ETIMEDOUT;
         int64_t now_ns = clock_steady_ns();
-        if (now_ns >= stalled_ns)
-            client->failure = -ETIMEDOUT;
-        if (now_ns >= min_i64(until_ns, stalled_ns))
+        if (now_ns >= until_ns)
             return -ETIMEDOUT;
-        bell_wait(&sender->progress, peeked, min_i64(until_ns, stalled_ns));
+        bell_wait(&sender->progress, peeked, min_i64(until_ns, now_ns + PATIENCE_STEP_NS));
+        waited_ns += min_i64(clock_steady_ns() - now_ns, PATIENCE_STEP_NS);
     }
 }
 

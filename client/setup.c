@@ -11,9 +11,9 @@
 #include "base/array.h"
 #include "base/parse.h"
 
-/* The default holds 304,640 launches, which leaves 250,000 when 600 threads each sit on a nearly
+/* The default holds 282,880 launches, which leaves 250,000 when 390 threads each sit on a nearly
  * empty block. An import waits for room, so it needs only enough to keep the sender busy. */
-#define BUFFER_DEFAULT ((size_t)14 << 20)
+#define BUFFER_DEFAULT ((size_t)13 << 20)
 #define BUFFER_IMPORT ((size_t)4 << 20)
 #define BUFFER_MIN ((size_t)64 << 10)
 #define BUFFER_MAX ((size_t)64 << 30)

@@ -1,12 +1,8 @@
 #include <errno.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
 
 #include "base/array.h"
 #include "base/parse.h"
+#include "tests/unit/unit.h"
 
 static void integers_reach_both_ends_of_their_range(void **state)
 {

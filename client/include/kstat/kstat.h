@@ -29,7 +29,8 @@ struct kstat_client;
 /* A process that ran elsewhere or earlier, whose launches are being replayed.
  *
  * Such a client waits for room where another would drop, and the same launches in the same order
- * under the same id are stored once however often they are sent. Record from one thread. */
+ * under the same id are stored once however often they are sent. Record from one thread, and end
+ * with a kstat_flush() that succeeds: otherwise kstatd reports the import as incomplete. */
 struct kstat_import {
     size_t size;
     uint8_t id[16];

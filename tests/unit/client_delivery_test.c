@@ -1,0 +1,239 @@
+/* What libkstat sends, and what it makes of each answer. */
+#include <errno.h>
+
+#include "client/client.h"
+#include "tests/unit/client_peer.h"
+#include "tests/unit/unit.h"
+
+static const struct kstat_import import = {sizeof(import), {7}, NULL, NULL, KSTAT_UNKNOWN};
+
+/* Launches that start at `first`, `first` + 1 and so on. Returns the last call's result. */
+static int record(struct peer *peer, int64_t first, int64_t count)
+{
+    struct kstat_launch launch = KSTAT_LAUNCH_INIT;
+    launch.name = "kernel";
+    int rc = 0;
+    for (launch.start_ns = first; launch.start_ns < first + count; launch.start_ns++)
+        rc = kstat_record(peer->client, &launch);
+    return rc;
+}
+
+static struct kstat_counters counters_of(struct peer *peer)
+{
+    struct kstat_counters counters = KSTAT_COUNTERS_INIT;
+    assert_int_equal(kstat_get_counters(peer->client, &counters), 0);
+    return counters;
+}
+
+/* The client cannot fill a batch before it is greeted, so the first holds all of these. */
+static void begin_with(struct peer *peer, int64_t launches, size_t buffer_bytes)
+{
+    peer_open_client(peer, NULL, buffer_bytes);
+    record(peer, 0, launches);
+    peer_accept(peer);
+    assert_true(peer_receive(peer));
+}
+
+static void receive_again(struct peer *peer)
+{
+    static struct received before;
+    before = peer->batch;
+    assert_true(peer_receive(peer));
+    assert_int_equal(peer->batch.len, before.len);
+    assert_memory_equal(peer->batch.bytes, before.bytes, before.len);
+}
+
+static void backlog_goes_in_full_batches_and_in_order(void **state)
+{
+    struct peer *peer = *state;
+    begin_with(peer, 20000, 0);
+    int64_t position = 0;
+    for (;;) {
+        assert_int_equal(peer->batch.header.first, position);
+        position += peer->batch.launches;
+        assert_int_equal(peer->batch.last_launch.start_ns, position - 1);
+        peer_acknowledge(peer, 0);
+        if (position == 20000)
+            break;
+        assert_true(peer->batch.len > WIRE_MESSAGE_MAX - 2 * sizeof(struct launch));
+        assert_true(peer_receive(peer));
+    }
+    assert_int_equal(kstat_flush(peer->client, 30000), 0);
+}
+
+static void batch_is_repeated_until_it_is_acknowledged(void **state)
+{
+    struct peer *peer = *state;
+    begin_with(peer, 10, 0);
+    record(peer, 10, 5);
+
+    peer_accept(peer);
+    receive_again(peer);
+    peer_reply(peer, (struct wire_ack){.status = WIRE_TRY_LATER});
+    receive_again(peer);
+    peer_reply(peer, (struct wire_ack){.status = 99});
+    receive_again(peer);
+    peer_reply(peer, (struct wire_ack){.status = WIRE_UNSUPPORTED});
+    assert_int_equal(kstat_flush(peer->client, 10), -ETIMEDOUT);
+    receive_again(peer);
+
+    peer->request++; /* a reply to something else is no acknowledgement */
+    peer_acknowledge(peer, 0);
+    peer_accept(peer);
+    receive_again(peer);
+    assert_int_equal(counters_of(peer).stored, 0);
+
+    peer_acknowledge(peer, 0);
+    assert_true(peer_receive(peer));
+    assert_int_equal(peer->batch.header.first, 10);
+    assert_int_equal(peer->batch.launches, 5);
+    peer_acknowledge(peer, 0);
+    assert_int_equal(kstat_flush(peer->client, 30000), 0);
+    assert_int_equal(counters_of(peer).stored, 15);
+}
+
+static void reconnecting_sends_a_batch_even_if_empty(void **state)
+{
+    struct peer *peer = *state;
+    begin_with(peer, 3, 0);
+    peer_acknowledge(peer, 0);
+    assert_int_equal(kstat_flush(peer->client, 30000), 0);
+
+    peer_accept(peer);
+    assert_true(peer_receive(peer));
+    assert_int_equal(peer->batch.len, WIRE_HEADER_SIZE);
+    assert_int_equal(peer->batch.header.first, 3);
+}
+
+static void starting_over_takes_a_new_id_and_defines_again(void **state)
+{
+    struct peer *peer = *state;
+    begin_with(peer, 10, 0);
+    struct wire_header old = peer->batch.header;
+    record(peer, 10, 5);
+    peer_acknowledge(peer, 0);
+    assert_true(peer_receive(peer));
+    assert_int_equal(peer->batch.records[WIRE_SHAPE], 0);
+
+    peer_reply(peer, (struct wire_ack){.status = WIRE_START_OVER});
+    peer_accept(peer);
+    assert_true(peer_receive(peer));
+    assert_memory_not_equal(peer->batch.header.producer, old.producer, WIRE_PRODUCER_SIZE);
+    assert_int_equal(peer->batch.header.first, 0);
+    assert_int_equal(peer->batch.records[WIRE_PROCESS], 1);
+    assert_int_equal(peer->batch.records[WIRE_NAME], 1);
+    assert_int_equal(peer->batch.records[WIRE_SHAPE], 1);
+    assert_int_equal(peer->batch.launches, 5);
+    peer_acknowledge(peer, 0);
+}
+
+static void drops_that_go_on_grow_one_hole_that_flush_waits_for(void **state)
+{
+    struct peer *peer = *state;
+    begin_with(peer, 2000, 1);
+    struct wire_hole first = peer->batch.last_hole;
+    assert_int_equal(first.hole.cause, HOLE_BUFFER_FULL);
+    assert_int_equal(first.hole.dropped, 2000 - peer->batch.launches);
+
+    assert_int_equal(record(peer, 5000, 1), -ENOBUFS);
+    assert_int_equal(record(peer, 3, 1), -ENOBUFS);
+    peer_acknowledge(peer, 0);
+    assert_true(peer_receive(peer));
+    assert_int_equal(counters_of(peer).stored, counters_of(peer).recorded);
+    assert_int_equal(kstat_flush(peer->client, 10), -ETIMEDOUT);
+
+    assert_int_equal(peer->batch.last_hole.number, first.number);
+    assert_int_equal(peer->batch.last_hole.hole.dropped, first.hole.dropped + 2);
+    assert_int_equal(peer->batch.last_hole.hole.first_ns, 3);
+    assert_int_equal(peer->batch.last_hole.hole.last_ns, 5000);
+    peer_acknowledge(peer, 0);
+    assert_int_equal(kstat_flush(peer->client, 30000), 0);
+}
+
+static void daemon_pauses_and_resumes_the_client(void **state)
+{
+    struct peer *peer = *state;
+    begin_with(peer, 1, 0);
+    peer_acknowledge(peer, WIRE_CONTROL_PAUSE);
+    assert_true(peer_receive(peer));
+    assert_int_equal(peer->batch.last_hole.hole.cause, HOLE_PAUSE);
+    assert_true(peer->batch.last_hole.hole.last_ns == HOLE_OPEN);
+
+    assert_int_equal(kstat_enable(peer->client), 0);
+    assert_int_equal(record(peer, 1, 10), 0);
+    assert_int_equal(counters_of(peer).recorded, 1);
+
+    peer_acknowledge(peer, WIRE_CONTROL_PAUSE);
+    assert_true(peer_receive(peer));
+    assert_int_equal(peer->batch.len, WIRE_HEADER_SIZE);
+    peer_acknowledge(peer, 0);
+    assert_true(peer_receive(peer));
+    assert_in_range(peer->batch.last_hole.hole.last_ns, 1, clock_wall_ns());
+    peer_acknowledge(peer, 0);
+    record(peer, 1, 10);
+    assert_int_equal(counters_of(peer).recorded, 11);
+    assert_true(peer_receive(peer));
+    peer_acknowledge(peer, 0);
+    assert_int_equal(kstat_flush(peer->client, 30000), 0);
+}
+
+static void import_sends_only_what_is_past_the_position(void **state)
+{
+    struct peer *peer = *state;
+    peer_open_client(peer, &import, 0);
+    record(peer, 0, 1000);
+    peer_accept(peer);
+    assert_true(peer_receive(peer));
+    assert_memory_equal(peer->batch.header.producer, import.id, WIRE_PRODUCER_SIZE);
+    assert_int_equal(peer->batch.launches, 0);
+
+    peer_reply(peer, (struct wire_ack){WIRE_STORED, WIRE_CONTROL_PAUSE, 900});
+    assert_true(peer_receive(peer));
+    assert_int_equal(peer->batch.header.first, 900);
+    assert_int_equal(peer->batch.launches, 100);
+    assert_int_equal(peer->batch.last_launch.start_ns, 999);
+    assert_int_equal(peer->batch.records[WIRE_HOLE], 0);
+    peer_acknowledge(peer, 0);
+    assert_int_equal(kstat_flush(peer->client, 30000), 0);
+    assert_int_equal(counters_of(peer).stored, 1000);
+    assert_int_equal(counters_of(peer).already_stored, 900);
+}
+
+static void import_gives_up_when_nothing_is_acknowledged(void **state)
+{
+    struct peer *peer = *state;
+    peer_open_client(peer, &import, 1);
+    peer->client->patience_ns = NS_PER_MS;
+    assert_int_equal(record(peer, 0, 2000), -ETIMEDOUT);
+    assert_int_equal(kstat_flush(peer->client, -1), -ETIMEDOUT);
+    assert_int_equal(counters_of(peer).dropped, 0);
+}
+
+static void import_fails_at_once_on_another_version(void **state)
+{
+    struct peer *peer = *state;
+    peer_open_client(peer, &import, 0);
+    peer_accept(peer);
+    assert_true(peer_receive(peer));
+    peer_reply(peer, (struct wire_ack){.status = WIRE_UNSUPPORTED});
+    assert_int_equal(kstat_flush(peer->client, -1), -EPROTONOSUPPORT);
+    assert_false(peer_receive(peer));
+}
+
+#define PEER_TEST(test) cmocka_unit_test_setup_teardown(test, peer_setup, peer_teardown)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        PEER_TEST(backlog_goes_in_full_batches_and_in_order),
+        PEER_TEST(batch_is_repeated_until_it_is_acknowledged),
+        PEER_TEST(reconnecting_sends_a_batch_even_if_empty),
+        PEER_TEST(starting_over_takes_a_new_id_and_defines_again),
+        PEER_TEST(drops_that_go_on_grow_one_hole_that_flush_waits_for),
+        PEER_TEST(daemon_pauses_and_resumes_the_client),
+        PEER_TEST(import_sends_only_what_is_past_the_position),
+        PEER_TEST(import_gives_up_when_nothing_is_acknowledged),
+        PEER_TEST(import_fails_at_once_on_another_version),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
