@@ -65,7 +65,8 @@ static int drop(struct kstat_client *client, int64_t start_ns)
     if (client->setup.imported) {
         if (lane)
             lane->block = NULL;
-        return client->failure = -ENOMEM;
+        client->failure = -ENOMEM;
+        return -ENOMEM;
     }
     if (lane) {
         lane_drop(lane, start_ns);

@@ -71,8 +71,10 @@ int sender_await(struct kstat_client *client, unsigned peeked, int64_t until_ns)
             return 0;
         if (has_ended)
             return -ESHUTDOWN;
-        if (client->setup.imported && waited_ns >= client->patience_ns)
-            return client->failure = -ETIMEDOUT;
+        if (client->setup.imported && waited_ns >= client->patience_ns) {
+            client->failure = -ETIMEDOUT;
+            return -ETIMEDOUT;
+        }
         int64_t now_ns = clock_steady_ns();
         if (now_ns >= until_ns)
             return -ETIMEDOUT;
