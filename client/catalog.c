@@ -1,17 +1,9 @@
 #include "client/catalog.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     FIRST_SLOTS = 256
-};
-
-/* Open addressing, at most half full. An outgrown index may still have readers, so it is kept. */
-struct catalog_index {
-    struct catalog_index *outgrown;
-    size_t mask;
-    _Atomic(struct catalog_entry *) slots[];
 };
 
 void catalog_free(struct catalog *catalog)
@@ -23,29 +15,6 @@ void catalog_free(struct catalog *catalog)
     for (struct catalog_index *index = catalog->index, *outgrown; index; index = outgrown) {
         outgrown = index->outgrown;
         free(index);
-    }
-}
-
-static bool matches(const struct catalog_entry *entry, const struct catalog_key *key)
-{
-    return entry->hash == key->hash && entry->kind == key->kind &&
-           entry->len == key->head_len + key->tail_len &&
-           memcmp(entry->bytes, key->head, key->head_len) == 0 &&
-           (!key->tail_len || memcmp(entry->bytes + key->head_len, key->tail, key->tail_len) == 0);
-}
-
-uint32_t catalog_find(struct catalog *catalog, const struct catalog_key *key)
-{
-    struct catalog_index *index = atomic_load_explicit(&catalog->index, memory_order_acquire);
-    if (!index)
-        return 0;
-    for (size_t at = key->hash;; at++) {
-        const struct catalog_entry *entry =
-            atomic_load_explicit(&index->slots[at & index->mask], memory_order_acquire);
-        if (!entry)
-            return 0;
-        if (matches(entry, key))
-            return entry->handle;
     }
 }
 

@@ -8,6 +8,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
+
+#include "client/hot.h"
 
 enum catalog_kind {
     CATALOG_NAME,
@@ -16,7 +19,7 @@ enum catalog_kind {
     CATALOG_KINDS,
 };
 
-/* Its bytes are `head` and then `tail`, which spares a cut name a copy. */
+/* Its bytes are `head` and then `tail`, so that the caller's bytes need no copy. */
 struct catalog_key {
     enum catalog_kind kind;
     uint64_t hash;
@@ -35,6 +38,13 @@ struct catalog_entry {
     char bytes[]; /* aligned for any record */
 };
 
+/* Open addressing, at most half full. An outgrown index may still have readers, so it is kept. */
+struct catalog_index {
+    struct catalog_index *outgrown;
+    size_t mask;
+    _Atomic(struct catalog_entry *) slots[];
+};
+
 struct catalog {
     _Atomic(struct catalog_index *) index;
     _Atomic uint32_t handles[CATALOG_KINDS]; /* the highest so far; it is in the list already */
@@ -46,8 +56,30 @@ struct catalog {
 
 void catalog_free(struct catalog *catalog);
 
-/* The key's handle, or 0. It may miss one that is being added at that moment. */
-uint32_t catalog_find(struct catalog *catalog, const struct catalog_key *key);
+HOT bool catalog_matches(const struct catalog_entry *entry, const struct catalog_key *key)
+{
+    return entry->hash == key->hash && entry->kind == key->kind &&
+           entry->len == key->head_len + key->tail_len &&
+           memcmp(entry->bytes, key->head, key->head_len) == 0 &&
+           (!key->tail_len || memcmp(entry->bytes + key->head_len, key->tail, key->tail_len) == 0);
+}
+
+/* The key's handle, or 0. It may miss one that is being added at that moment. Inlined, a key of a
+ * fixed length is compared without a call. */
+HOT uint32_t catalog_find(struct catalog *catalog, const struct catalog_key *key)
+{
+    struct catalog_index *index = atomic_load_explicit(&catalog->index, memory_order_acquire);
+    if (!index)
+        return 0;
+    for (size_t at = key->hash;; at++) {
+        const struct catalog_entry *entry =
+            atomic_load_explicit(&index->slots[at & index->mask], memory_order_acquire);
+        if (!entry)
+            return 0;
+        if (catalog_matches(entry, key))
+            return entry->handle;
+    }
+}
 
 /* Under the lock, for a key that is not there. Returns its handle, or 0 when out of memory. */
 uint32_t catalog_add(struct catalog *catalog, const struct catalog_key *key);

@@ -14,10 +14,17 @@ enum {
     CUT_TAIL_SIZE = sizeof(cut_mark) + 2 * sizeof(XXH128_hash_t)
 };
 
-/* Neither key has padding. */
-struct shape_key {
-    uint64_t name;
-    struct shape shape;
+/* The numbers of a shape stand together in a launch, and are hashed and compared where they are. */
+enum {
+    NUMBERS_AT = offsetof(struct kstat_launch, grid),
+    NUMBERS_SIZE = offsetof(struct kstat_launch, stream) - NUMBERS_AT,
+};
+_Static_assert(NUMBERS_SIZE == 14 * sizeof(int32_t) + sizeof(double), "they have no padding");
+
+/* What follows them in a shape's key. No key has padding. */
+struct shape_tail {
+    uint32_t name;
+    uint32_t flags; /* enum shape_flag */
 };
 
 struct gpu_key {
@@ -29,17 +36,16 @@ struct gpu_key {
     struct label arch;
 };
 
-static const struct shape name_only = {
-    .shared_bytes = UNKNOWN,
+static const struct kstat_launch name_only = {
     .static_shared_bytes = UNKNOWN,
     .dynamic_shared_bytes = UNKNOWN,
+    .shared_bytes = UNKNOWN,
     .registers = UNKNOWN,
     .local_bytes = UNKNOWN,
-    .flags = SHAPE_FOLDED,
-    .occupancy = UNKNOWN,
+    .theoretical_occupancy = UNKNOWN,
 };
 
-static inline struct catalog_key key_of(enum catalog_kind kind, const void *bytes, size_t len)
+HOT struct catalog_key key_of(enum catalog_kind kind, const void *bytes, size_t len)
 {
     return (struct catalog_key){
         .kind = kind, .hash = XXH3_64bits(bytes, len), .head = bytes, .head_len = len};
@@ -65,6 +71,16 @@ static struct catalog_key key_of_name(const char *name, char tail[CUT_TAIL_SIZE]
         .tail = tail,
         .tail_len = CUT_TAIL_SIZE,
     };
+}
+
+HOT struct catalog_key key_of_shape(const struct kstat_launch *launch,
+                                    const struct shape_tail *tail)
+{
+    struct catalog_key key = key_of(CATALOG_SHAPE, (const char *)launch + NUMBERS_AT, NUMBERS_SIZE);
+    key.hash += (2 * (uint64_t)tail->name + tail->flags) * UINT64_C(0x9e3779b97f4a7c15);
+    key.tail = tail;
+    key.tail_len = sizeof(*tail);
+    return key;
 }
 
 /* The result may be impossible: shape_is_valid() tells. */
@@ -124,51 +140,67 @@ static int intern(struct catalog *catalog, const struct catalog_key *key, struct
     return *handle ? 0 : rc;
 }
 
-static int intern_shape(struct handles *handles, uint32_t name, const struct shape *shape,
-                        uint32_t count_max, uint32_t *handle)
+static int intern_shape(struct handles *handles, const struct kstat_launch *launch,
+                        struct shape_tail tail, uint32_t count_max, uint32_t *handle)
 {
-    struct shape_key bytes = {.name = name, .shape = *shape};
-    struct catalog_key key = key_of(CATALOG_SHAPE, &bytes, sizeof(bytes));
+    struct catalog_key key = key_of_shape(launch, &tail);
     return intern(&handles->catalog, &key, (struct room){count_max, SIZE_MAX}, handle);
 }
 
 /* Each step of folding has room that the steps before it cannot use. */
-static int intern_named(struct handles *handles, const char *text, struct shape *shape,
+static int intern_named(struct handles *handles, const struct kstat_launch *launch,
                         uint32_t *handle)
 {
     uint32_t max = handles->count_max;
     bool has_shape_room = handles_highest(handles, CATALOG_SHAPE) < max - 1;
     struct room name_room = {has_shape_room ? max - 1 : 0, handles->name_bytes_max};
-    char tail[CUT_TAIL_SIZE];
-    struct catalog_key key = key_of_name(text, tail);
-    uint32_t name;
-    int rc = intern(&handles->catalog, &key, name_room, &name);
+    char name_tail[CUT_TAIL_SIZE];
+    struct catalog_key key = key_of_name(launch->name, name_tail);
+    struct shape_tail tail = {0};
+    int rc = intern(&handles->catalog, &key, name_room, &tail.name);
     if (rc < 0)
         return rc;
-
-    rc = intern_shape(handles, name, shape, max - max / 8, handle);
+    rc = intern_shape(handles, launch, tail, max - max / 8, handle);
     if (rc != -ENOSPC)
         return rc;
-    memset(shape->grid, 0, sizeof(shape->grid));
-    shape->flags = SHAPE_FOLDED;
-    rc = intern_shape(handles, name, shape, max - max / 16, handle);
-    return rc == -ENOSPC ? intern_shape(handles, name, &name_only, max - 1, handle) : rc;
+
+    struct kstat_launch gridless = *launch;
+    memset(gridless.grid, 0, sizeof(gridless.grid));
+    tail.flags = SHAPE_FOLDED;
+    rc = intern_shape(handles, &gridless, tail, max - max / 16, handle);
+    return rc == -ENOSPC ? intern_shape(handles, &name_only, tail, max - 1, handle) : rc;
 }
 
 static int intern_nameless(struct handles *handles, uint32_t *handle)
 {
+    uint32_t max = handles->count_max;
     struct catalog_key key = key_of(CATALOG_NAME, FOLDED_NAME, strlen(FOLDED_NAME));
-    uint32_t name;
-    int rc = intern(&handles->catalog, &key, (struct room){handles->count_max, SIZE_MAX}, &name);
-    return rc < 0 ? rc : intern_shape(handles, name, &name_only, handles->count_max, handle);
+    struct shape_tail tail = {.flags = SHAPE_FOLDED};
+    int rc = intern(&handles->catalog, &key, (struct room){max, SIZE_MAX}, &tail.name);
+    return rc < 0 ? rc : intern_shape(handles, &name_only, tail, max, handle);
+}
+
+/* The usual case. What is found was checked when it was added. */
+HOT uint32_t find_shape(struct catalog *catalog, const struct kstat_launch *launch)
+{
+    struct catalog_key key = key_of(CATALOG_NAME, launch->name, strlen(launch->name));
+    struct shape_tail tail = {.name = catalog_find(catalog, &key)};
+    key = key_of_shape(launch, &tail);
+    return catalog_find(catalog, &key);
 }
 
 int handles_get_shape(struct handles *handles, const struct kstat_launch *launch, uint32_t *handle)
 {
-    struct shape shape = shape_of(launch);
-    if (!launch->name || !launch->name[0] || !shape_is_valid(&shape))
+    if (!launch->name || !launch->name[0])
         return -EINVAL;
-    int rc = intern_named(handles, launch->name, &shape, handle);
+    *handle = find_shape(&handles->catalog, launch);
+    if (*handle)
+        return 0;
+
+    struct shape shape = shape_of(launch);
+    if (!shape_is_valid(&shape))
+        return -EINVAL;
+    int rc = intern_named(handles, launch, handle);
     return rc == -ENOSPC ? intern_nameless(handles, handle) : rc;
 }
 
@@ -204,6 +236,17 @@ static struct wire_record define_gpu(uint32_t handle, const struct gpu_key *key)
     return (struct wire_record){.type = WIRE_GPU, .gpu = gpu};
 }
 
+static struct wire_record define_shape(uint32_t handle, const char *key)
+{
+    struct kstat_launch launch = {0};
+    struct shape_tail tail;
+    memcpy((char *)&launch + NUMBERS_AT, key, NUMBERS_SIZE);
+    memcpy(&tail, key + NUMBERS_SIZE, sizeof(tail));
+    struct wire_shape shape = {.handle = handle, .name = tail.name, .shape = shape_of(&launch)};
+    shape.shape.flags = tail.flags;
+    return (struct wire_record){.type = WIRE_SHAPE, .shape = shape};
+}
+
 struct wire_record handles_define(const struct catalog_entry *entry)
 {
     const void *bytes = entry->bytes;
@@ -212,7 +255,5 @@ struct wire_record handles_define(const struct catalog_entry *entry)
     if (entry->kind == CATALOG_NAME)
         return (struct wire_record){.type = WIRE_NAME,
                                     .name = {entry->handle, {bytes, entry->len}}};
-    const struct shape_key *key = bytes;
-    return (struct wire_record){.type = WIRE_SHAPE,
-                                .shape = {entry->handle, (uint32_t)key->name, key->shape}};
+    return define_shape(entry->handle, entry->bytes);
 }

@@ -3,9 +3,8 @@
 #include <errno.h>
 
 #include "client/client.h"
+#include "client/hot.h"
 #include "client/lock.h"
-
-#define HOT static inline __attribute__((always_inline))
 
 static int refuse(struct kstat_client *client)
 {
