@@ -39,7 +39,7 @@ int idmap_put(struct idmap *map, uint64_t key, uint64_t value)
         return -ENOMEM;
     struct idmap_slot *slot = idmap_slot(map, key);
     map->count += slot->key == 0;
-    *slot = (struct idmap_slot){key, value};
+    *slot = (struct idmap_slot){.key = key, .value = value};
     return 0;
 }
 

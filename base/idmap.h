@@ -7,7 +7,10 @@
 
 struct idmap_slot {
     uint64_t key;
-    uint64_t value;
+    union {
+        uint64_t value;
+        void *pointer;
+    };
 };
 
 struct idmap {
@@ -45,6 +48,17 @@ static inline struct idmap_slot *idmap_slot(const struct idmap *map, uint64_t ke
 static inline uint64_t idmap_get(const struct idmap *map, uint64_t key)
 {
     return map->capacity ? idmap_slot(map, key)->value : 0;
+}
+
+/* The same, for a map whose values are pointers. */
+static inline int idmap_put_pointer(struct idmap *map, uint64_t key, void *pointer)
+{
+    return idmap_put(map, key, (uintptr_t)pointer);
+}
+
+static inline void *idmap_get_pointer(const struct idmap *map, uint64_t key)
+{
+    return map->capacity ? idmap_slot(map, key)->pointer : NULL;
 }
 
 #endif

@@ -47,8 +47,7 @@ static const char **text_in(const void *record, const struct field *field)
     return (const char **)((const char *)record + field->offset);
 }
 
-/* Spelled as the store spells the texts that it is compared with. */
-static json_t *repaired_string(const char *text)
+json_t *query_string(const char *text)
 {
     struct buf repaired = {0};
     text_put_repaired(&repaired, text, strlen(text));
@@ -74,7 +73,7 @@ json_t *filter_to_json(const struct filter *filter)
         const struct field *field = &filter_fields[i];
         if (field->is_text ? !*text_in(filter, field) : *number_in(filter, field) == FILTER_ANY)
             continue;
-        json_t *value = field->is_text ? repaired_string(*text_in(filter, field))
+        json_t *value = field->is_text ? query_string(*text_in(filter, field))
                                        : json_integer(*number_in(filter, field));
         failed |= json_object_set_new(object, field->key, value);
     }

@@ -33,6 +33,9 @@ struct filter {
     ((struct filter){FILTER_ANY, FILTER_ANY, FILTER_ANY, FILTER_ANY, FILTER_ANY, FILTER_ANY, NULL, \
                      NULL, NULL})
 
+/* Any bytes as a string, spelled as the store spells its texts. NULL when out of memory. */
+json_t *query_string(const char *text);
+
 /* NULL when out of memory. */
 json_t *filter_to_json(const struct filter *filter);
 

@@ -92,5 +92,8 @@ double stats_theoretical_occupancy(const struct stats *stats)
 {
     if (!stats->theoretical_launches)
         return UNKNOWN;
-    return stats->theoretical_sum / (double)stats->theoretical_launches;
+
+    /* The last bits of a sum of doubles depend on its order, and an answer must not. */
+    double mean = stats->theoretical_sum / (double)stats->theoretical_launches;
+    return mean >= 0 && mean < 1 ? (double)(((int64_t)(mean * 2e12) + 1) >> 1) / 1e12 : 1;
 }

@@ -1,0 +1,20 @@
+/* Statistics of a track's launches in a window: from rollups for the cells that lie whole in it,
+ * and from chunks for the edges and for what is not rolled up yet. */
+#ifndef DAEMON_STORE_AGGREGATE_H
+#define DAEMON_STORE_AGGREGATE_H
+
+#include "daemon/store/reader.h"
+
+/* The statistics include theoretical occupancy, and last only for the call. */
+typedef int aggregate_fn(void *context, const struct track *track, const struct kernel_shape *shape,
+                         const struct stats *stats);
+
+/* Calls `each` once for every shape that has launches, of the kernels that the catalog wants. */
+int aggregate_by_shape(struct reader *reader, const struct track *track, struct window window,
+                       aggregate_fn *each, void *context);
+
+/* Merges all those into `sum`. */
+int aggregate_into(struct reader *reader, const struct track *track, struct window window,
+                   struct stats *sum);
+
+#endif

@@ -1,0 +1,45 @@
+/* Busy time: the length of the union of launch intervals, clipped to a window.
+ *
+ * A launch that starts before the window counts for the part of it that is inside. So the busy
+ * times of adjacent windows add up, and a whole minute's can be kept and used again. */
+#ifndef DAEMON_STORE_BUSY_H
+#define DAEMON_STORE_BUSY_H
+
+#include "daemon/store/cells.h"
+#include "daemon/store/reader.h"
+
+/* The tracks over which one union is taken: a single one, or several on one GPU. */
+struct busy_group {
+    const int64_t *track_ids;
+    size_t count;
+    int64_t gpu_id;     /* UNKNOWN for a single track by itself */
+    int64_t longest_ns; /* no launch in them lasts longer */
+};
+
+/* A row of the table `busy`. */
+struct busy_row {
+    int64_t owner;
+    int64_t minute;
+    int64_t basis;
+    int64_t busy_ns;
+};
+
+struct busy_rows {
+    struct busy_row *items; /* freed with free() */
+    size_t count;
+    size_t capacity;
+};
+
+/* Only of the kernels that the reader's catalog wants. */
+int busy_measure(struct reader *reader, const struct busy_group *group, struct window window,
+                 int64_t *busy_ns);
+
+/* Appends the rows to be kept now that `cell` is being rolled up: for its minute, and for the later
+ * ones that its launches run into. It leaves out minutes that other cells are still adding to. */
+int busy_renew(struct reader *reader, const struct busy_group *group, const struct cell *cell,
+               struct busy_rows *out);
+
+/* For the writer. */
+int busy_save(struct db *db, const struct busy_rows *rows);
+
+#endif

@@ -1,0 +1,342 @@
+#include "daemon/store/producers.h"
+
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "base/hash.h"
+#include "daemon/store/append.h"
+#include "daemon/store/definitions.h"
+#include "daemon/store/entity.h"
+
+enum {
+    /* Past either, all that is remembered is dropped and read again as it is needed. */
+    REMEMBERED_PRODUCERS_MAX = 8192,
+    REMEMBERED_HANDLES_MAX = 1 << 20,
+
+    ROLLED_BACK_HOLE_NUMBER = -1,
+};
+
+_Static_assert(WIRE_MESSAGE_MAX / sizeof(struct launch) <= CHUNK_LAUNCHES_MAX,
+               "a batch fits a chunk");
+
+struct producers {
+    const char *node;
+    int64_t run; /* in the upper half of a stored connection: tells this daemon's from an earlier
+                    one's */
+    struct idmap handles; /* struct handles, by process id */
+    size_t handle_count;
+    struct appender appender;
+    struct entries entries;
+    struct buf texts;
+};
+
+/* One batch being applied. */
+struct applying {
+    struct producers *producers;
+    struct db *db;
+    const struct batch *batch;
+    struct wire_header header;
+    int64_t now_ns;
+
+    int64_t process_id;
+    struct handles *handles;
+    enum process_state state;
+    int64_t stored;   /* the producer's position before this batch */
+    int64_t position; /* that of the next record */
+    size_t names;     /* name records passed */
+    int64_t end_ns;
+    int64_t longest_ns;
+};
+
+int producers_open(const char *node, struct producers **out)
+{
+    *out = calloc(1, sizeof(**out));
+    if (!*out)
+        return -ENOMEM;
+    (*out)->node = node;
+
+    int64_t now_ns = clock_wall_ns();
+    (*out)->run = (int64_t)(XXH3_64bits(&now_ns, sizeof(now_ns)) >> 33 << 32);
+    return 0;
+}
+
+static void free_handles(struct handles *handles)
+{
+    if (handles)
+        idmap_free(&handles->known);
+    free(handles);
+}
+
+void producers_forget(struct producers *producers)
+{
+    for (size_t i = 0; i < producers->handles.capacity; i++)
+        free_handles(producers->handles.slots[i].pointer);
+    idmap_free(&producers->handles);
+    producers->handle_count = 0;
+}
+
+void producers_close(struct producers *producers)
+{
+    producers_forget(producers);
+    appender_free(&producers->appender);
+    entries_free(&producers->entries);
+    buf_free(&producers->texts);
+    free(producers);
+}
+
+static void forget_process(struct producers *producers, int64_t process_id)
+{
+    struct handles *handles = idmap_get_pointer(&producers->handles, (uint64_t)process_id);
+    producers->handle_count -= handles ? handles->known.count : 0;
+    idmap_remove(&producers->handles, (uint64_t)process_id);
+    free_handles(handles);
+}
+
+static struct handles *handles_of(struct producers *producers, int64_t process_id)
+{
+    if (producers->handles.count > REMEMBERED_PRODUCERS_MAX ||
+        producers->handle_count > REMEMBERED_HANDLES_MAX)
+        producers_forget(producers);
+
+    struct handles *handles = idmap_get_pointer(&producers->handles, (uint64_t)process_id);
+    if (handles)
+        return handles;
+    handles = calloc(1, sizeof(*handles));
+    if (!handles || idmap_put_pointer(&producers->handles, (uint64_t)process_id, handles) < 0) {
+        free(handles);
+        return NULL;
+    }
+    handles->process_id = process_id;
+    return handles;
+}
+
+/* Leaves the process id 0 if the producer is not known. */
+static int find_process(struct applying *applying)
+{
+    struct db_rows rows = db_query(
+        applying->db, "SELECT id, position, state FROM processes WHERE uid = ? AND producer = ?",
+        DB_ARGS(db_integer(applying->batch->uid),
+                db_blob(applying->header.producer, WIRE_PRODUCER_SIZE)));
+    if (db_next(&rows)) {
+        applying->process_id = db_integer_at(&rows, 0);
+        applying->stored = db_integer_at(&rows, 1);
+        applying->state = (enum process_state)db_integer_at(&rows, 2);
+    }
+    return db_done(&rows, 0);
+}
+
+static int add_process(struct applying *applying, const struct wire_process *process)
+{
+    const char *node = applying->producers->node;
+    const struct wire_text given[] = {
+        process->job,
+        process->command,
+        process->imported ? process->host : (struct wire_text){node, strlen(node)},
+        process->source,
+    };
+    int64_t pid = applying->batch->pid > 0 ? applying->batch->pid : UNKNOWN;
+    struct db_value texts[ARRAY_LEN(given)];
+
+    int rc = spell_texts(given, ARRAY_LEN(given), &applying->producers->texts, texts);
+    if (rc < 0)
+        return rc;
+    rc = db_run(applying->db,
+                "INSERT INTO processes (uid, producer, imported, pid, rank, job, command, host,"
+                " source, connected_ns, seen_ns) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?10, ?10)",
+                DB_ARGS(db_integer(applying->batch->uid),
+                        db_blob(applying->header.producer, WIRE_PRODUCER_SIZE),
+                        db_integer(process->imported),
+                        db_optional(process->imported ? process->pid : pid),
+                        db_optional(process->rank), texts[0], texts[1], texts[2], texts[3],
+                        db_integer(applying->now_ns)));
+    applying->process_id = db_inserted_id(applying->db);
+    return rc;
+}
+
+static int save_hole(struct applying *applying, int64_t number, const struct hole *hole)
+{
+    return db_run(applying->db,
+                  "REPLACE INTO holes (process_id, number, cause, first_ns, last_ns, dropped)"
+                  " VALUES (?, ?, ?, ?, ?, ?)",
+                  DB_ARGS(db_integer(applying->process_id), db_integer(number),
+                          db_integer(hole->cause), db_integer(hole->first_ns),
+                          db_integer(hole->last_ns), db_integer(hole->dropped)));
+}
+
+/* The producer was told of launches that this database does not have. It goes on under a new id, so
+ * this process ends here, with a hole for them. */
+static int end_rolled_back(struct applying *applying)
+{
+    const struct db_value *id = DB_ARGS(db_integer(applying->process_id));
+    int64_t first_ns;
+    int rc = db_value_of(applying->db,
+                         "SELECT min(ifnull(end_ns, seen_ns), connected_ns) FROM processes"
+                         " WHERE id = ?",
+                         id, &first_ns);
+    if (rc == 0)
+        rc = db_run(applying->db, "UPDATE processes SET state = 1 WHERE id = ?", id);
+
+    struct hole hole = {min_i64(first_ns, applying->now_ns), applying->now_ns,
+                        applying->header.first - applying->stored, HOLE_ROLLED_BACK};
+    forget_process(applying->producers, applying->process_id);
+    return rc < 0 ? rc : save_hole(applying, ROLLED_BACK_HOLE_NUMBER, &hole);
+}
+
+static int take_launches(struct applying *applying, const struct wire_record *record)
+{
+    struct entries *entries = &applying->producers->entries;
+    if (entries_reserve(entries, record->count) < 0)
+        return -ENOMEM;
+
+    int64_t stored_already = max_i64(applying->stored - applying->position, 0);
+    for (int64_t i = stored_already; i < record->count; i++) {
+        struct entry *entry = &entries->items[entries->count++];
+        struct launch *launch = &entry->launch;
+        int64_t shape_id;
+
+        wire_get_launch(&record->launches, (size_t)i, launch);
+        if (!launch_is_valid(launch) || launch->shape == 0)
+            return -EBADMSG;
+        int rc =
+            handles_find(applying->handles, applying->db, WIRE_SHAPE, launch->shape, &shape_id);
+        if (rc == 0)
+            rc = handles_find(applying->handles, applying->db, WIRE_GPU, launch->gpu,
+                              &entry->track_id);
+        if (rc < 0)
+            return rc;
+
+        launch->shape = (uint32_t)shape_id;
+        launch->gpu = 0;
+        applying->end_ns = max_i64(applying->end_ns, launch_end_ns(launch));
+        applying->longest_ns = max_i64(applying->longest_ns, launch->duration_ns);
+    }
+    return 0;
+}
+
+static int take_record(struct applying *applying, const struct wire_record *record)
+{
+    const char *const *demangled = applying->batch->demangled;
+    struct buf *texts = &applying->producers->texts;
+
+    switch (record->type) {
+    case WIRE_GPU:
+        return define_gpu(applying->handles, applying->db, &record->gpu,
+                          XXH3_64bits_withSeed(applying->header.producer, WIRE_PRODUCER_SIZE,
+                                               (uint64_t)applying->batch->uid),
+                          texts);
+    case WIRE_NAME:
+        return define_name(applying->handles, applying->db, &record->name,
+                           demangled ? demangled[applying->names++] : NULL, texts);
+    case WIRE_SHAPE:
+        return define_shape(applying->handles, applying->db, &record->shape);
+    case WIRE_LAUNCHES:
+        return take_launches(applying, record);
+    case WIRE_HOLE:
+        return save_hole(applying, record->hole.number, &record->hole.hole);
+    case WIRE_GOODBYE:
+        applying->state = record->goodbye == WIRE_GOODBYE_EXIT ? PROCESS_EXITED : PROCESS_CLOSED;
+        return 0;
+    default:
+        return 0;
+    }
+}
+
+static int take_records(struct applying *applying, struct bytes in)
+{
+    struct wire_record record;
+    int rc;
+
+    while ((rc = wire_read(&in, &record)) > 0) {
+        /* A process that said goodbye stays ended while a repeated import tells nothing new. */
+        if (applying->position + record.count > applying->stored)
+            applying->state = PROCESS_RUNNING;
+        rc = take_record(applying, &record);
+        if (rc < 0)
+            return rc;
+        applying->position += record.count;
+    }
+    return rc;
+}
+
+static int save_process(struct applying *applying)
+{
+    return db_run(applying->db,
+                  "UPDATE processes SET position = max(position, ?2), state = ?3, connection = ?4,"
+                  " seen_ns = ?5, gone_ns = NULL, longest_ns = max(longest_ns, ?6),"
+                  " end_ns = ifnull(max(end_ns, ?7), ifnull(end_ns, ?7)) WHERE id = ?1",
+                  DB_ARGS(db_integer(applying->process_id), db_integer(applying->position),
+                          db_integer(applying->state),
+                          db_integer(applying->producers->run | applying->batch->connection),
+                          db_integer(applying->now_ns), db_integer(applying->longest_ns),
+                          db_optional(applying->end_ns)));
+}
+
+static int store_batch(struct applying *applying, struct bytes records)
+{
+    struct producers *producers = applying->producers;
+    applying->handles = handles_of(producers, applying->process_id);
+    if (!applying->handles)
+        return -ENOMEM;
+    if (applying->state == PROCESS_NO_GOODBYE)
+        applying->state = PROCESS_RUNNING;
+
+    size_t handles_before = applying->handles->known.count;
+    producers->entries.count = 0;
+    int rc = take_records(applying, records);
+    producers->handle_count += applying->handles->known.count - handles_before;
+
+    if (rc == 0)
+        rc = appender_store(&producers->appender, applying->db, &producers->entries,
+                            applying->now_ns);
+    if (applying->state != PROCESS_RUNNING)
+        forget_process(producers, applying->process_id);
+    return rc < 0 ? rc : save_process(applying);
+}
+
+int producers_apply(struct producers *producers, struct db *db, const struct batch *batch,
+                    int64_t now_ns, struct wire_ack *ack)
+{
+    struct applying applying = {producers, db, batch, .now_ns = now_ns, .end_ns = UNKNOWN};
+    struct bytes records = bytes_over(batch->data, batch->len);
+    if (wire_read_header(&records, &applying.header) < 0)
+        return -EBADMSG;
+    applying.position = applying.header.first;
+
+    *ack = (struct wire_ack){.status = WIRE_START_OVER};
+    int rc = find_process(&applying);
+    if (rc < 0)
+        return rc;
+    if (applying.header.first > applying.stored)
+        return applying.process_id ? end_rolled_back(&applying) : 0;
+
+    if (!applying.process_id) {
+        struct bytes ahead = records;
+        struct wire_record first;
+        rc = wire_read(&ahead, &first);
+        if (rc <= 0 || first.type != WIRE_PROCESS)
+            return rc < 0 ? rc : 0;
+        rc = add_process(&applying, &first.process);
+    }
+    if (rc == 0)
+        rc = store_batch(&applying, records);
+    if (rc == 0)
+        *ack =
+            (struct wire_ack){WIRE_STORED, .position = max_i64(applying.position, applying.stored)};
+    return rc;
+}
+
+int producers_depart(struct producers *producers, struct db *db, uint32_t connection,
+                     int64_t now_ns)
+{
+    const char *sql = "UPDATE processes SET state = 3, gone_ns = ?"
+                      " WHERE state = 0 AND connection = ? RETURNING id";
+    if (connection == 0)
+        sql = "UPDATE processes SET state = 3, gone_ns = ?"
+              " WHERE state = 0 AND connection >> 32 << 32 != ? RETURNING id";
+
+    struct db_rows rows =
+        db_query(db, sql, DB_ARGS(db_integer(now_ns), db_integer(producers->run | connection)));
+    while (db_next(&rows))
+        forget_process(producers, db_integer_at(&rows, 0));
+    return db_done(&rows, 0);
+}

@@ -1,0 +1,118 @@
+#include "daemon/store/scan.h"
+
+#include <stdlib.h>
+
+/* The making of one slice. */
+struct gathering {
+    struct scan *scan;
+    struct reader *reader;
+    size_t repeats_to_skip;
+    bool full; /* a whole slice is known to come no later than `cutoff` */
+    struct entry cutoff;
+};
+
+void scan_free(struct scan *scan)
+{
+    entries_free(&scan->slice);
+}
+
+static int by_first_start(const void *a, const void *b)
+{
+    return COMPARE(((const struct chunk_ref *)a)->first_ns,
+                   ((const struct chunk_ref *)b)->first_ns);
+}
+
+/* Returns 1, 0, or a failure. */
+static int belongs(struct gathering *gathering, const struct entry *entry)
+{
+    const struct scan *scan = gathering->scan;
+    struct reader *reader = gathering->reader;
+
+    if (entry->launch.start_ns < scan->window.since_ns ||
+        entry->launch.start_ns >= scan->window.until_ns ||
+        (gathering->full && entry_compare(entry, &gathering->cutoff) >= 0))
+        return 0;
+
+    int order = scan->last_count ? entry_compare(entry, &scan->last) : 1;
+    if (order < 0)
+        return 0;
+    if (order == 0 && gathering->repeats_to_skip) {
+        gathering->repeats_to_skip--;
+        return 0;
+    }
+    if (!reader->catalog.wanted)
+        return 1;
+
+    const struct kernel_shape *shape;
+    int rc = catalog_shape(&reader->catalog, reader->db, entry->launch.shape, &shape);
+    return rc < 0 ? rc : catalog_wants(shape);
+}
+
+static int gather_chunk(struct gathering *gathering, const struct chunk_ref *chunk)
+{
+    struct entries *slice = &gathering->scan->slice;
+    size_t kept = slice->count;
+    int rc = reader_read_chunk(gathering->reader, chunk->id, chunk->track_id, slice);
+
+    for (size_t i = kept; rc >= 0 && i < slice->count; i++) {
+        rc = belongs(gathering, &slice->items[i]);
+        if (rc > 0 && kept++ != i)
+            slice->items[kept - 1] = slice->items[i];
+    }
+    slice->count = kept;
+    return rc < 0 ? rc : 0;
+}
+
+static int sort_and_trim(struct gathering *gathering)
+{
+    struct entries *slice = &gathering->scan->slice;
+    int rc = entries_sort(slice, &gathering->reader->scratch);
+    if (rc == 0 && slice->count >= SCAN_SLICE) {
+        slice->count = SCAN_SLICE;
+        gathering->cutoff = slice->items[SCAN_SLICE - 1];
+        gathering->full = true;
+    }
+    return rc;
+}
+
+static void move_past_slice(struct scan *scan)
+{
+    const struct entries *slice = &scan->slice;
+    if (slice->count == 0)
+        return;
+
+    const struct entry *last = &slice->items[slice->count - 1];
+    if (entry_compare(last, &scan->last) != 0)
+        scan->last_count = 0;
+    scan->last = *last;
+    for (size_t i = slice->count; i > 0 && entry_compare(&slice->items[i - 1], last) == 0; i--)
+        scan->last_count++;
+}
+
+int scan_next(struct scan *scan, struct reader *reader, struct chunk_refs *chunks)
+{
+    struct gathering gathering = {scan, reader, .repeats_to_skip = scan->last_count};
+    int64_t from_ns = max_i64(scan->window.since_ns, scan->last.launch.start_ns);
+    int rc = 0;
+
+    scan->slice.count = 0;
+    if (chunks->count > 1)
+        qsort(chunks->items, chunks->count, sizeof(*chunks->items), by_first_start);
+
+    for (size_t i = 0; rc == 0 && i < chunks->count; i++) {
+        const struct chunk_ref *chunk = &chunks->items[i];
+        if (chunk->first_ns >= scan->window.until_ns ||
+            (gathering.full && chunk->first_ns > gathering.cutoff.launch.start_ns))
+            break;
+        if (chunk->last_ns < from_ns)
+            continue;
+        rc = gather_chunk(&gathering, chunk);
+        if (rc == 0 && scan->slice.count >= SCAN_SLICE + (gathering.full ? SCAN_SLICE / 2 : 0))
+            rc = sort_and_trim(&gathering);
+    }
+    if (rc == 0)
+        rc = sort_and_trim(&gathering);
+    if (rc == 0)
+        move_past_slice(scan);
+    return rc;
+}

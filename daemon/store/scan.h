@@ -1,0 +1,30 @@
+/* Reads launches in order, a bounded slice at a time, out of chunks that overlap in any way.
+ *
+ * The position is a launch and not a place in a chunk. So between two slices the transaction may
+ * end, and chunks may be merged or added, without a launch being repeated or missed. */
+#ifndef DAEMON_STORE_SCAN_H
+#define DAEMON_STORE_SCAN_H
+
+#include "daemon/store/cells.h"
+#include "daemon/store/reader.h"
+
+enum {
+    /* A multiple of the largest chunk, so that slices can be cut into full chunks. */
+    SCAN_SLICE = 4 * CHUNK_LAUNCHES_MAX,
+};
+
+/* Set `window` in a zeroed one. Launches of kernels that the catalog does not want are skipped. */
+struct scan {
+    struct window window;
+    struct entries slice;
+    struct entry last; /* the last launch given out, and how many just like it have been */
+    size_t last_count;
+};
+
+void scan_free(struct scan *scan);
+
+/* Replaces the slice with the next launches of those chunks, whose list it sorts. The slice has
+ * fewer than SCAN_SLICE only if they hold no more. */
+int scan_next(struct scan *scan, struct reader *reader, struct chunk_refs *chunks);
+
+#endif

@@ -1,0 +1,57 @@
+/* The processes and tracks that a filter selects, and the holes in them. */
+#ifndef DAEMON_STORE_SELECTION_H
+#define DAEMON_STORE_SELECTION_H
+
+#include "base/dict.h"
+#include "daemon/store/reader.h"
+#include "proto/query.h"
+
+/* The holes of one cause that touch the window. */
+struct hole_sum {
+    int64_t processes; /* 0: there are none */
+    int64_t dropped;
+    int64_t first_ns;
+    int64_t last_ns;
+};
+
+struct selected_process {
+    struct process process;
+    int64_t longest_ns;
+    bool lived_in_window;
+    struct hole_sum holes[HOLE_CAUSES];
+    size_t first_track;
+    size_t track_count;
+};
+
+/* A superset, in that a process may turn out to have no launch in the window. */
+struct selection {
+    struct window window;
+    struct selected_process *processes;
+    size_t process_count;
+    size_t process_capacity;
+    struct track *tracks; /* those of one process stand together */
+    size_t track_count;
+    size_t track_capacity;
+    struct dict texts;
+};
+
+/* What a selection needs to know of the daemon. */
+struct vantage {
+    int64_t now_ns;
+    bool live; /* store_is_live() */
+};
+
+/* The filter's kernel is not for the selection but for the reader's catalog. The selection must be
+ * freed also after a failure. */
+int selection_load(struct selection *selection, struct db *db, const struct filter *filter,
+                   const struct vantage *vantage);
+void selection_free(struct selection *selection);
+
+static inline const struct selected_process *selection_owner(const struct track *track)
+{
+    return (const struct selected_process *)track->process;
+}
+
+void hole_sum_merge(struct hole_sum *into, const struct hole_sum *from);
+
+#endif

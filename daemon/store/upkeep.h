@@ -1,0 +1,23 @@
+/* The thread that rolls cells up once they have gone quiet. No answer waits for it or depends on
+ * it: what it has not reached is read from chunks. */
+#ifndef DAEMON_STORE_UPKEEP_H
+#define DAEMON_STORE_UPKEEP_H
+
+#include "daemon/store/writer.h"
+
+struct upkeep;
+
+/* As `now_ns`: every cell that has anything pending is due. */
+#define UPKEEP_EVERYTHING INT64_MAX
+
+int upkeep_start(struct store *store, struct writer *writer, struct upkeep **out,
+                 struct error *error);
+
+/* With `finish`, everything is rolled up first. */
+void upkeep_stop(struct upkeep *upkeep, bool finish);
+
+/* One round of the thread's work: a pass over each of some cells that are due at `now_ns`, read
+ * through `db`. Returns how many were done; or, if none was, the failure of one. */
+int upkeep_round(struct db *db, struct writer *writer, int64_t now_ns);
+
+#endif

@@ -1,0 +1,41 @@
+/* Handing work from one thread to another. A task lives inside the thing that it is about, so
+ * queueing one cannot fail; whoever makes tasks bounds their number. */
+#ifndef DAEMON_TASK_H
+#define DAEMON_TASK_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+
+#define WAIT_FOREVER INT64_MAX
+
+struct task {
+    struct task *next;
+    void (*run)(struct task *task); /* may free the task */
+};
+
+struct task_queue {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    struct task *first;
+    struct task **end;
+    bool closed;
+};
+
+void task_queue_init(struct task_queue *queue);
+void task_queue_destroy(struct task_queue *queue);
+void task_queue_push(struct task_queue *queue, struct task *task);
+
+/* Tells the taker to finish what is queued and stop. */
+void task_queue_close(struct task_queue *queue);
+
+/* Takes all the tasks, oldest first, waiting up to `wait_ns` for there to be one; NULL if none
+ * came. Returns false once the queue is closed and empty. */
+bool task_queue_take(struct task_queue *queue, int64_t wait_ns, struct task **tasks);
+
+void task_run_all(struct task *tasks);
+
+#endif

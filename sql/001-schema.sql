@@ -1,0 +1,153 @@
+-- Schema version 1. docs/storage.md explains the design.
+-- Times are nanoseconds since the Unix epoch. NULL means not known.
+
+-- One row for each producer.
+CREATE TABLE processes (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    uid          INTEGER NOT NULL,
+    producer     BLOB NOT NULL,
+    position     INTEGER NOT NULL DEFAULT 0, -- launches stored
+    imported     INTEGER NOT NULL,
+    pid          INTEGER,
+    rank         INTEGER,
+    job          TEXT,
+    command      TEXT,
+    host         TEXT,
+    source       TEXT,
+    state        INTEGER NOT NULL DEFAULT 0, -- 0 running, 1 closed, 2 exited, 3 no goodbye
+    connection   INTEGER,                    -- while it is running
+    connected_ns INTEGER NOT NULL,
+    seen_ns      INTEGER NOT NULL,
+    gone_ns      INTEGER,                    -- when it was missed, if it said no goodbye
+    end_ns       INTEGER,                    -- the latest end of its launches
+    longest_ns   INTEGER NOT NULL DEFAULT 0, -- how far back a launch that is still running can start
+    UNIQUE (uid, producer)
+) STRICT;
+CREATE INDEX processes_running ON processes (connection) WHERE state = 0;
+
+-- Stretches of a process that are not whole.
+CREATE TABLE holes (
+    process_id INTEGER NOT NULL REFERENCES processes,
+    number     INTEGER NOT NULL, -- the producer's; -1 for the one that kstatd adds
+    cause      INTEGER NOT NULL,
+    first_ns   INTEGER NOT NULL,
+    last_ns    INTEGER NOT NULL,
+    dropped    INTEGER NOT NULL,
+    PRIMARY KEY (process_id, number)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE gpus (
+    id   INTEGER PRIMARY KEY,
+    uuid TEXT NOT NULL UNIQUE
+) STRICT;
+
+-- One process on one GPU. The GPU is described here, as this process saw it, so that no process can
+-- change what is said of another's launches.
+CREATE TABLE tracks (
+    id                     INTEGER PRIMARY KEY AUTOINCREMENT,
+    process_id             INTEGER NOT NULL REFERENCES processes,
+    gpu_id                 INTEGER REFERENCES gpus,
+    gpu_index              INTEGER,
+    gpu_name               TEXT,
+    gpu_arch               TEXT,
+    sm_count               INTEGER,
+    warp_size              INTEGER,
+    threads_per_sm         INTEGER,
+    blocks_per_sm          INTEGER,
+    registers_per_sm       INTEGER,
+    registers_per_block    INTEGER,
+    shared_bytes_per_sm    INTEGER,
+    shared_bytes_per_block INTEGER,
+    UNIQUE (process_id, gpu_id)
+) STRICT;
+CREATE INDEX tracks_by_gpu ON tracks (gpu_id);
+
+-- Names run to kilobytes, so the index holds a hash of them.
+CREATE TABLE kernels (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    hash     INTEGER NOT NULL,
+    raw_name TEXT NOT NULL,
+    name     TEXT -- demangled, where that differs
+) STRICT;
+CREATE INDEX kernels_by_hash ON kernels (hash);
+
+CREATE TABLE shapes (
+    id                   INTEGER PRIMARY KEY AUTOINCREMENT,
+    hash                 INTEGER NOT NULL, -- of all that follows
+    kernel_id            INTEGER NOT NULL REFERENCES kernels,
+    grid_x               INTEGER,
+    grid_y               INTEGER,
+    grid_z               INTEGER,
+    block_x              INTEGER,
+    block_y              INTEGER,
+    block_z              INTEGER,
+    cluster_x            INTEGER,
+    cluster_y            INTEGER,
+    cluster_z            INTEGER,
+    shared_bytes         INTEGER,
+    static_shared_bytes  INTEGER,
+    dynamic_shared_bytes INTEGER,
+    registers            INTEGER,
+    local_bytes          INTEGER,
+    flags                INTEGER NOT NULL,
+    occupancy            REAL -- theoretical, as the producer gave it
+) STRICT;
+CREATE INDEX shapes_by_hash ON shapes (hash);
+
+-- What a producer's handles stand for, so that it can carry on after a restart of kstatd.
+CREATE TABLE handles (
+    process_id INTEGER NOT NULL REFERENCES processes,
+    type       INTEGER NOT NULL, -- the target is 2 a track, 3 a kernel, 4 a shape
+    handle     INTEGER NOT NULL,
+    target     INTEGER NOT NULL,
+    PRIMARY KEY (process_id, type, handle)
+) STRICT, WITHOUT ROWID;
+
+-- The launches of one track that start in one minute. No chunk or segment crosses a cell.
+CREATE TABLE cells (
+    id             INTEGER PRIMARY KEY AUTOINCREMENT,
+    track_id       INTEGER NOT NULL REFERENCES tracks,
+    minute         INTEGER NOT NULL, -- since the epoch
+    launches       INTEGER NOT NULL DEFAULT 0,
+    pending        INTEGER NOT NULL DEFAULT 0, -- of those, not yet in a segment
+    first_ns       INTEGER,                    -- the earliest and the latest start
+    last_ns        INTEGER NOT NULL DEFAULT 0,
+    end_ns         INTEGER NOT NULL DEFAULT 0, -- the latest end, which may be in a later minute
+    arrived_ns     INTEGER NOT NULL DEFAULT 0, -- when the latest chunk came
+    chunks         INTEGER NOT NULL DEFAULT 0,
+    chunk_bytes    INTEGER NOT NULL DEFAULT 0,
+    rolled_through INTEGER NOT NULL DEFAULT 0, -- its chunks up to this id are in its segments
+    damaged        INTEGER NOT NULL DEFAULT 0, -- one of those could not be read
+    UNIQUE (track_id, minute)
+) STRICT;
+CREATE INDEX cells_by_minute ON cells (minute);
+CREATE INDEX cells_pending ON cells (id) WHERE pending > 0;
+
+-- Ids rise with arrival. A merged chunk takes the id of one that it replaces.
+CREATE TABLE chunks (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    cell_id  INTEGER NOT NULL REFERENCES cells,
+    first_ns INTEGER NOT NULL,
+    last_ns  INTEGER NOT NULL,
+    launches INTEGER NOT NULL,
+    data     BLOB NOT NULL
+) STRICT;
+CREATE INDEX chunks_by_cell ON chunks (cell_id, first_ns, last_ns, launches);
+
+-- Rollups: statistics for each shape. A segment never changes; late launches add another.
+CREATE TABLE segments (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    cell_id INTEGER NOT NULL REFERENCES cells,
+    data    BLOB NOT NULL
+) STRICT;
+CREATE INDEX segments_by_cell ON segments (cell_id);
+
+-- Busy time within a minute. A row is believed only while its basis, a hash of what it was computed
+-- from, still holds; so late launches need not find the rows that they outdate.
+CREATE TABLE busy (
+    owner   INTEGER NOT NULL, -- a track's id; or minus a GPU's, for the union over its processes
+    minute  INTEGER NOT NULL,
+    basis   INTEGER NOT NULL,
+    busy_ns INTEGER NOT NULL,
+    PRIMARY KEY (owner, minute)
+) STRICT, WITHOUT ROWID;
