@@ -1,0 +1,58 @@
+#include <signal.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "daemon/ingest/demangler.h"
+#include "daemon/log.h"
+#include "daemon/service.h"
+
+enum {
+    EXIT_DONE = 0,
+    EXIT_FAILED = 1,
+    EXIT_USAGE = 2,
+};
+
+static void prepare_process(void)
+{
+    /* Each of these would kill the daemon over something that a failed call reports. */
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+
+    /* Every recording process holds a descriptor. */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        (void)setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    struct settings settings;
+    struct error error;
+
+    if (argc == 2 && strcmp(argv[1], DEMANGLER_ARGUMENT) == 0)
+        return demangler_serve();
+
+    if (settings_from_flags(&settings, argc, argv, &error) < 0) {
+        log_line(LOG_LEVEL_ERROR, "%s; see 'kstatd --help'", error.text);
+        return EXIT_USAGE;
+    }
+    if (settings.help || settings.version) {
+        if (settings.help)
+            settings_print_help(stdout);
+        else
+            (void)puts("kstatd " KSTAT_VERSION);
+        return fflush(stdout) == 0 ? EXIT_DONE : EXIT_FAILED;
+    }
+
+    if (settings.is_private)
+        log_set_level(LOG_LEVEL_ERROR);
+    prepare_process();
+    if (settings_add_file(&settings, argc, argv, &error) < 0 ||
+        service_run(&settings, &error) < 0) {
+        log_line(LOG_LEVEL_ERROR, "%s", error.text);
+        return EXIT_FAILED;
+    }
+    return EXIT_DONE;
+}

@@ -1,0 +1,204 @@
+#include "daemon/query/answer.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "daemon/query/coverage.h"
+
+static const struct operation *const operations[] = {
+    &status_operation, &kernels_operation,  &processes_operation,
+    &gpus_operation,   &launches_operation, &export_operation,
+};
+
+static bool takes_key(const struct operation *operation, const char *key)
+{
+    for (const char *const *own = operation->keys; own && *own; own++)
+        if (strcmp(*own, key) == 0)
+            return true;
+    return strcmp(key, "op") == 0 || strcmp(key, "version") == 0 ||
+           (operation->about_launches && strcmp(key, "filter") == 0);
+}
+
+static int find_operation(json_t *request, const struct operation **out, struct error *error)
+{
+    const char *name = json_string_value(json_object_get(request, "op"));
+    if (!name)
+        return error_set(error, -EINVAL, "a request needs \"op\", such as \"status\"");
+
+    *out = NULL;
+    for (size_t i = 0; i < ARRAY_LEN(operations); i++)
+        if (strcmp(operations[i]->name, name) == 0)
+            *out = operations[i];
+    if (!*out)
+        return error_set(error, -ENOTSUP, "kstatd " KSTAT_VERSION " has no request \"%s\"", name);
+
+    for (void *at = json_object_iter(request); at; at = json_object_iter_next(request, at))
+        if (!takes_key(*out, json_object_iter_key(at)))
+            return error_set(error, -EINVAL, "the request \"%s\" has no key \"%s\"", name,
+                             json_object_iter_key(at));
+    return 0;
+}
+
+/* Everything that is answered is reached through the selected processes, so this is the one place
+ * that decides who sees what. */
+static void confine(struct filter *filter, int64_t asker_uid)
+{
+    if (asker_uid == 0 || asker_uid == geteuid())
+        return;
+    filter->uid = filter->uid == FILTER_ANY || filter->uid == asker_uid ? asker_uid : UNKNOWN;
+}
+
+int answer_open(const struct node *node, json_t *request, int64_t asker_uid, struct answer **out,
+                struct error *error)
+{
+    struct answer *answer = calloc(1, sizeof(*answer));
+    if (!answer) {
+        json_decref(request);
+        return error_set(error, -ENOMEM, "out of memory");
+    }
+    answer->node = node;
+    answer->request = request;
+
+    int rc = find_operation(request, &answer->operation, error);
+    if (rc == 0)
+        rc = filter_from_json(json_object_get(request, "filter"), &answer->filter, error);
+    if (rc < 0) {
+        answer_free(answer);
+        return rc;
+    }
+    confine(&answer->filter, asker_uid);
+    answer->reader.catalog.wanted = answer->filter.kernel;
+    *out = answer;
+    return 0;
+}
+
+void answer_free(struct answer *answer)
+{
+    if (!answer)
+        return;
+    if (answer->state)
+        answer->operation->free_state(answer->state);
+    buf_free(&answer->rows);
+    json_decref(answer->head);
+    selection_free(&answer->selection);
+    reader_free(&answer->reader);
+    json_decref(answer->request);
+    free(answer);
+}
+
+int answer_set(struct answer *answer, const char *key, json_t *value)
+{
+    return json_object_set_new(answer->head, key, value) == 0 ? 0 : -ENOMEM;
+}
+
+static int append_dumped(const char *text, size_t len, void *buf)
+{
+    buf_put(buf, text, len);
+    return buf_status(buf);
+}
+
+static int put_json(struct buf *out, const json_t *value)
+{
+    return json_dump_callback(value, append_dumped, out, JSON_COMPACT) == 0 ? 0 : -ENOMEM;
+}
+
+int answer_add_row(struct answer *answer, json_t *row)
+{
+    int rc = put_json(&answer->rows, row);
+    json_decref(row);
+    buf_putc(&answer->rows, '\n');
+    return rc < 0 ? rc : buf_status(&answer->rows);
+}
+
+json_t *json_optional(int64_t number)
+{
+    return number < 0 ? json_null() : json_integer(number);
+}
+
+static int begin(struct answer *answer)
+{
+    if (!answer->operation->about_launches)
+        return answer->operation->begin(answer);
+
+    struct vantage vantage = {clock_wall_ns(), store_is_live(answer->node->store)};
+    int rc = selection_load(&answer->selection, answer->reader.db, &answer->filter, &vantage);
+    if (rc == 0)
+        rc = answer->operation->begin(answer);
+    if (rc == 0)
+        rc = answer_set(answer, "node", json_string(answer->node->name));
+    return rc < 0 ? rc : answer_set(answer, "coverage", coverage_of(answer));
+}
+
+/* Appends the next rows with commas between them. Returns 1 if there are more. */
+static int take_rows(struct answer *answer, struct buf *list)
+{
+    const struct buf *rows = &answer->rows;
+    while (answer->rows_sent < rows->len && list->len < PAGE_BYTES && !list->failed) {
+        const char *row = rows->data + answer->rows_sent;
+        size_t len = (size_t)((const char *)memchr(row, '\n', rows->len - answer->rows_sent) - row);
+        if (list->len)
+            buf_putc(list, ',');
+        buf_put(list, row, len);
+        answer->rows_sent += len + 1;
+    }
+    return answer->rows_sent < rows->len;
+}
+
+static int put_page(struct answer *answer, const struct buf *body, struct buf *page)
+{
+    int rc = put_json(page, answer->head);
+    if (rc < 0)
+        return rc;
+
+    if (answer->operation->write) {
+        buf_putc(page, '\n');
+        buf_put(page, body->data, body->len);
+    } else {
+        page->len -= strlen("}");
+        buf_puts(page, json_object_size(answer->head) ? ",\"rows\":[" : "\"rows\":[");
+        buf_put(page, body->data, body->len);
+        buf_puts(page, "]}\n");
+    }
+    return body->failed ? -ENOMEM : buf_status(page);
+}
+
+static int make_page(struct answer *answer, const char *cursor, struct buf *page)
+{
+    bool first = !answer->head;
+    json_decref(answer->head);
+    answer->head = json_object();
+    int rc = !answer->head ? -ENOMEM : first ? begin(answer) : 0;
+    if (rc < 0)
+        return rc;
+
+    struct buf body = {0};
+    int more = (answer->operation->write ? answer->operation->write : take_rows)(answer, &body);
+    rc = more > 0 ? answer_set(answer, "next", json_string(cursor)) : more;
+    if (rc == 0)
+        rc = put_page(answer, &body, page);
+    buf_free(&body);
+    return rc < 0 ? rc : more;
+}
+
+int answer_page(struct answer *answer, struct db *db, const char *cursor, struct buf *page)
+{
+    answer->reader.db = db;
+    int rc = db_run(db, "BEGIN", NULL);
+    if (rc == 0)
+        rc = make_page(answer, cursor, page);
+    db_rollback(db);
+    answer->reader.db = NULL;
+    reader_rest(&answer->reader);
+
+    if (rc == -ENOMEM)
+        error_format(&answer->error, "kstatd is out of memory: ask about less at a time");
+    else if (rc == -EINTR)
+        error_format(&answer->error, "kstatd is stopping");
+    else if (rc == -EUCLEAN)
+        error_format(&answer->error, "the database %s is damaged", store_path(answer->node->store));
+    else if (rc < 0 && rc != -EINVAL)
+        error_format(&answer->error, "cannot read the database %s: %s",
+                     store_path(answer->node->store), db_message(db));
+    return rc;
+}

@@ -1,0 +1,82 @@
+/* One request's answer, from its first page to its last. It is used by one worker at a time, and
+ * holds no transaction between pages, so a reader that is slow or gone costs the store nothing. */
+#ifndef DAEMON_QUERY_ANSWER_H
+#define DAEMON_QUERY_ANSWER_H
+
+#include "daemon/endpoint.h"
+#include "daemon/store/selection.h"
+#include "daemon/store/store.h"
+#include "daemon/store/writer.h"
+
+enum {
+    /* A page ends with the row that passes this size. */
+    PAGE_BYTES = 1024 * 1024,
+};
+
+/* The daemon, as questions see it. It does not change while they are being answered. */
+struct node {
+    const char *name;
+    int64_t started_ns;
+    struct store *store;
+    struct writer *writer;   /* NULL when read-only */
+    struct endpoint *ingest; /* the same */
+    struct endpoint *query;
+};
+
+struct answer {
+    const struct node *node;
+    const struct operation *operation;
+    json_t *request;
+    struct filter filter;
+    struct reader reader;
+    struct selection selection;
+    struct error error;
+
+    json_t *head;     /* the keys of the page being made */
+    struct buf rows;  /* those of all pages, a line each */
+    size_t rows_sent; /* in bytes */
+    void *state;      /* the operation's own */
+};
+
+/* A kind of request. Its calls run inside a read transaction. They return -EINVAL, with the
+ * answer's error set, for a request that makes no sense. */
+struct operation {
+    const char *name;
+    const char *const *keys; /* those that it takes beyond the common ones; ends with NULL */
+
+    /* Sets the first page's keys, and adds the rows. The selection is loaded. */
+    int (*begin)(struct answer *answer);
+
+    /* For an answer that is text and not rows: appends the next piece. Returns 1 if there is more.
+     */
+    int (*write)(struct answer *answer, struct buf *text);
+    void (*free_state)(void *state);
+
+    bool about_launches; /* it takes a filter, and its answer has coverage */
+};
+
+extern const struct operation status_operation;
+extern const struct operation kernels_operation;
+extern const struct operation processes_operation;
+extern const struct operation gpus_operation;
+extern const struct operation launches_operation;
+extern const struct operation export_operation;
+
+/* Takes ownership of the request, and checks it against what the asker may see. Returns 0,
+ * -ENOMEM, -EINVAL, or -ENOTSUP for an operation that is not known. */
+int answer_open(const struct node *node, json_t *request, int64_t asker_uid, struct answer **out,
+                struct error *error);
+void answer_free(struct answer *answer);
+
+/* Appends the next page. Returns 1 if the page names `cursor` as the way to more, 0 if it is the
+ * last, or a failure with the answer's error set. */
+int answer_page(struct answer *answer, struct db *db, const char *cursor, struct buf *page);
+
+/* For operations. These take ownership of the value, and return -ENOMEM if it is NULL. */
+int answer_set(struct answer *answer, const char *key, json_t *value);
+int answer_add_row(struct answer *answer, json_t *row);
+
+/* A number, or null for UNKNOWN. */
+json_t *json_optional(int64_t number);
+
+#endif

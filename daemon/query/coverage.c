@@ -1,0 +1,32 @@
+#include "daemon/query/coverage.h"
+
+static json_t *hole_to_json(uint32_t cause, const struct hole_sum *sum)
+{
+    return json_pack("{s:s, s:I, s:I, s:I, s:o}", "cause", hole_cause_name(cause), "processes",
+                     (json_int_t)sum->processes, "dropped", (json_int_t)sum->dropped, "first_ns",
+                     (json_int_t)sum->first_ns, "last_ns",
+                     json_optional(sum->last_ns == HOLE_OPEN ? UNKNOWN : sum->last_ns));
+}
+
+json_t *coverage_of(const struct answer *answer)
+{
+    const struct selection *selection = &answer->selection;
+    json_t *holes = json_array();
+    int64_t dropped = 0;
+
+    for (uint32_t cause = 0; cause < HOLE_CAUSES; cause++) {
+        struct hole_sum sum = {0};
+        for (size_t i = 0; i < selection->process_count; i++)
+            hole_sum_merge(&sum, &selection->processes[i].holes[cause]);
+        dropped = add_saturated(dropped, sum.dropped);
+        if (sum.processes && json_array_append_new(holes, hole_to_json(cause, &sum)) < 0) {
+            json_decref(holes);
+            return NULL;
+        }
+    }
+
+    size_t damaged = answer->reader.damaged.count;
+    bool complete = json_array_size(holes) == 0 && damaged == 0;
+    return json_pack("{s:b, s:I, s:o, s:I}", "complete", complete, "dropped", (json_int_t)dropped,
+                     "holes", holes, "damaged_chunks", (json_int_t)damaged);
+}

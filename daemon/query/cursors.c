@@ -1,0 +1,79 @@
+#include "daemon/query/cursors.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+int cursor_make_name(char name[CURSOR_SIZE])
+{
+    uint64_t bits = 0;
+    int rc = uv_random(NULL, NULL, &bits, sizeof(bits), 0, NULL);
+    (void)snprintf(name, CURSOR_SIZE, "%016" PRIx64, bits);
+    return rc;
+}
+
+static void drop(struct cursor *cursor)
+{
+    answer_free(cursor->answer);
+    cursor->answer = NULL;
+}
+
+/* Counts a user's cursors, or only those that were left, and finds the oldest of them. */
+static size_t count_of(struct cursors *cursors, int64_t uid, bool only_left, struct cursor **oldest)
+{
+    size_t count = 0;
+    for (struct cursor *at = cursors->slots; at < cursors->slots + CURSORS_MAX; at++) {
+        if (!at->answer || at->peer.uid != uid || (only_left && at->peer.connection))
+            continue;
+        if (count++ == 0 || at->kept_ns < (*oldest)->kept_ns)
+            *oldest = at;
+    }
+    return count;
+}
+
+int cursors_keep(struct cursors *cursors, struct answer *answer, const char *name,
+                 const struct peer *peer, int64_t now_ns)
+{
+    struct cursor *oldest;
+    if (count_of(cursors, peer->uid, false, &oldest) >= CURSORS_A_USER)
+        return -EBUSY;
+
+    for (struct cursor *at = cursors->slots; at < cursors->slots + CURSORS_MAX; at++) {
+        if (!at->answer) {
+            *at = (struct cursor){.answer = answer, .peer = *peer, .kept_ns = now_ns};
+            memcpy(at->name, name, CURSOR_SIZE);
+            return 0;
+        }
+    }
+    return -EBUSY;
+}
+
+struct answer *cursors_take(struct cursors *cursors, const char *name, int64_t uid)
+{
+    for (struct cursor *at = cursors->slots; at < cursors->slots + CURSORS_MAX; at++) {
+        struct answer *answer = at->answer;
+        if (answer && at->peer.uid == uid && strcmp(at->name, name) == 0) {
+            at->answer = NULL;
+            return answer;
+        }
+    }
+    return NULL;
+}
+
+void cursors_leave(struct cursors *cursors, uint32_t connection)
+{
+    for (struct cursor *at = cursors->slots; at < cursors->slots + CURSORS_MAX; at++) {
+        if (!at->answer || at->peer.connection != connection)
+            continue;
+        struct cursor *oldest = at;
+        at->peer.connection = 0;
+        if (count_of(cursors, at->peer.uid, true, &oldest) > LEFT_CURSORS_A_USER)
+            drop(oldest);
+    }
+}
+
+void cursors_expire(struct cursors *cursors, int64_t now_ns)
+{
+    for (struct cursor *at = cursors->slots; at < cursors->slots + CURSORS_MAX; at++)
+        if (at->answer && now_ns - at->kept_ns >= CURSOR_LIFE_NS)
+            drop(at);
+}

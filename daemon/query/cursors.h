@@ -1,0 +1,46 @@
+/* Answers that are waiting for their next page to be asked for. The loop's thread only. */
+#ifndef DAEMON_QUERY_CURSORS_H
+#define DAEMON_QUERY_CURSORS_H
+
+#include "daemon/query/answer.h"
+
+enum {
+    CURSOR_SIZE = 17,
+    CURSORS_MAX = 64,
+    CURSORS_A_USER = 16,
+
+    /* A tool such as nngcat connects anew for each page, so an answer outlives its connection. But
+     * most that are left were cut short by `| head`, so few are kept. */
+    LEFT_CURSORS_A_USER = 2,
+};
+
+#define CURSOR_LIFE_NS (10 * NS_PER_MINUTE)
+
+struct cursor {
+    struct answer *answer; /* NULL: the slot is free */
+    char name[CURSOR_SIZE];
+    struct peer peer; /* its connection is 0 once that has ended */
+    int64_t kept_ns;
+};
+
+/* A zeroed one is empty. */
+struct cursors {
+    struct cursor slots[CURSORS_MAX];
+};
+
+/* A name that nobody can guess. */
+int cursor_make_name(char name[CURSOR_SIZE]);
+
+/* Takes ownership of the answer, or returns -EBUSY if there are too many. */
+int cursors_keep(struct cursors *cursors, struct answer *answer, const char *name,
+                 const struct peer *peer, int64_t now_ns);
+
+/* Gives ownership back, or NULL if that user has no such cursor. */
+struct answer *cursors_take(struct cursors *cursors, const char *name, int64_t uid);
+
+void cursors_leave(struct cursors *cursors, uint32_t connection);
+
+/* Frees the answers whose life is over at `now_ns`. */
+void cursors_expire(struct cursors *cursors, int64_t now_ns);
+
+#endif

@@ -1,0 +1,150 @@
+/* The requests "launches" and "export": single launches as text, a page at a time. */
+#include <stdlib.h>
+
+#include "daemon/export/export.h"
+#include "daemon/query/coverage.h"
+#include "daemon/store/aggregate.h"
+#include "daemon/store/playback.h"
+
+struct listing {
+    struct playback playback;
+    struct export *export;
+    int64_t left; /* until the limit */
+    bool begun;
+};
+
+static void free_listing(void *state)
+{
+    struct listing *listing = state;
+    playback_free(&listing->playback);
+    if (listing->export)
+        export_close(listing->export);
+    free(listing);
+}
+
+/* Also finds the one rank of all those launches, or UNKNOWN. */
+static int count_launches(struct answer *answer, struct stats *all, int64_t *rank)
+{
+    const struct selection *selection = &answer->selection;
+    int rc = 0;
+
+    *rank = UNKNOWN;
+    for (size_t i = 0; rc == 0 && i < selection->track_count; i++) {
+        const struct track *track = &selection->tracks[i];
+        int64_t before = all->launches;
+        rc = aggregate_into(&answer->reader, track, selection->window, all);
+        if (all->launches > before)
+            *rank = before == 0 || *rank == track->process->rank ? track->process->rank : UNKNOWN;
+    }
+    return rc;
+}
+
+static int open_export(struct answer *answer, struct listing *listing,
+                       struct export_options *options)
+{
+    json_t *coverage = coverage_of(answer);
+    char *text = json_dumps(coverage, JSON_COMPACT);
+    json_decref(coverage);
+    if (!text)
+        return -ENOMEM;
+
+    options->coverage = text;
+    int rc = export_open(options, &listing->export);
+    free(text);
+    return rc == -EINVAL
+               ? error_set(&answer->error, rc, "there is no format \"%s\"", options->format)
+               : rc;
+}
+
+static int begin_as(struct answer *answer, const char *format)
+{
+    json_int_t limit = INT64_MAX;
+    json_int_t base_ns = UNKNOWN;
+    if (json_unpack(answer->request, "{s?s, s?I, s?I}", "format", &format, "limit", &limit,
+                    "base_ns", &base_ns) < 0 ||
+        limit < 0)
+        return error_set(&answer->error, -EINVAL,
+                         "\"format\" is a string, \"limit\" a count and \"base_ns\" a time");
+
+    struct listing *listing = answer->state = calloc(1, sizeof(*listing));
+    if (!listing)
+        return -ENOMEM;
+    listing->left = limit;
+
+    struct export_options options = {.format = format};
+    struct stats all = {0};
+    int rc = count_launches(answer, &all, &options.rank);
+    options.base_ns = base_ns < 0 ? all.first_ns : base_ns;
+
+    /* The window closes on what is there now, or a busy job could keep an export going for ever. */
+    struct window window = {all.first_ns, min_i64(answer->selection.window.until_ns,
+                                                  all.launches ? all.end_ns + 1 : 0)};
+    if (rc == 0)
+        rc = answer_set(answer, "total", json_integer(all.launches));
+    if (rc == 0)
+        rc = playback_open(&listing->playback, &answer->selection, window);
+    stats_free(&all);
+    return rc < 0 ? rc : open_export(answer, listing, &options);
+}
+
+static int begin_launches(struct answer *answer)
+{
+    return begin_as(answer, "rows");
+}
+
+static int begin_export(struct answer *answer)
+{
+    return begin_as(answer, "chrome");
+}
+
+/* Returns 1 if it wrote a launch, and 0 at the end. */
+static int write_launch(struct answer *answer, struct listing *listing, struct buf *text)
+{
+    struct launch_view view;
+    int rc = listing->left ? playback_next(&listing->playback, &answer->reader, &view) : 0;
+    if (rc <= 0)
+        return rc < 0 ? rc : export_end(listing->export, text);
+    listing->left--;
+    rc = export_put(listing->export, &view, text);
+    return rc < 0 ? rc : 1;
+}
+
+static int write_page(struct answer *answer, struct buf *text)
+{
+    struct listing *listing = answer->state;
+    int64_t left_before = listing->left;
+    int rc = listing->begun ? 0 : export_begin(listing->export, text);
+    if (rc < 0)
+        return rc;
+    listing->begun = true;
+
+    int more;
+    do {
+        more = write_launch(answer, listing, text);
+    } while (more > 0 && text->len < PAGE_BYTES);
+
+    rc =
+        more < 0 ? more : answer_set(answer, "launches", json_integer(left_before - listing->left));
+    if (rc == 0)
+        rc = answer_set(answer, "damaged_chunks",
+                        json_integer((json_int_t)answer->reader.damaged.count));
+    return rc < 0 ? rc : more;
+}
+
+const struct operation launches_operation = {
+    .name = "launches",
+    .keys = (const char *const[]){"limit", NULL},
+    .begin = begin_launches,
+    .write = write_page,
+    .free_state = free_listing,
+    .about_launches = true,
+};
+
+const struct operation export_operation = {
+    .name = "export",
+    .keys = (const char *const[]){"format", "limit", "base_ns", NULL},
+    .begin = begin_export,
+    .write = write_page,
+    .free_state = free_listing,
+    .about_launches = true,
+};

@@ -1,0 +1,24 @@
+#include "daemon/query/measure.h"
+
+#include "daemon/store/busy.h"
+
+int measure_tracks(struct answer *answer, size_t first, size_t count, int64_t *busy_ns)
+{
+    *busy_ns = 0;
+    for (size_t i = first; i < first + count; i++) {
+        const struct track *track = &answer->selection.tracks[i];
+        struct busy_group group = {&track->id, 1, UNKNOWN, selection_owner(track)->longest_ns};
+        int64_t own_ns;
+        int rc = busy_measure(&answer->reader, &group, answer->selection.window, &own_ns);
+        if (rc < 0)
+            return rc;
+        *busy_ns = add_saturated(*busy_ns, own_ns);
+    }
+    return 0;
+}
+
+json_t *busy_to_json(int64_t busy_ns, const struct stats *stats)
+{
+    bool untimed = stats->launches && !stats->timed && busy_ns == 0;
+    return json_optional(untimed || busy_ns == INT64_MAX ? UNKNOWN : busy_ns);
+}

@@ -1,0 +1,13 @@
+/* Busy time, as answers give it. */
+#ifndef DAEMON_QUERY_MEASURE_H
+#define DAEMON_QUERY_MEASURE_H
+
+#include "daemon/query/answer.h"
+
+/* The sum of each track's own union, over a run of the selection's tracks. */
+int measure_tracks(struct answer *answer, size_t first, size_t count, int64_t *busy_ns);
+
+/* Null where there were launches but no time to go by. */
+json_t *busy_to_json(int64_t busy_ns, const struct stats *stats);
+
+#endif

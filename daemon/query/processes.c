@@ -1,0 +1,105 @@
+/* The request "processes". */
+#include "daemon/query/measure.h"
+#include "daemon/store/aggregate.h"
+
+struct findings {
+    struct stats stats;
+    int64_t busy_ns;
+    int64_t dropped;
+    json_t *gpus;
+    json_t *holes;
+};
+
+static const char *state_name(enum process_state state)
+{
+    switch (state) {
+    case PROCESS_RUNNING:
+        return "running";
+    case PROCESS_CLOSED:
+        return "closed";
+    case PROCESS_EXITED:
+        return "exited";
+    default:
+        return "no_goodbye";
+    }
+}
+
+static int add_text(json_t *array, const char *text)
+{
+    return json_array_append_new(array, json_string(text)) == 0 ? 0 : -ENOMEM;
+}
+
+static int examine(struct answer *answer, const struct selected_process *owner,
+                   struct findings *found)
+{
+    const struct selection *selection = &answer->selection;
+    int rc = measure_tracks(answer, owner->first_track, owner->track_count, &found->busy_ns);
+
+    for (size_t i = 0; rc == 0 && i < owner->track_count; i++) {
+        const struct track *track = &selection->tracks[owner->first_track + i];
+        int64_t before = found->stats.launches;
+        rc = aggregate_into(&answer->reader, track, selection->window, &found->stats);
+        if (rc == 0 && track->gpu_uuid && found->stats.launches > before)
+            rc = add_text(found->gpus, track->gpu_uuid);
+    }
+    for (uint32_t cause = 0; rc == 0 && cause < HOLE_CAUSES; cause++) {
+        found->dropped = add_saturated(found->dropped, owner->holes[cause].dropped);
+        if (owner->holes[cause].processes)
+            rc = add_text(found->holes, hole_cause_name(cause));
+    }
+    return rc;
+}
+
+static json_t *process_to_json(const struct process *process, const struct findings *found)
+{
+    /* clang-format off */
+    return json_pack(
+        "{s:I, s:o, s:I, s:s?, s:o, s:s?, s:s?, s:s?, s:b, s:s, s:I, s:I, s:O, s:o, s:o, s:I, s:O}",
+        "process", (json_int_t)process->id,
+        "pid", json_optional(process->pid),
+        "uid", (json_int_t)process->uid,
+        "job", process->job,
+        "rank", json_optional(process->rank),
+        "command", process->command,
+        "host", process->host,
+        "source", process->source,
+        "imported", process->imported,
+        "state", state_name(process->state),
+        "connected_ns", (json_int_t)process->connected_ns,
+        "seen_ns", (json_int_t)process->seen_ns,
+        "gpus", found->gpus,
+        "stats", stats_to_json(&found->stats),
+        "busy_ns", busy_to_json(found->busy_ns, &found->stats),
+        "dropped", (json_int_t)found->dropped,
+        "holes", found->holes);
+    /* clang-format on */
+}
+
+/* A process with no launches is listed if it was there, or if it may have lost some. */
+static int add_process(struct answer *answer, const struct selected_process *owner)
+{
+    struct findings found = {.gpus = json_array(), .holes = json_array()};
+    int rc = examine(answer, owner, &found);
+    if (rc == 0 && (found.stats.launches || found.busy_ns || json_array_size(found.holes) ||
+                    (owner->lived_in_window && !answer->filter.kernel)))
+        rc = answer_add_row(answer, process_to_json(&owner->process, &found));
+
+    stats_free(&found.stats);
+    json_decref(found.gpus);
+    json_decref(found.holes);
+    return rc;
+}
+
+static int begin(struct answer *answer)
+{
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < answer->selection.process_count; i++)
+        rc = add_process(answer, &answer->selection.processes[i]);
+    return rc;
+}
+
+const struct operation processes_operation = {
+    .name = "processes",
+    .begin = begin,
+    .about_launches = true,
+};

@@ -1,0 +1,16 @@
+/* The query socket. The loop reads a request and a worker from libuv's pool makes its page. */
+#ifndef DAEMON_QUERY_SERVER_H
+#define DAEMON_QUERY_SERVER_H
+
+#include "daemon/query/answer.h"
+
+struct server;
+
+/* Copies the node, and fills in its query endpoint. */
+int server_open(struct mailbox *mailbox, const struct node *node, const char *path,
+                struct server **out, struct error *error);
+
+/* Interrupts the running queries and waits for them. Not from inside the loop. */
+void server_close(struct server *server);
+
+#endif

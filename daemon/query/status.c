@@ -1,0 +1,68 @@
+/* The request "status". What is counted is what the asker may see; the rest is the daemon's own. */
+#include <unistd.h>
+
+#include "base/array.h"
+#include "daemon/query/answer.h"
+
+static const char *const count_keys[] = {
+    "chunk_bytes", "chunks",  "stored_launches", "pending_launches", "first_ns",
+    "last_ns",     "dropped", "processes",       "kernels",
+};
+
+static const char counts[] =
+    "WITH seen AS (SELECT id FROM processes WHERE ?1 IS NULL OR uid = ?1)"
+    " SELECT ifnull(sum(chunk_bytes), 0), ifnull(sum(chunks), 0), ifnull(sum(launches), 0),"
+    "  ifnull(sum(pending), 0), min(first_ns), max(last_ns),"
+    "  (SELECT CAST(total(dropped) AS INTEGER) FROM holes WHERE process_id IN seen),"
+    "  (SELECT count(*) FROM seen),"
+    "  CASE WHEN ?1 IS NULL THEN (SELECT count(*) FROM kernels) ELSE"
+    "   (SELECT count(DISTINCT target) FROM handles WHERE process_id IN seen AND type = 3) END"
+    " FROM cells"
+    " WHERE ?1 IS NULL OR track_id IN (SELECT id FROM tracks WHERE process_id IN seen)";
+
+static json_t *daemon_to_json(const struct node *node)
+{
+    struct error why;
+    bool failing = node->writer && writer_is_failing(node->writer, &why);
+    int64_t bad_messages = endpoint_bad_messages(node->query);
+    if (node->ingest)
+        bad_messages += endpoint_bad_messages(node->ingest);
+
+    /* clang-format off */
+    return json_pack("{s:s, s:s, s:i, s:I, s:o, s:i, s:b, s:I, s:I, s:I, s:s?}",
+        "node", node->name,
+        "version", KSTAT_VERSION,
+        "pid", getpid(),
+        "started_ns", (json_int_t)node->started_ns,
+        "db", query_string(store_path(node->store)),
+        "schema_version", kstat_schema.version,
+        "read_only", !node->writer,
+        "db_bytes", (json_int_t)store_file_bytes(node->store) + store_wal_bytes(node->store),
+        "clients", (json_int_t)(node->ingest ? endpoint_connections(node->ingest) : 0),
+        "bad_messages", (json_int_t)bad_messages,
+        "store_error", failing ? why.text : NULL);
+    /* clang-format on */
+}
+
+static int begin(struct answer *answer)
+{
+    json_t *row = daemon_to_json(answer->node);
+    struct db_rows rows =
+        db_query(answer->reader.db, counts, DB_ARGS(db_optional(answer->filter.uid)));
+    int failed = 0;
+    if (db_next(&rows))
+        for (int i = 0; i < (int)ARRAY_LEN(count_keys); i++)
+            failed |=
+                json_object_set_new(row, count_keys[i], json_optional(db_integer_at(&rows, i)));
+
+    int rc = db_done(&rows, failed ? -ENOMEM : 0);
+    if (rc == 0)
+        return answer_add_row(answer, row);
+    json_decref(row);
+    return rc;
+}
+
+const struct operation status_operation = {
+    .name = "status",
+    .begin = begin,
+};

@@ -1,0 +1,200 @@
+#include "daemon/service.h"
+
+#include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "daemon/ingest/ingest.h"
+#include "daemon/log.h"
+#include "daemon/query/server.h"
+#include "daemon/store/upkeep.h"
+
+static const int stop_signals[] = {SIGTERM, SIGINT};
+
+struct service {
+    const struct settings *settings;
+    uv_loop_t loop;
+    struct mailbox mailbox;
+    uv_signal_t signals[ARRAY_LEN(stop_signals)];
+    uv_poll_t parent;
+    bool stopping;
+
+    struct store *store;
+    struct writer *writer;
+    struct upkeep *upkeep;
+    struct ingest *ingest;
+    struct server *server;
+};
+
+/* Makes the folders that lead to a file. If that fails, so does the file, with the better message.
+ */
+static void make_folders_for(const char *file)
+{
+    char path[PATH_MAX * 2];
+    (void)snprintf(path, sizeof(path), "%s", file);
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        (void)mkdir(path, 0755);
+        *slash = '/';
+    }
+}
+
+static int prepare_socket(const struct settings *settings, const char *name, struct buf *path,
+                          struct error *error)
+{
+    buf_clear(path);
+    buf_printf(path, "%s/%s", settings->socket_dir, name);
+    if (path->failed)
+        return error_set(error, -ENOMEM, "out of memory");
+
+    make_folders_for(buf_text(path));
+    int cause = errno;
+    if (access(settings->socket_dir, W_OK) == 0)
+        return 0;
+    cause = errno == ENOENT ? cause : errno;
+    return error_set(error, -EACCES, "cannot make sockets in %s: %s; choose another --socket-dir",
+                     settings->socket_dir, strerror(cause));
+}
+
+static int start_writing(struct service *service, const char *path, struct error *error)
+{
+    int rc = writer_start(service->store, &service->writer);
+    if (rc < 0)
+        return error_set(error, rc, "cannot start the writer: %s", strerror(-rc));
+    rc = ingest_open(&service->mailbox, service->writer, path, service->settings->node_name,
+                     &service->ingest, error);
+    return rc < 0 ? rc : upkeep_start(service->store, service->writer, &service->upkeep, error);
+}
+
+static int start_answering(struct service *service, const char *path, struct error *error)
+{
+    struct node node = {
+        .name = service->settings->node_name,
+        .started_ns = clock_wall_ns(),
+        .store = service->store,
+        .writer = service->writer,
+        .ingest = service->ingest ? ingest_endpoint(service->ingest) : NULL,
+    };
+    return server_open(&service->mailbox, &node, path, &service->server, error);
+}
+
+/* The query socket comes last, so whoever gets an answer finds everything ready. */
+static int start_parts(struct service *service, struct error *error)
+{
+    const struct settings *settings = service->settings;
+    struct buf path = {0};
+
+    int rc = prepare_socket(settings, INGEST_SOCKET_NAME, &path, error);
+    if (rc == 0 && !settings->read_only && !settings->is_private)
+        make_folders_for(settings->db);
+    if (rc == 0)
+        rc = store_open(settings->db, settings->read_only, &kstat_schema, &service->store, error);
+    if (rc == 0 && !settings->read_only)
+        rc = start_writing(service, buf_text(&path), error);
+    if (rc == 0)
+        rc = prepare_socket(settings, QUERY_SOCKET_NAME, &path, error);
+    if (rc == 0)
+        rc = start_answering(service, buf_text(&path), error);
+    buf_free(&path);
+    return rc;
+}
+
+static void stop_parts(struct service *service)
+{
+    if (service->server)
+        server_close(service->server);
+    if (service->ingest)
+        ingest_close(service->ingest);
+
+    /* A service takes up its rollups at the next start. An archive may only ever be read. */
+    if (service->upkeep)
+        upkeep_stop(service->upkeep, service->settings->is_private);
+    if (service->writer)
+        writer_stop(service->writer);
+    if (service->store)
+        store_close(service->store);
+    if (service->settings->is_private)
+        (void)rmdir(service->settings->socket_dir);
+}
+
+static void on_stop_signal(uv_signal_t *handle, int number)
+{
+    (void)number;
+    ((struct service *)handle->data)->stopping = true;
+}
+
+static void on_parent_gone(uv_poll_t *parent, int status, int events)
+{
+    (void)status;
+    (void)events;
+    uv_poll_stop(parent);
+    CONTAINER_OF(parent, struct service, parent)->stopping = true;
+}
+
+static int watch_for_stop(struct service *service, struct error *error)
+{
+    /* A private daemon shares its parent's terminal, and must outlast the parent's own clean-up. */
+    size_t count = service->settings->is_private ? 1 : ARRAY_LEN(stop_signals);
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < count; i++) {
+        rc = uv_signal_init(&service->loop, &service->signals[i]);
+        service->signals[i].data = service;
+        if (rc == 0)
+            rc = uv_signal_start(&service->signals[i], on_stop_signal, stop_signals[i]);
+    }
+    if (rc < 0)
+        return error_set(error, rc, "cannot watch for signals: %s", uv_strerror(rc));
+    if (!service->settings->is_private)
+        return 0;
+
+    (void)signal(SIGINT, SIG_IGN);
+    if (uv_poll_init(&service->loop, &service->parent, STDIN_FILENO) < 0 ||
+        uv_poll_start(&service->parent, UV_READABLE | UV_DISCONNECT, on_parent_gone) < 0)
+        return error_set(error, -EINVAL, "--private needs a pipe as its standard input");
+    return 0;
+}
+
+static void serve(struct service *service)
+{
+    const struct settings *settings = service->settings;
+    log_line(LOG_LEVEL_INFO, "version " KSTAT_VERSION " serves %s on %s%s",
+             store_path(service->store), settings->socket_dir,
+             settings->read_only ? ", read-only" : "");
+    if (settings->is_private && (puts("ready") < 0 || fflush(stdout) != 0))
+        return;
+
+    while (!service->stopping)
+        uv_run(&service->loop, UV_RUN_ONCE);
+    log_line(LOG_LEVEL_INFO, "stopping");
+}
+
+static void close_handle(uv_handle_t *handle, void *unused)
+{
+    (void)unused;
+    if (!uv_is_closing(handle))
+        uv_close(handle, NULL);
+}
+
+int service_run(const struct settings *settings, struct error *error)
+{
+    struct service service = {.settings = settings};
+    int rc = uv_loop_init(&service.loop);
+    if (rc == 0)
+        rc = mailbox_open(&service.mailbox, &service.loop);
+    if (rc < 0)
+        return error_set(error, rc, "cannot start the event loop: %s", uv_strerror(rc));
+
+    rc = watch_for_stop(&service, error);
+    if (rc == 0)
+        rc = start_parts(&service, error);
+    if (rc == 0)
+        serve(&service);
+    stop_parts(&service);
+
+    mailbox_close(&service.mailbox);
+    uv_walk(&service.loop, close_handle, NULL);
+    uv_run(&service.loop, UV_RUN_DEFAULT);
+    uv_loop_close(&service.loop);
+    return rc;
+}

@@ -1,0 +1,10 @@
+/* Puts the daemon's parts together, runs them and takes them apart. */
+#ifndef DAEMON_SERVICE_H
+#define DAEMON_SERVICE_H
+
+#include "daemon/settings.h"
+
+/* Returns 0 after SIGTERM or SIGINT, or after a private daemon's standard input has ended. */
+int service_run(const struct settings *settings, struct error *error);
+
+#endif

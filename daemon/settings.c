@@ -1,0 +1,233 @@
+#include "daemon/settings.h"
+
+#include <errno.h>
+#include <ini.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/text.h"
+
+#define DEFAULT_CONFIG SYSCONFDIR "/kstat/kstatd.conf"
+#define DEFAULT_DB "/var/lib/kstat/kstat.db"
+
+struct setting {
+    const char *name;
+    const char *value_name; /* NULL for a switch, which is a bool; any other is a text */
+    size_t offset;
+    size_t size;
+    bool in_file;
+    const char *help;
+};
+
+#define FIELD(member) offsetof(struct settings, member), sizeof(((struct settings *)0)->member)
+
+static const struct setting table[] = {
+    {"socket-dir", "DIR", FIELD(socket_dir), true,
+     "holds ingest.sock and query.sock (" DEFAULT_SOCKET_DIR ")"},
+    {"db", "FILE", FIELD(db), true, "the database (" DEFAULT_DB ")"},
+    {"node-name", "NAME", FIELD(node_name), true, "this node's name in answers (the host name)"},
+    {"config", "FILE", FIELD(config), false, "the configuration file (" DEFAULT_CONFIG ")"},
+    {"read-only", NULL, FIELD(read_only), false, "only answer queries, and change nothing"},
+    {"private", NULL, FIELD(is_private), false, "serve a parent until standard input ends"},
+    {"help", NULL, FIELD(help), false, "print this"},
+    {"version", NULL, FIELD(version), false, "print the version"},
+};
+
+/* A key may be written with underscores or capitals. */
+static bool is_spelled(const char *name, const char *text, size_t len)
+{
+    for (size_t i = 0; i < len; i++) {
+        int c = text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i];
+        if (name[i] != (c == '_' ? '-' : c))
+            return false;
+    }
+    return name[len] == '\0';
+}
+
+static const struct setting *find_setting(const char *text, size_t len)
+{
+    for (size_t i = 0; i < ARRAY_LEN(table); i++)
+        if (is_spelled(table[i].name, text, len))
+            return &table[i];
+    return NULL;
+}
+
+static bool is_printable(const char *text)
+{
+    struct buf shown = {0};
+    text_put_printable(&shown, text, strlen(text));
+    bool same = strcmp(buf_text(&shown), text) == 0;
+    buf_free(&shown);
+    return same;
+}
+
+static int set_text(struct settings *settings, const struct setting *setting, const char *value,
+                    struct error *error)
+{
+    char *field = (char *)settings + setting->offset;
+    if (!value || !value[0])
+        return error_set(error, -EINVAL, "%s needs a value: %s", setting->name, setting->help);
+    if (strlen(value) >= setting->size)
+        return error_set(error, -EINVAL, "%s holds at most %zu bytes", setting->name,
+                         setting->size - 1);
+    if (field == settings->node_name && !is_printable(value))
+        return error_set(error, -EINVAL, "%s must be printable UTF-8", setting->name);
+    memcpy(field, value, strlen(value) + 1);
+    return 0;
+}
+
+static int apply_flags(struct settings *settings, int argc, char **argv, struct error *error)
+{
+    for (int i = 1; i < argc; i++) {
+        const char *flag = strcmp(argv[i], "-h") == 0 ? "--help" : argv[i];
+        size_t len = strcspn(flag, "=");
+        const char *value = flag[len] ? flag + len + 1 : NULL;
+        const struct setting *setting =
+            strncmp(flag, "--", 2) == 0 ? find_setting(flag + 2, len - 2) : NULL;
+
+        if (!setting)
+            return error_set(error, -EINVAL, "there is no option '%.*s'", (int)len, flag);
+        if (!setting->value_name && value)
+            return error_set(error, -EINVAL, "--%s takes no value", setting->name);
+        if (!setting->value_name)
+            *((bool *)settings + setting->offset) = true;
+        else if (set_text(settings, setting, value ? value : argv[++i], error) < 0)
+            return error_set(error, -EINVAL, "--%s", error->text);
+    }
+    return 0;
+}
+
+int settings_from_flags(struct settings *settings, int argc, char **argv, struct error *error)
+{
+    *settings = (struct settings){.socket_dir = DEFAULT_SOCKET_DIR, .db = DEFAULT_DB};
+    if (gethostname(settings->node_name, LABEL_MAX) < 0 || !is_printable(settings->node_name))
+        (void)snprintf(settings->node_name, sizeof(settings->node_name), "localhost");
+    return apply_flags(settings, argc, argv, error);
+}
+
+struct reading {
+    struct settings *settings;
+    FILE *file;
+    int line;
+    int failed_line;
+    bool seen[ARRAY_LEN(table)];
+    struct error *error;
+};
+
+static void fail_here(struct reading *reading, const char *why)
+{
+    if (!reading->failed_line) {
+        reading->failed_line = reading->line;
+        error_format(reading->error, "%s", why);
+    }
+}
+
+/* inih would cut a long line in two, and join an indented one to the line before. */
+static char *read_line(char *line, int size, void *argument)
+{
+    struct reading *reading = argument;
+    int len = 0;
+    int c;
+
+    reading->line++;
+    while ((c = getc(reading->file)) != EOF && c != '\n') {
+        bool in_comment = len > 0 && (line[0] == '#' || line[0] == ';');
+        if (c == '\0')
+            fail_here(reading, "this is not UTF-8 text: save the file as that");
+        else if (len + 1 >= size)
+            fail_here(reading, "the line is too long: give so long a value as a flag");
+        else if (!in_comment && (len > 0 || (c != ' ' && c != '\t')))
+            line[len++] = (char)c;
+        if (reading->failed_line)
+            return NULL;
+    }
+    line[len] = '\0';
+    return c == EOF && len == 0 ? NULL : line;
+}
+
+static int take_key(struct reading *reading, const char *key, const char *value,
+                    struct error *error)
+{
+    const struct setting *setting = find_setting(key, strlen(key));
+    if (!setting || !setting->in_file) {
+        error_format(error, "there is no key '%s'; the keys are:", key);
+        for (size_t i = 0; i < ARRAY_LEN(table); i++)
+            if (table[i].in_file)
+                error_format(error, "%s %s", error->text, table[i].name);
+        return -EINVAL;
+    }
+    if (reading->seen[setting - table])
+        return error_set(error, -EINVAL, "%s is set twice: keep one", setting->name);
+    reading->seen[setting - table] = true;
+
+    /* A # after white space starts a comment, and quotes around a value are not part of it. */
+    char bare[PATH_MAX];
+    size_t len = 0;
+    if ((value[0] == '"' || value[0] == '\'') && strchr(value + 1, value[0])) {
+        len = (size_t)(strchr(value + 1, value[0]) - value) - 1;
+        value++;
+    } else {
+        while (value[len] && value[len + strspn(value + len, " \t")] != '#')
+            len += strspn(value + len, " \t") +
+                   strcspn(value + len + strspn(value + len, " \t"), " \t");
+    }
+    (void)snprintf(bare, sizeof(bare), "%.*s", (int)len, value);
+    return set_text(reading->settings, setting, bare, error);
+}
+
+static int on_key(void *argument, const char *section, const char *key, const char *value)
+{
+    struct reading *reading = argument;
+    struct error error;
+
+    if (section[0] && !is_spelled("kstatd", section, strlen(section)))
+        fail_here(reading, "keys stand in no section, or in [kstatd]");
+    else if (take_key(reading, key, value, &error) < 0)
+        fail_here(reading, error.text);
+    return 1;
+}
+
+static int read_file(struct settings *settings, const char *path, bool required,
+                     struct error *error)
+{
+    struct reading reading = {settings, fopen(path, "re"), .error = error};
+    int line = reading.file ? ini_parse_stream(read_line, &reading, on_key, &reading) : 0;
+    int cause = !reading.file || ferror(reading.file) ? errno : 0;
+    if (reading.file)
+        (void)fclose(reading.file);
+
+    if (cause && (required || cause != ENOENT))
+        return error_set(error, -cause, "cannot read %s: %s", path, strerror(cause));
+    if (line != 0 && (!reading.failed_line || line < reading.failed_line))
+        return error_set(error, -EINVAL, "%s:%d: expected 'key = value', or a comment after #",
+                         path, line);
+    if (reading.failed_line)
+        return error_set(error, -EINVAL, "%s:%d: %s", path, reading.failed_line, error->text);
+    return 0;
+}
+
+int settings_add_file(struct settings *settings, int argc, char **argv, struct error *error)
+{
+    if (settings->is_private)
+        return 0;
+    bool named = settings->config[0] != '\0';
+    int rc = read_file(settings, named ? settings->config : DEFAULT_CONFIG, named, error);
+    return rc < 0 ? rc : apply_flags(settings, argc, argv, error);
+}
+
+void settings_print_help(FILE *out)
+{
+    (void)fputs("Usage: kstatd [OPTIONS]\n\n"
+                "Records GPU kernel launches and answers questions about them. It runs in the\n"
+                "foreground and logs to standard error.\n\n",
+                out);
+    for (size_t i = 0; i < ARRAY_LEN(table); i++) {
+        const char *value_name = table[i].value_name ? table[i].value_name : "";
+        (void)fprintf(out, "  --%s %-*s %s\n", table[i].name, 15 - (int)strlen(table[i].name),
+                      value_name, table[i].help);
+    }
+    (void)fputs("\nFor example, as any user:\n"
+                "  kstatd --socket-dir /tmp/kstat --db launches.db\n",
+                out);
+}
