@@ -2,24 +2,12 @@
 
 #include <string.h>
 
-#include "base/array.h"
 #include "ctl/import/field.h"
 
 enum {
     TITLE_LINES_MAX = 100,
     HEADER_SIZE_MAX = 16 * 1024,
 };
-
-/* The tables of other profilers have a kernel name too, but none of these. */
-static bool is_distinctive(const char *name, size_t len)
-{
-    static const enum field fields[] = {FIELD_GRID, FIELD_DURATION_MS, FIELD_START_NS,
-                                        FIELD_DURATION_NS};
-    for (size_t i = 0; i < ARRAY_LEN(fields); i++)
-        if (field_has_column(fields[i], name, len))
-            return true;
-    return false;
-}
 
 static bool is_header(const char *line, const char *end, char delimiter)
 {
@@ -30,7 +18,7 @@ static bool is_header(const char *line, const char *end, char delimiter)
         const char *stop = memchr(line, delimiter, (size_t)(end - line));
         size_t len = (size_t)((stop ? stop : end) - line);
         has_name |= field_has_column(FIELD_NAME, line, len);
-        has_distinctive |= is_distinctive(line, len);
+        has_distinctive |= field_is_distinctive(line, len);
         line += len + (stop != NULL);
     }
     return has_name && has_distinctive;

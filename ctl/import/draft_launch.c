@@ -69,7 +69,7 @@ static int convert_sizes(const struct draft *draft, struct shape *shape, struct 
 
 static int convert_shape(const struct draft *draft, struct shape *shape, struct error *error)
 {
-    int32_t millionths;
+    int32_t millionths = UNKNOWN;
 
     *shape = (struct shape){.occupancy = UNKNOWN};
     if (convert_dimensions(draft, FIELD_GRID, shape->grid, error) < 0 ||
@@ -79,12 +79,11 @@ static int convert_shape(const struct draft *draft, struct shape *shape, struct 
         convert_fraction(draft, FIELD_THEORETICAL, &millionths, error) < 0)
         return -EINVAL;
 
-    /* This one is a double, and gets back all its digits. */
-    double exact =
-        millionths == UNKNOWN ? UNKNOWN : strtod(draft->text[FIELD_THEORETICAL].data, NULL);
-    shape->occupancy = exact > 0 && exact < 1  ? exact
-                       : millionths == UNKNOWN ? UNKNOWN
-                                               : (double)millionths / OCCUPANCY_ONE;
+    /* This one is a double, and gets back all its digits. It may be a hair outside the range. */
+    if (millionths != UNKNOWN) {
+        double exact = strtod(draft->text[FIELD_THEORETICAL].data, NULL);
+        shape->occupancy = exact <= 0 ? 0 : exact >= 1 ? 1 : exact;
+    }
     return shape_is_valid(shape) ? 0 : error_set(error, -EINVAL, "its shape is impossible");
 }
 

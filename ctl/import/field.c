@@ -127,11 +127,24 @@ enum field field_index_find(const struct field_index *index, const char *name, s
     return field ? *field : FIELD_NONE;
 }
 
-bool field_has_column(enum field field, const char *name, size_t len)
+static bool is_spelled(const char *column, const char *name, size_t len)
 {
-    const char *column = field_table[field].column;
     char wanted[KEY_SIZE];
     char key[KEY_SIZE];
     size_t size = simplify(column, strlen(column), wanted);
     return simplify(name, len, key) == size && memcmp(key, wanted, size) == 0;
+}
+
+bool field_has_column(enum field field, const char *name, size_t len)
+{
+    return is_spelled(field_table[field].column, name, len);
+}
+
+bool field_is_distinctive(const char *name, size_t len)
+{
+    return field_has_column(FIELD_DURATION_MS, name, len) ||
+           field_has_column(FIELD_START_NS, name, len) ||
+           field_has_column(FIELD_DURATION_NS, name, len) ||
+           field_has_column(FIELD_GRID, name, len) ||
+           is_spelled(field_table[FIELD_GRID].array, name, len);
 }

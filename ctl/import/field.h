@@ -86,4 +86,8 @@ enum field field_index_find(const struct field_index *index, const char *name, s
 /* Whether the name is the field's column, spelled in any way. */
 bool field_has_column(enum field field, const char *name, size_t len);
 
+/* Whether a column or key of this name, beside a kernel's name, marks a file as kstat's. Those of
+ * other tools have kernel names too. */
+bool field_is_distinctive(const char *name, size_t len);
+
 #endif

@@ -32,8 +32,7 @@ struct chrome {
 
 static bool recognizes(const char *head, size_t len)
 {
-    char first = reading_first_byte(head, len);
-    return first == '{' || first == '[';
+    return reading_json_kind(head, len) != JSON_HEAD_NONE;
 }
 
 static int find_track(struct chrome *chrome, struct recorded_track *track)

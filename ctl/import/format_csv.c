@@ -31,7 +31,7 @@ struct sheet {
 static bool recognizes(const char *head, size_t len)
 {
     struct csv_header header;
-    return csv_header_find(head, len, &header);
+    return reading_json_kind(head, len) != JSON_HEAD_TRACE && csv_header_find(head, len, &header);
 }
 
 static int at_row(const struct sheet *sheet, int code, const char *cause)

@@ -2,30 +2,24 @@
  * `jq -c '.[]'` leaves them, and as the "rows" that `kstatctl launches --format json` prints. */
 #include "ctl/import/rows.h"
 
-static const char *find(const char *head, size_t len, const char *text)
-{
-    return memmem(head, len, text, strlen(text));
-}
-
-/* Whether a string in the text is the key of a kernel's name. */
-static bool has_name_key(const char *head, size_t len)
+/* Looks at what stands between each two quotes, without telling keys from values. */
+static bool recognizes(const char *head, size_t len)
 {
     const char *end = head + len;
+    bool has_name = false;
+    bool has_distinctive = false;
+
+    if (reading_json_kind(head, len) != JSON_HEAD_OTHER)
+        return false;
     for (const char *at = memchr(head, '"', len), *next; at; at = next) {
         next = memchr(at + 1, '"', (size_t)(end - at - 1));
-        if (next && field_has_column(FIELD_NAME, at + 1, (size_t)(next - at - 1)))
+        size_t size = next ? (size_t)(next - at - 1) : 0;
+        has_name |= field_has_column(FIELD_NAME, at + 1, size);
+        has_distinctive |= field_is_distinctive(at + 1, size);
+        if (has_name && has_distinctive)
             return true;
     }
     return false;
-}
-
-static bool recognizes(const char *head, size_t len)
-{
-    char first = reading_first_byte(head, len);
-    if (first != '[' && first != '{')
-        return false;
-    return !find(head, len, "\"ph\":") && !find(head, len, "\"traceEvents\"") &&
-           has_name_key(head, len);
 }
 
 static int add_launch(struct rows *rows, struct tokenizer *tokenizer)

@@ -5,14 +5,23 @@
 #include "base/array.h"
 
 /* The first that recognizes a file reads it. */
-static const struct format *const formats[] = {&format_csv, &format_json, &format_chrome};
+static const struct format *const formats[] = {&format_json, &format_csv, &format_chrome};
 
-char reading_first_byte(const char *head, size_t len)
+static bool has_text(const char *head, size_t len, const char *text)
 {
-    for (size_t i = 0; i < len; i++)
-        if (!head[i] || !strchr(" \t\r\n", head[i]))
-            return head[i];
-    return 0;
+    return memmem(head, len, text, strlen(text)) != NULL;
+}
+
+enum json_head reading_json_kind(const char *head, size_t len)
+{
+    size_t first = 0;
+    while (first < len && head[first] && strchr(" \t\r\n", head[first]))
+        first++;
+    if (first == len || (head[first] != '{' && head[first] != '['))
+        return JSON_HEAD_NONE;
+    if (has_text(head, len, "\"traceEvents\":") || has_text(head, len, "\"ph\":"))
+        return JSON_HEAD_TRACE;
+    return JSON_HEAD_OTHER;
 }
 
 int reading_refuse(struct reading *reading)

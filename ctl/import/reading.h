@@ -43,7 +43,12 @@ int reading_run(struct reading *reading, int fd, struct progress *progress);
  * to be left out, or else -EINVAL. */
 int reading_refuse(struct reading *reading);
 
-/* For readers of JSON: the first byte that is not white space, or 0. */
-char reading_first_byte(const char *head, size_t len);
+enum json_head {
+    JSON_HEAD_NONE,  /* it starts with no bracket */
+    JSON_HEAD_TRACE, /* it has the keys of a Chrome trace */
+    JSON_HEAD_OTHER,
+};
+
+enum json_head reading_json_kind(const char *head, size_t len);
 
 #endif

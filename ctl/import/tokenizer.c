@@ -56,24 +56,27 @@ void tokenizer_report(const struct tokenizer *tokenizer, struct buf *notes)
     }
 }
 
+static inline bool is_space(char c)
+{
+    return c == ' ' || c == '\n' || c == '\r' || c == '\t';
+}
+
 static enum token unexpected(struct tokenizer *tokenizer, const char *expected)
 {
-    const struct input *input = tokenizer->input;
+    struct input *input = tokenizer->input;
     uint8_t found = (uint8_t)*input->at;
     struct error cause;
 
-    if (input->at == input->end)
+    if (input->at == input->end) {
+        while (input->at > input->start && is_space(input->at[-1]))
+            input->at--;
         return tokenizer_fail(tokenizer, -ENODATA, "the file ends early");
+    }
     if (found > ' ' && found < 0x7f)
         error_format(&cause, "invalid JSON: expected %s, found '%c'", expected, found);
     else
         error_format(&cause, "invalid JSON: expected %s, found the byte 0x%02x", expected, found);
     return tokenizer_fail(tokenizer, -EBADMSG, cause.text);
-}
-
-static inline bool is_space(char c)
-{
-    return c == ' ' || c == '\n' || c == '\r' || c == '\t';
 }
 
 static inline bool is_digit(char c)
