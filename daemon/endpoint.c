@@ -11,7 +11,6 @@
 #include <nng/nng.h>
 #include <nng/protocol/reqrep0/rep.h>
 
-#include "base/array.h"
 #include "base/idmap.h"
 
 enum {
@@ -40,6 +39,7 @@ struct connection {
     struct endpoint *endpoint;
     struct task ending;
     size_t unanswered;
+    bool heard;
     bool ended;
 };
 
@@ -71,12 +71,7 @@ static void forget_if_done(struct connection *connection)
     free(connection);
 }
 
-static void end_connection(struct task *task)
-{
-    struct connection *connection = CONTAINER_OF(task, struct connection, ending);
-    connection->ended = true;
-    forget_if_done(connection);
-}
+static void end_connection(struct task *task);
 
 static int add_connection(struct endpoint *endpoint, nng_pipe pipe)
 {
@@ -132,6 +127,7 @@ static void take_message(struct endpoint *endpoint, nng_msg *message)
         .connection = connection,
         .message = message,
     };
+    connection->heard = true;
     endpoint->unanswered++;
     if (++connection->unanswered > REQUESTS_PER_CONNECTION)
         endpoint_reject(&open->request);
@@ -139,18 +135,45 @@ static void take_message(struct endpoint *endpoint, nng_msg *message)
         endpoint->options.on_request(endpoint->options.context, &open->request);
 }
 
+static bool has_room(const struct endpoint *endpoint)
+{
+    return !endpoint->closing && endpoint->unanswered < endpoint->options.requests_max;
+}
+
+static bool receive(struct endpoint *endpoint)
+{
+    nng_msg *message;
+    if (!has_room(endpoint) || nng_recvmsg(endpoint->socket, &message, NNG_FLAG_NONBLOCK) != 0)
+        return false;
+    take_message(endpoint, message);
+    if (!has_room(endpoint))
+        uv_poll_stop(&endpoint->readable);
+    return true;
+}
+
+/* One at a time, so that a busy socket cannot keep the loop from its other work. */
 static void on_readable(uv_poll_t *readable, int status, int events)
 {
-    struct endpoint *endpoint = CONTAINER_OF(readable, struct endpoint, readable);
-    nng_msg *message;
     (void)status;
     (void)events;
+    receive(CONTAINER_OF(readable, struct endpoint, readable));
+}
 
-    /* One at a time, so that a busy socket cannot keep the loop from its other work. */
-    if (nng_recvmsg(endpoint->socket, &message, NNG_FLAG_NONBLOCK) == 0)
-        take_message(endpoint, message);
-    if (endpoint->unanswered >= endpoint->options.requests_max)
-        uv_poll_stop(readable);
+/* nng ends a connection over an oversized or badly framed message and does not say so. What shows
+ * is a connection that greeted and never delivered: a REQ socket that is cut off dials again, and
+ * sends the same message first. */
+static void end_connection(struct task *task)
+{
+    struct connection *connection = CONTAINER_OF(task, struct connection, ending);
+    struct endpoint *endpoint = connection->endpoint;
+
+    for (size_t i = 0; !connection->heard && i < endpoint->options.requests_max; i++)
+        if (!receive(endpoint))
+            break;
+    if (!connection->heard && has_room(endpoint))
+        endpoint_count_bad_message(endpoint);
+    connection->ended = true;
+    forget_if_done(connection);
 }
 
 static void finish(struct open_request *open)
@@ -201,20 +224,16 @@ int64_t endpoint_connections(struct endpoint *endpoint)
     return (int64_t)count;
 }
 
-/* nng ends a connection that is oversized or badly framed without a word, but it counts them. */
+/* A wrong greeting makes no connection at all, so only nng can count those. */
 int64_t endpoint_bad_messages(struct endpoint *endpoint)
 {
-    static const char *const counters[] = {"proto", "oversize", "other"};
-    int64_t count = endpoint->rejected;
     nng_stat *all;
     if (nng_stats_get(&all) != 0)
-        return count;
+        return endpoint->rejected;
 
     nng_stat *listener = nng_stat_find_listener(all, endpoint->listener);
-    for (size_t i = 0; listener && i < ARRAY_LEN(counters); i++) {
-        nng_stat *counter = nng_stat_find(listener, counters[i]);
-        count += counter ? (int64_t)nng_stat_value(counter) : 0;
-    }
+    nng_stat *greetings = listener ? nng_stat_find(listener, "proto") : NULL;
+    int64_t count = endpoint->rejected + (greetings ? (int64_t)nng_stat_value(greetings) : 0);
     nng_stats_free(all);
     return count;
 }
