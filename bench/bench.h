@@ -1,0 +1,33 @@
+/* What every benchmark shares. docs/performance.md tells what each one measures.
+ *
+ * A benchmark runs in a process of its own, in an empty folder that is removed afterwards. So it
+ * gives up with bench_fail() and leaves the cleaning to the end of that process. */
+#ifndef BENCH_BENCH_H
+#define BENCH_BENCH_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+struct bench_options {
+    int64_t launches; /* of all producers together */
+};
+
+/* The benchmarks. A new one also needs its line in main.c. */
+void bench_ingest(const struct bench_options *options);
+
+_Noreturn void bench_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* As fork(), but it cannot fail and the child dies with its parent. */
+pid_t bench_fork(void);
+
+/* Fails unless the child exits with status 0. */
+void bench_wait(pid_t child, const char *name);
+
+int64_t bench_file_bytes(const char *path);
+
+/* A line of the report: a figure alone, or with its target and whether that holds. */
+void bench_report(const char *label, double value, const char *unit);
+void bench_report_at_least(const char *label, double value, const char *unit, double target);
+void bench_report_at_most(const char *label, double value, const char *unit, double target);
+
+#endif

@@ -1,0 +1,103 @@
+#include "bench/daemon.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <jansson.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "bench/bench.h"
+
+#define PATIENCE_NS (5 * NS_PER_MINUTE)
+
+enum {
+    POLL_US = 100 * 1000
+};
+
+/* Its standard error goes to the file `log`, and its output to `out` unless that is negative. */
+static pid_t spawn(const char *const *argv, int out, const char *log)
+{
+    pid_t child = bench_fork();
+    if (child != 0)
+        return child;
+    if ((out < 0 || dup2(out, STDOUT_FILENO) >= 0) && freopen(log, "w", stderr))
+        execvp(argv[0], (char *const *)argv);
+    bench_fail("cannot run %s: %s", argv[0], strerror(errno));
+}
+
+static _Noreturn void fail_with_log(const char *what, const char *log)
+{
+    FILE *file = fopen(log, "r");
+    for (int c; file && (c = getc(file)) != EOF;)
+        fputc(c, stderr);
+    bench_fail("%s", what);
+}
+
+/* NULL if there was no answer. */
+static json_t *ask(const char *command)
+{
+    const char *argv[] = {
+        "kstatctl", "--socket-dir", DAEMON_SOCKET_DIR, "--format", "json", command, NULL,
+    };
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) < 0)
+        bench_fail("cannot make a pipe: %s", strerror(errno));
+    pid_t child = spawn(argv, ends[1], "kstatctl.log");
+    close(ends[1]);
+    json_t *answer = json_loadfd(ends[0], 0, NULL);
+    close(ends[0]);
+    waitpid(child, NULL, 0);
+    return answer;
+}
+
+pid_t daemon_start(void)
+{
+    const char *argv[] = {
+        "kstatd",          "--config", "/dev/null", "--socket-dir",
+        DAEMON_SOCKET_DIR, "--db",     DAEMON_DB,   NULL,
+    };
+    pid_t daemon = spawn(argv, -1, "kstatd.log");
+    int64_t deadline_ns = clock_steady_ns() + NS_PER_MINUTE;
+    json_t *status;
+    while (!(status = ask("status"))) {
+        if (waitpid(daemon, NULL, WNOHANG) != 0)
+            fail_with_log("kstatd did not start", "kstatd.log");
+        if (clock_steady_ns() > deadline_ns)
+            fail_with_log("kstatd does not answer", "kstatctl.log");
+        usleep(POLL_US);
+    }
+    json_decref(status);
+    return daemon;
+}
+
+void daemon_stop(pid_t daemon)
+{
+    kill(daemon, SIGTERM);
+    bench_wait(daemon, "kstatd");
+}
+
+int64_t daemon_ask(const char *command, const char *key)
+{
+    json_t *answer = ask(command);
+    if (!answer)
+        fail_with_log("kstatctl gave no answer", "kstatctl.log");
+    json_int_t value;
+    if (json_unpack(answer, "{s:[{s:I}]}", "rows", key, &value) < 0)
+        bench_fail("kstatctl %s has no integer \"%s\"", command, key);
+    json_decref(answer);
+    return value;
+}
+
+void daemon_settle(void)
+{
+    int64_t deadline_ns = clock_steady_ns() + PATIENCE_NS;
+    while (daemon_ask("status", "pending_launches") > 0) {
+        if (clock_steady_ns() > deadline_ns)
+            fail_with_log("kstatd does not finish its rollups", "kstatd.log");
+        usleep(POLL_US);
+    }
+}

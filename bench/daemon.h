@@ -1,0 +1,23 @@
+/* A real kstatd with default settings, in the current folder. */
+#ifndef BENCH_DAEMON_H
+#define BENCH_DAEMON_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#define DAEMON_SOCKET_DIR "run"
+#define DAEMON_DB "kstat.db"
+
+/* Returns once it answers. */
+pid_t daemon_start(void);
+
+/* Returns once it has exited cleanly. */
+void daemon_stop(pid_t daemon);
+
+/* An integer in the first row of `kstatctl COMMAND`. */
+int64_t daemon_ask(const char *command, const char *key);
+
+/* Returns once all that is stored is rolled up. */
+void daemon_settle(void);
+
+#endif

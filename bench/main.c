@@ -1,0 +1,113 @@
+/* Runs the benchmarks, each in its own process and folder. */
+#include <errno.h>
+#include <ftw.h>
+#include <getopt.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/parse.h"
+#include "bench/bench.h"
+#include "bench/workload.h"
+
+enum {
+    DEFAULT_LAUNCHES = 32 * 1000 * 1000,
+    OPEN_FOLDERS_MAX = 8,
+};
+
+static const struct benchmark {
+    const char *name;
+    const char *summary;
+    void (*run)(const struct bench_options *options);
+} benchmarks[] = {
+    {"ingest", "rate and size beside a row per launch in SQLite", bench_ingest},
+};
+
+static int usage(FILE *out, int status)
+{
+    fprintf(out,
+            "usage: kstat-bench [--launches N] [BENCHMARK...]\n\n"
+            "kstatd and kstatctl come from PATH. Files go to $TMPDIR, or /var/tmp.\n"
+            "N is a multiple of %d; the default is %d. The benchmarks are:\n\n",
+            WORKLOAD_PRODUCERS, DEFAULT_LAUNCHES);
+    for (size_t i = 0; i < ARRAY_LEN(benchmarks); i++)
+        fprintf(out, "  %-10s %s\n", benchmarks[i].name, benchmarks[i].summary);
+    return status;
+}
+
+static int remove_entry(const char *path, const struct stat *file, int type, struct FTW *place)
+{
+    (void)file, (void)type, (void)place;
+    return remove(path);
+}
+
+static bool run(const struct benchmark *benchmark, const struct bench_options *options)
+{
+    /* /tmp is often memory, which would spare both sides the disk. */
+    const char *parent = getenv("TMPDIR");
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof(folder), "%s/kstat-bench.XXXXXX", parent ? parent : "/var/tmp");
+    if (!mkdtemp(folder))
+        bench_fail("cannot create %s: %s", folder, strerror(errno));
+
+    printf("%s: %s\n", benchmark->name, benchmark->summary);
+    pid_t child = bench_fork();
+    if (child == 0) {
+        if (chdir(folder) < 0)
+            bench_fail("%s: %s", folder, strerror(errno));
+        benchmark->run(options);
+        exit(0);
+    }
+
+    /* Ctrl-C ends the benchmark. This process stays, outwaits its orphans and removes the files. */
+    sighandler_t on_interrupt = signal(SIGINT, SIG_IGN);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    int status = -1;
+    waitpid(child, &status, 0);
+    while (wait(NULL) > 0)
+        continue;
+    if (nftw(folder, remove_entry, OPEN_FOLDERS_MAX, FTW_DEPTH | FTW_PHYS) < 0)
+        bench_fail("cannot remove %s: %s", folder, strerror(errno));
+    signal(SIGINT, on_interrupt);
+    return status == 0;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct option flags[] = {
+        {"launches", required_argument, NULL, 'n'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    struct bench_options options = {.launches = DEFAULT_LAUNCHES};
+    for (int flag; (flag = getopt_long(argc, argv, "h", flags, NULL)) != -1;) {
+        if (flag == 'h')
+            return usage(stdout, 0);
+        if (flag != 'n' || parse_i64(optarg, &options.launches) < 0 || options.launches <= 0 ||
+            options.launches % WORKLOAD_PRODUCERS != 0)
+            return usage(stderr, 2);
+    }
+
+    bool chosen[ARRAY_LEN(benchmarks)] = {0};
+    for (int arg = optind; arg < argc; arg++) {
+        size_t i = 0;
+        while (i < ARRAY_LEN(benchmarks) && strcmp(benchmarks[i].name, argv[arg]) != 0)
+            i++;
+        if (i == ARRAY_LEN(benchmarks))
+            return usage(stderr, 2);
+        chosen[i] = true;
+    }
+
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    for (size_t i = 0; i < ARRAY_LEN(benchmarks); i++)
+        if ((chosen[i] || optind == argc) && !run(&benchmarks[i], &options))
+            return 1;
+    return 0;
+}

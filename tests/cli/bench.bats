@@ -1,0 +1,20 @@
+#!/usr/bin/env bats
+# The benchmarks run and verify their counts. Their figures are not judged here.
+
+load common
+
+@test "a small ingest benchmark reports every figure and leaves no files" {
+    TMPDIR=$WORK run -0 "$KSTAT_BUILD/bench/kstat-bench" --launches 80000 ingest
+    same "$(grep -cE ' [0-9]+\.[0-9]{2} ' <<<"$output")" 8
+    same "$(grep -cE 'holds|MISSED' <<<"$output")" 3
+    same "$(ls -A)" ""
+}
+
+@test "a benchmark that cannot run says why and leaves no files" {
+    mkdir bin
+    printf '#!/bin/sh\necho "no room" >&2\nexit 1\n' >bin/kstatd
+    chmod +x bin/kstatd
+    TMPDIR=$WORK PATH=$WORK/bin:$PATH run -1 "$KSTAT_BUILD/bench/kstat-bench" --launches 8
+    contains "$output" "no room"
+    same "$(ls -A)" bin
+}
