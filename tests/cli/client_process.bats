@@ -3,11 +3,6 @@
 
 load client
 
-# TSan cannot follow a thread that is started after a fork from several threads.
-skip_if_child_threads_cannot_run() {
-    skip_if_sanitized "TSan does not support new threads in a forked child" t
-}
-
 @test "exit without close stores everything and says goodbye" {
     start_daemon
     open_puppet
@@ -36,7 +31,7 @@ skip_if_child_threads_cannot_run() {
 }
 
 @test "a forked child is a new process, without its parent's launches and drops" {
-    skip_if_child_threads_cannot_run
+    skip_if_sanitized "TSan stops at a new thread in the child of a process with threads" t
     open_puppet KSTAT_BUFFER_SIZE=64K
     accepted=$(ask record 5000)
     tell fork
@@ -64,9 +59,8 @@ skip_if_child_threads_cannot_run() {
     tell socket-count
     tell toggle 1
     tell flush 1000
-    threads=$(ask thread-count)
+    answers 1 thread-count
     tell close
-    answers "$threads" thread-count
     tell exit
     answers 10 record 10
     all_is_accounted_for

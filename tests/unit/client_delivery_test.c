@@ -1,6 +1,8 @@
 /* What libkstat sends, and what it makes of each answer. */
 #include <errno.h>
+#include <unistd.h>
 
+#include "base/arith.h"
 #include "client/client.h"
 #include "tests/unit/client_peer.h"
 #include "tests/unit/unit.h"
@@ -59,6 +61,42 @@ static void backlog_goes_in_full_batches_and_in_order(void **state)
         assert_true(peer_receive(peer));
     }
     assert_int_equal(kstat_flush(peer->client, 30000), 0);
+}
+
+/* How long after a batch the next one comes, if `launches` are recorded at once. It is the best of
+ * a few tries, since a busy machine can delay any one. */
+static int64_t time_to_next_batch(void **state, int64_t launches)
+{
+    int64_t best_ns = INT64_MAX;
+    for (int try = 0; try < 3; try++) {
+        struct peer *peer = *state;
+        begin_with(peer, 1, 1);
+        peer_acknowledge(peer, 0);
+        while (!counters_of(peer).stored)
+            usleep(100);
+
+        int64_t start_ns = clock_steady_ns();
+        assert_int_equal(record(peer, 1, launches), 0);
+        assert_true(peer_receive(peer));
+        best_ns = min_i64(best_ns, clock_steady_ns() - start_ns);
+
+        do
+            peer_acknowledge(peer, 0);
+        while (peer->batch.last_launch.start_ns < launches && peer_receive(peer));
+        assert_int_equal(kstat_flush(peer->client, 30000), 0);
+        assert_int_equal(peer_teardown(state) + peer_setup(state), 0);
+    }
+    return best_ns;
+}
+
+static void single_launch_is_sent_within_250_ms(void **state)
+{
+    assert_in_range(time_to_next_batch(state, 1), 0, 250 * NS_PER_MS);
+}
+
+static void burst_wakes_the_sender(void **state)
+{
+    assert_in_range(time_to_next_batch(state, 600), 0, 100 * NS_PER_MS);
 }
 
 static void batch_is_repeated_until_it_is_acknowledged(void **state)
@@ -220,12 +258,12 @@ static void import_fails_at_once_on_another_version(void **state)
     assert_false(peer_receive(peer));
 }
 
-#define PEER_TEST(test) cmocka_unit_test_setup_teardown(test, peer_setup, peer_teardown)
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         PEER_TEST(backlog_goes_in_full_batches_and_in_order),
+        PEER_TEST(single_launch_is_sent_within_250_ms),
+        PEER_TEST(burst_wakes_the_sender),
         PEER_TEST(batch_is_repeated_until_it_is_acknowledged),
         PEER_TEST(reconnecting_sends_a_batch_even_if_empty),
         PEER_TEST(starting_over_takes_a_new_id_and_defines_again),

@@ -1,5 +1,5 @@
 /* The daemon's end of a real socket, played by the test itself, for the answers that a healthy
- * kstatd does not give. Use peer_setup and peer_teardown as a test's fixture. */
+ * kstatd does not give. */
 #ifndef TESTS_UNIT_CLIENT_PEER_H
 #define TESTS_UNIT_CLIENT_PEER_H
 
@@ -32,6 +32,8 @@ struct peer {
 
 int peer_setup(void **state);
 int peer_teardown(void **state);
+
+#define PEER_TEST(test) cmocka_unit_test_setup_teardown(test, peer_setup, peer_teardown)
 
 /* Opens `client` on this peer's socket. `import` may be NULL. */
 void peer_open_client(struct peer *peer, const struct kstat_import *import, size_t buffer_bytes);
