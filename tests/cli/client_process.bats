@@ -3,6 +3,9 @@
 
 load client
 
+# At a forked child's exit, the leak checker looks for the parent's threads and complains.
+NO_LEAK_CHECK=ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0
+
 @test "exit without close stores everything and says goodbye" {
     start_daemon
     open_puppet
@@ -32,7 +35,7 @@ load client
 
 @test "a forked child is a new process, without its parent's launches and drops" {
     skip_if_sanitized "TSan stops at a new thread in the child of a process with threads" t
-    open_puppet KSTAT_BUFFER_SIZE=64K
+    open_puppet KSTAT_BUFFER_SIZE=64K "$NO_LEAK_CHECK"
     accepted=$(ask record 5000)
     tell fork
     child=$(ask pid)
@@ -50,7 +53,7 @@ load client
 
 @test "a child that does not record leaves no trace" {
     start_daemon
-    open_puppet
+    open_puppet "$NO_LEAK_CHECK"
     answers 10 record 10
     tell flush 30000
     answers 1 socket-count
