@@ -1,5 +1,7 @@
 #include "ctl/import/chrome_event.h"
 
+#include <strings.h>
+
 #include "base/array.h"
 
 static void read_arguments(struct chrome_event *event, struct tokenizer *tokenizer)
@@ -45,8 +47,17 @@ static char read_phase(struct tokenizer *tokenizer)
 
 static bool read_kernel_category(struct tokenizer *tokenizer)
 {
-    return tokenizer_enter(tokenizer, TOKEN_STRING) &&
-           (tokenizer_text_is(tokenizer, "kernel") || tokenizer_text_is(tokenizer, "Kernel"));
+    static const char kernel[] = "kernel";
+
+    if (!tokenizer_enter(tokenizer, TOKEN_STRING))
+        return false;
+    const char *text = tokenizer->text;
+    const char *end = text + tokenizer->len;
+    while (text < end && *text == ' ')
+        text++;
+    while (text < end && end[-1] == ' ')
+        end--;
+    return (size_t)(end - text) == strlen(kernel) && strncasecmp(text, kernel, strlen(kernel)) == 0;
 }
 
 /* Kineto writes -1 for an id that it does not have. */

@@ -45,7 +45,7 @@ END
 }
 
 @test "what is absent stays unknown" {
-    echo '[{"ph":"X","cat":"kernel","name":"bare","ts":5}]' >bare.json
+    echo '[{"ph":"X","cat":" KERNEL ","name":"bare","ts":5}]' >bare.json
     kstatctl import bare.json
     same "$(launches '.[] | [.duration_ns, .grid_dim, .block_dim, .register_count, .stream,
         .shared_memory_bytes, .gpu_uuid, .pid, .rank] | unique')" '[null]'
