@@ -1,20 +1,15 @@
 /* The demangler with its real child, which is this program. */
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <setjmp.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cmocka.h>
-
 #include "daemon/ingest/demangler.h"
+#include "tests/unit/unit.h"
 
 struct fixture {
     struct demangler *demangler;

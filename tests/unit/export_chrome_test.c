@@ -1,15 +1,11 @@
 /* The Chrome export, read as a viewer reads it. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <stdlib.h>
 
-#include <cmocka.h>
-
 #include "base/array.h"
+#include "base/random.h"
 #include "daemon/export/timeline.h"
 #include "tests/unit/export_fixture.h"
+#include "tests/unit/unit.h"
 
 struct trace {
     json_t *root;
@@ -215,14 +211,14 @@ static void launches_that_touch_stay_on_one_track_at_their_own_times(void **stat
 static void tracks_stay_disjoint_at_any_distance_from_the_base(void **state)
 {
     (void)state;
-    uint64_t random = 1;
+    uint64_t seed = 1;
     for (int64_t distance = 1; distance < NS_PER_DAY * 365 * 20; distance *= 11) {
         struct fixture fixture = fixture_begin("chrome", UNKNOWN);
         int64_t offset_ns = distance;
         for (int i = 0; i < 1000; i++) {
-            random = random * 6364136223846793005U + 1442695040888963407U;
-            offset_ns += (int64_t)(random >> 60);
-            put_at(&fixture, offset_ns, (int64_t)(random >> 40 & 31) - 1, random >> 32 & 1);
+            offset_ns += random_below(&seed, 16);
+            int64_t duration_ns = (int64_t)random_below(&seed, 32) - 1;
+            put_at(&fixture, offset_ns, duration_ns, random_below(&seed, 2));
         }
         struct trace trace = end_trace(&fixture, 1000);
         trace_free(&trace);

@@ -1,10 +1,8 @@
 #include "tests/unit/export_fixture.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
 
-#include <cmocka.h>
+#include "tests/unit/unit.h"
 
 struct sample sample_full(void)
 {

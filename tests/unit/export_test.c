@@ -1,14 +1,9 @@
 /* The JSON, CSV and rows exports, and what all formats share. */
 #include <malloc.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <stdlib.h>
 
-#include <cmocka.h>
-
 #include "tests/unit/export_fixture.h"
+#include "tests/unit/unit.h"
 
 static const char full_object[] =
     "{\"kernel_name\":\"scale(float*, int)\",\"grid_dim\":[4,3,2],\"block_dim\":[32,8,1],"

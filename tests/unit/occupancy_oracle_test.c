@@ -1,11 +1,7 @@
 /* Occupancy against NVIDIA's own calculator, where the CUDA toolkit is installed. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <stdio.h>
 
-#include <cmocka.h>
+#include "tests/unit/unit.h"
 
 #if __has_include(<cuda_occupancy.h>)
 #include <cuda_occupancy.h>

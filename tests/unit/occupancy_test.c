@@ -1,14 +1,8 @@
 /* Occupancy by values that can be worked out on paper. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
 #include "base/array.h"
 #include "daemon/store/theoretical.h"
 #include "gpu/occupancy.h"
+#include "tests/unit/unit.h"
 
 static void architectures_are_found_with_or_without_a_suffix(void **state)
 {
