@@ -1,0 +1,90 @@
+kstatd(8)
+
+# NAME
+
+kstatd - record GPU kernel launches and answer questions about them
+
+# SYNOPSIS
+
+*kstatd* [_options_]
+
+# DESCRIPTION
+
+*kstatd* takes launch records from the processes of one node, stores each of them
+exactly once in an SQLite database, rolls them up by the minute, and answers
+*kstatctl*(1). It runs in the foreground and logs to standard error. It needs no
+privileges and no GPU.
+
+Anyone may record. Root and the daemon's own user see every process; anyone else
+sees their own. The database is created readable by its owner only.
+
+A database has one daemon. One that is not kstat's, or was written by a newer
+kstat, is refused and left as it is. An older one is migrated.
+
+Nothing is ever deleted from the database, so it grows by a few bytes a launch.
+
+# OPTIONS
+
+The first three are also keys in the configuration file. A flag wins over a key.
+
+*--socket-dir* _dir_
+	The folder for _ingest.sock_ and _query.sock_, made if it is missing.
+	Default: _/run/kstat_.
+
+*--db* _file_
+	The database, made if it is missing. Default: _/var/lib/kstat/kstat.db_.
+
+*--node-name* _name_
+	This node's name in answers and exports. Default: the host name.
+
+*--config* _file_
+	The configuration file, which must then exist. Default:
+	_kstat/kstatd.conf_ in the system configuration folder, if it is there.
+
+*--read-only*
+	Answer queries, take no launches and change nothing. This may stand beside
+	a daemon that writes the same database.
+
+*--private*
+	Serve one parent, as *kstatctl --db* does. No configuration is read and only
+	errors are logged. Once it listens, the daemon prints "ready". When its
+	standard input, a pipe, ends, it finishes its rollups, removes the socket
+	folder if that is empty, and exits.
+
+*-h*, *--help*, *--version*
+	Print that, and exit.
+
+# CONFIGURATION
+
+One _key_ = _value_ a line, in no section or in *[kstatd]*. A comment starts with
+# or ; at the start of a line or after white space. A line holds at most 199 bytes.
+A file with a fault is refused, with the line and the cause.
+
+```
+socket-dir = /run/kstat
+db = /scratch/kstat/kstat.db
+node-name = gpu017
+```
+
+# SIGNALS
+
+On *SIGTERM* or *SIGINT* the daemon stores and acknowledges what it has taken,
+closes the database and removes its sockets. After *SIGKILL* nothing that was
+acknowledged is lost. Either way, recording processes keep their launches and send
+them when a daemon is back.
+
+# EXIT STATUS
+
+0 after a clean stop, 1 if it cannot start, 2 for wrong usage.
+
+# EXAMPLE
+
+```
+kstatd --socket-dir /tmp/kstat --db launches.db &
+export KSTAT_SOCKET_DIR=/tmp/kstat
+kstatctl status
+```
+
+# SEE ALSO
+
+*kstatctl*(1), *libkstat*(3)
