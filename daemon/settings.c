@@ -1,12 +1,12 @@
 #include "daemon/settings.h"
 
 #include <errno.h>
-#include <ini.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/array.h"
 #include "base/text.h"
+#include "daemon/config_file.h"
 
 #define DEFAULT_CONFIG SYSCONFDIR "/kstat/kstatd.conf"
 #define DEFAULT_DB "/var/lib/kstat/kstat.db"
@@ -108,47 +108,16 @@ int settings_from_flags(struct settings *settings, int argc, char **argv, struct
 
 struct reading {
     struct settings *settings;
-    FILE *file;
-    int line;
-    int failed_line;
     bool seen[ARRAY_LEN(table)];
-    struct error *error;
 };
 
-static void fail_here(struct reading *reading, const char *why)
-{
-    if (!reading->failed_line) {
-        reading->failed_line = reading->line;
-        error_format(reading->error, "%s", why);
-    }
-}
-
-/* inih would cut a long line in two, and join an indented one to the line before. */
-static char *read_line(char *line, int size, void *argument)
-{
-    struct reading *reading = argument;
-    int len = 0;
-    int c;
-
-    reading->line++;
-    while ((c = getc(reading->file)) != EOF && c != '\n') {
-        bool in_comment = len > 0 && (line[0] == '#' || line[0] == ';');
-        if (c == '\0')
-            fail_here(reading, "this is not UTF-8 text: save the file as that");
-        else if (len + 1 >= size)
-            fail_here(reading, "the line is too long: give so long a value as a flag");
-        else if (!in_comment && (len > 0 || (c != ' ' && c != '\t')))
-            line[len++] = (char)c;
-        if (reading->failed_line)
-            return NULL;
-    }
-    line[len] = '\0';
-    return c == EOF && len == 0 ? NULL : line;
-}
-
-static int take_key(struct reading *reading, const char *key, const char *value,
+static int take_key(void *context, const char *section, const char *key, const char *value,
                     struct error *error)
 {
+    struct reading *reading = context;
+    if (section[0] && !is_spelled("kstatd", section, strlen(section)))
+        return error_set(error, -EINVAL, "keys stand in no section, or in [kstatd]");
+
     const struct setting *setting = find_setting(key, strlen(key));
     if (!setting || !setting->in_file) {
         error_format(error, "there is no key '%s'; the keys are:", key);
@@ -160,51 +129,7 @@ static int take_key(struct reading *reading, const char *key, const char *value,
     if (reading->seen[setting - table])
         return error_set(error, -EINVAL, "%s is set twice: keep one", setting->name);
     reading->seen[setting - table] = true;
-
-    /* A # after white space starts a comment, and quotes around a value are not part of it. */
-    char bare[PATH_MAX];
-    size_t len = 0;
-    if ((value[0] == '"' || value[0] == '\'') && strchr(value + 1, value[0])) {
-        len = (size_t)(strchr(value + 1, value[0]) - value) - 1;
-        value++;
-    } else {
-        while (value[len] && value[len + strspn(value + len, " \t")] != '#')
-            len += strspn(value + len, " \t") +
-                   strcspn(value + len + strspn(value + len, " \t"), " \t");
-    }
-    (void)snprintf(bare, sizeof(bare), "%.*s", (int)len, value);
-    return set_text(reading->settings, setting, bare, error);
-}
-
-static int on_key(void *argument, const char *section, const char *key, const char *value)
-{
-    struct reading *reading = argument;
-    struct error error;
-
-    if (section[0] && !is_spelled("kstatd", section, strlen(section)))
-        fail_here(reading, "keys stand in no section, or in [kstatd]");
-    else if (take_key(reading, key, value, &error) < 0)
-        fail_here(reading, error.text);
-    return 1;
-}
-
-static int read_file(struct settings *settings, const char *path, bool required,
-                     struct error *error)
-{
-    struct reading reading = {settings, fopen(path, "re"), .error = error};
-    int line = reading.file ? ini_parse_stream(read_line, &reading, on_key, &reading) : 0;
-    int cause = !reading.file || ferror(reading.file) ? errno : 0;
-    if (reading.file)
-        (void)fclose(reading.file);
-
-    if (cause && (required || cause != ENOENT))
-        return error_set(error, -cause, "cannot read %s: %s", path, strerror(cause));
-    if (line != 0 && (!reading.failed_line || line < reading.failed_line))
-        return error_set(error, -EINVAL, "%s:%d: expected 'key = value', or a comment after #",
-                         path, line);
-    if (reading.failed_line)
-        return error_set(error, -EINVAL, "%s:%d: %s", path, reading.failed_line, error->text);
-    return 0;
+    return set_text(reading->settings, setting, value, error);
 }
 
 int settings_add_file(struct settings *settings, int argc, char **argv, struct error *error)
@@ -212,7 +137,10 @@ int settings_add_file(struct settings *settings, int argc, char **argv, struct e
     if (settings->is_private)
         return 0;
     bool named = settings->config[0] != '\0';
-    int rc = read_file(settings, named ? settings->config : DEFAULT_CONFIG, named, error);
+    struct reading reading = {.settings = settings};
+    int rc = config_file_read(named ? settings->config : DEFAULT_CONFIG, take_key, &reading, error);
+    if (rc == -ENOENT && !named)
+        return 0;
     return rc < 0 ? rc : apply_flags(settings, argc, argv, error);
 }
 

@@ -61,6 +61,7 @@ sockets = here|there is no key 'sockets'; the keys are: socket-dir
 private = yes|there is no key
 db|expected 'key = value'
 db =|db needs a value
+db = 'a.db|the value's quote is not closed
 node-name = b|node-name is set twice
 db = $(printf %0300d 0)|the line is too long
 d\\0b\\0|this is not UTF-8

@@ -13,6 +13,10 @@ store_long_names() {
     kstatctl import long.json
 }
 
+wal_is_small() {
+    (($(stat -c %s kstat.db-wal) < 256 * 1024))
+}
+
 next() {
     request "{\"op\": \"next\", \"cursor\": $1}"
 }
@@ -82,7 +86,11 @@ END
         newest=$(request '{"op": "launches"}' | sed -n 1p | jq .next)
     done
     same "$(next "$oldest" | jq -r .error.code)" expired
-    wait_until test ! -s kstat.db-wal
+
+    # Megabytes pass through the WAL, which could not be emptied under an open transaction.
+    sed 's/"name": "n/"name": "m/' long.json >more.json
+    kstatctl import more.json
+    wait_until wal_is_small
     same "$(next "$newest" | sed -n 1p | jq '.launches > 0')" true
 }
 
