@@ -13,10 +13,13 @@
 #define SCHEME "ipc://"
 #define REQUEST_ID_MARK UINT32_C(0x80000000)
 
+/* Lacking a cursor, it is refused by the daemon's event loop without waiting for a worker. */
+#define PING "{\"op\":\"next\"}"
+
 enum {
-    GREETING_TIMEOUT_S = 4,
-    PROBE_INTERVAL_S = 2,
     POLL_MS = 100,
+    PING_AFTER_MS = 2000,
+    SILENCE_MS = 5000, /* for what the daemon does at once: to greet, and to answer a ping */
 };
 
 struct link {
@@ -78,7 +81,7 @@ static int dial_in_time(nng_socket socket, const char *url)
 
     struct timespec deadline;
     clock_gettime(CLOCK_MONOTONIC, &deadline);
-    deadline.tv_sec += GREETING_TIMEOUT_S;
+    deadline.tv_sec += SILENCE_MS / 1000;
     if (pthread_clockjoin_np(thread, NULL, CLOCK_MONOTONIC, &deadline) == 0)
         return errno_of(dial.result);
     nng_close(socket);
@@ -104,10 +107,91 @@ static int open_socket(struct link *link)
     if (rv == 0)
         rv = nng_socket_set_ms(link->socket, NNG_OPT_RECVTIMEO, POLL_MS);
     if (rv == 0)
-        rv = nng_socket_set_ms(link->socket, NNG_OPT_SENDTIMEO, GREETING_TIMEOUT_S * 1000);
+        rv = nng_socket_set_ms(link->socket, NNG_OPT_SENDTIMEO, SILENCE_MS);
     if (rv == 0)
         rv = nng_pipe_notify(link->socket, NNG_PIPE_EV_REM_POST, on_pipe_removed, link);
     return rv == 0 ? dial_in_time(link->socket, link->url) : errno_of(rv);
+}
+
+static int send_request(struct link *link, const char *request, uint32_t *id)
+{
+    size_t len = strlen(request);
+    if (len + sizeof(*id) > QUERY_REQUEST_MAX)
+        return -EMSGSIZE;
+    if (link->lost)
+        return -ECONNRESET;
+
+    nng_msg *message;
+    int rv = nng_msg_alloc(&message, 0);
+    if (rv != 0)
+        return errno_of(rv);
+    *id = ++link->requests | REQUEST_ID_MARK;
+    rv = nng_msg_header_append_u32(message, *id);
+    if (rv == 0)
+        rv = nng_msg_append(message, request, len);
+    if (rv == 0)
+        rv = nng_sendmsg(link->socket, message, 0);
+    if (rv != 0)
+        nng_msg_free(message);
+    return rv != 0 && link->lost ? -ECONNRESET : errno_of(rv);
+}
+
+/* Waits up to POLL_MS for a message, and sets `id` to that of its request, or to 0. */
+static int poll_reply(struct link *link, uint32_t *id, struct buf *reply)
+{
+    /* Read first, so that a reply that came just before the end is still taken. */
+    bool lost = link->lost;
+    nng_msg *message;
+    *id = 0;
+    int rv = nng_recvmsg(link->socket, &message, 0);
+    if (rv == NNG_ETIMEDOUT)
+        return lost ? -ECONNRESET : 0;
+    if (rv != 0)
+        return errno_of(rv);
+
+    (void)nng_msg_header_trim_u32(message, id);
+    buf_clear(reply);
+    buf_put(reply, nng_msg_body(message), nng_msg_len(message));
+    nng_msg_free(message);
+    return buf_status(reply);
+}
+
+/* Time is counted in polls, so that a while in which we were suspended is not held against the
+ * daemon. One that is working on a long answer still answers a ping. */
+static int await_reply(struct link *link, uint32_t request, int64_t timeout_ms, struct buf *reply)
+{
+    int64_t quiet_ms = 0;
+    for (int64_t waited_ms = 0; waited_ms < timeout_ms; waited_ms += POLL_MS) {
+        uint32_t id;
+        int rc = poll_reply(link, &id, reply);
+        if (rc < 0 || id == request)
+            return rc;
+        quiet_ms = id ? 0 : quiet_ms + POLL_MS;
+        if (quiet_ms >= PING_AFTER_MS + SILENCE_MS)
+            return -ETIMEDOUT;
+        if (quiet_ms == PING_AFTER_MS && (rc = send_request(link, PING, &id)) < 0)
+            return rc;
+    }
+    return -ETIME;
+}
+
+int link_exchange(struct link *link, const char *request, int64_t timeout_ns, struct buf *reply)
+{
+    uint32_t id = 0;
+    int rc = send_request(link, request, &id);
+    if (rc == 0)
+        rc = await_reply(link, id, timeout_ns / NS_PER_MS, reply);
+    link->stalled = rc == -ETIMEDOUT || rc == -ETIME;
+    return rc;
+}
+
+/* nng's threads greet even when the daemon itself is stuck. */
+static int check_alive(struct link *link)
+{
+    struct buf reply = {0};
+    int rc = link_exchange(link, PING, SILENCE_MS * NS_PER_MS, &reply);
+    buf_free(&reply);
+    return rc == -ETIME ? -ETIMEDOUT : rc;
 }
 
 int link_open(const char *socket_dir, struct link **out)
@@ -117,6 +201,8 @@ int link_open(const char *socket_dir, struct link **out)
         return -ENOMEM;
     int len = snprintf(link->url, sizeof(link->url), SCHEME "%s/" QUERY_SOCKET_NAME, socket_dir);
     int rc = (size_t)len < sizeof(link->url) ? open_socket(link) : -ENAMETOOLONG;
+    if (rc == 0)
+        rc = check_alive(link);
     if (rc < 0) {
         link_close(link);
         return rc;
@@ -130,85 +216,6 @@ void link_close(struct link *link)
     if (link && nng_socket_id(link->socket) > 0)
         nng_close(link->socket);
     free(link);
-}
-
-/* A daemon that is working on a long answer still greets a new connection; a stopped one cannot. */
-static bool is_silent(const struct link *link)
-{
-    nng_socket probe;
-    if (nng_req0_open_raw(&probe) != 0)
-        return false;
-    int rc = dial_in_time(probe, link->url);
-    nng_close(probe);
-    return rc == -ETIMEDOUT;
-}
-
-static int send_request(struct link *link, const char *request)
-{
-    size_t len = strlen(request);
-    if (len + sizeof(link->requests) > QUERY_REQUEST_MAX)
-        return -EMSGSIZE;
-    if (link->lost)
-        return -ECONNRESET;
-
-    nng_msg *message;
-    int rv = nng_msg_alloc(&message, 0);
-    if (rv != 0)
-        return errno_of(rv);
-    rv = nng_msg_header_append_u32(message, ++link->requests | REQUEST_ID_MARK);
-    if (rv == 0)
-        rv = nng_msg_append(message, request, len);
-    if (rv == 0)
-        rv = nng_sendmsg(link->socket, message, 0);
-    if (rv != 0)
-        nng_msg_free(message);
-    return rv != 0 && link->lost ? -ECONNRESET : errno_of(rv);
-}
-
-/* Waits for POLL_MS. Returns 0, -ETIMEDOUT if the reply has not come, or another error. */
-static int poll_reply(struct link *link, struct buf *reply)
-{
-    nng_msg *message;
-    int rv = nng_recvmsg(link->socket, &message, 0);
-    if (rv != 0)
-        return errno_of(rv);
-
-    uint32_t id = 0;
-    (void)nng_msg_header_trim_u32(message, &id);
-    buf_clear(reply);
-    buf_put(reply, nng_msg_body(message), nng_msg_len(message));
-    nng_msg_free(message);
-    return id == (link->requests | REQUEST_ID_MARK) ? buf_status(reply) : -ETIMEDOUT;
-}
-
-static int await_reply(struct link *link, int64_t timeout_ns, struct buf *reply)
-{
-    int64_t started_ns = clock_steady_ns();
-    int64_t alive_ns = started_ns;
-    bool silent = false;
-    for (;;) {
-        /* Read before the poll, so that a reply that came just before the end is still taken. */
-        bool lost = link->lost;
-        bool late = clock_steady_ns() - started_ns > timeout_ns;
-        int rc = poll_reply(link, reply);
-        if (rc != -ETIMEDOUT)
-            return rc;
-        if (lost || silent || late)
-            return lost ? -ECONNRESET : silent ? -ETIMEDOUT : -ETIME;
-        if (clock_steady_ns() - alive_ns > PROBE_INTERVAL_S * NS_PER_SECOND) {
-            silent = is_silent(link);
-            alive_ns = clock_steady_ns();
-        }
-    }
-}
-
-int link_exchange(struct link *link, const char *request, int64_t timeout_ns, struct buf *reply)
-{
-    int rc = send_request(link, request);
-    if (rc == 0)
-        rc = await_reply(link, timeout_ns, reply);
-    link->stalled = rc == -ETIMEDOUT || rc == -ETIME;
-    return rc;
 }
 
 bool link_is_stalled(const struct link *link)

@@ -8,7 +8,7 @@
 
 struct link;
 
-/* Returns 0 or a negative errno: -ETIMEDOUT if something listens but does not greet. */
+/* Returns 0 or a negative errno: -ETIMEDOUT if something listens but does not answer. */
 int link_open(const char *socket_dir, struct link **out);
 
 /* Takes NULL. */

@@ -39,10 +39,11 @@ static int explain(const struct service *service, int rc, struct error *error)
                          "with --db",
                          dir);
     case ETIMEDOUT:
-        return error_set(error, rc,
-                         "the daemon at %s does not answer: it is stopped or stuck; see "
-                         "'systemctl status kstatd'",
-                         dir);
+        return error_set(
+            error, rc,
+            "the daemon at %s does not answer: it is stopped, stuck or overloaded; see "
+            "'systemctl status kstatd'",
+            dir);
     case ECONNRESET:
         return error_set(error, rc,
                          "the daemon at %s went away before it had answered: see its log, and ask "
