@@ -1,5 +1,6 @@
 #include "ctl/output/cxx_name.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define OPENERS "<({["
@@ -78,20 +79,40 @@ static struct slice without_return_type(struct slice text)
     return is_type && rest.len ? rest : text;
 }
 
+static bool is_letter_or_digit(char c)
+{
+    return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
+}
+
+/* Steps over a pair of these brackets, if the text starts with one. */
+static struct slice after_pair(struct slice text, const char *opener, const char *closer)
+{
+    return starts_with(text, opener) ? after(text, inside(text, opener, closer).len + 2) : text;
+}
+
+/* NAME, NAME<...>, NAME(...) or NAME<...>(...), and nothing more. */
+static bool is_component(struct slice text)
+{
+    size_t len = 0;
+    while (len < text.len && is_letter_or_digit(text.at[len]))
+        len++;
+    return len > 0 && after_pair(after_pair(after(text, len), "<", ">"), "(", ")").len == 0;
+}
+
 bool cxx_name_is_valid(struct slice text)
 {
     long depth = 0;
     for (size_t i = 0; i < text.len && depth >= 0; i++)
         depth += depth_change(text.at[i]);
 
-    struct slice function = without_return_type(text);
-    if (depth != 0 || find_outside(function, " ") < function.len)
-        return false;
-    struct cxx_name parts = cxx_name_of_function(text);
-    char last = text.len ? text.at[text.len - 1] : 0;
-    bool has_brackets = last == ')' || last == '>';
-    return parts.name.len && (has_brackets || (parts.scope.len && !memchr(text.at, '(', text.len) &&
-                                               !memchr(text.at, '<', text.len)));
+    bool valid = false;
+    for (text = without_return_type(text); depth == 0 && text.len;) {
+        struct slice component = take_until(&text, "::");
+        valid = is_component(component);
+        if (!valid && !slice_is(component, "(anonymous namespace)"))
+            break;
+    }
+    return valid;
 }
 
 static void read_component(struct cxx_name *parts, struct slice component)
@@ -113,10 +134,10 @@ struct cxx_name cxx_name_of(struct slice text)
             parts.lambda_type = cxx_name_take_argument(&parameters);
         } else if (starts_with(component, "(")) {
             /* An anonymous namespace leaves nothing, and a cast leaves its value. */
-            struct slice rest = after(component, inside(component, "(", ")").len + 2);
+            struct slice rest = after_pair(component, "(", ")");
             if (rest.len)
                 read_component(&parts, rest);
-        } else if (!in_function && !starts_with(component, "operator(")) {
+        } else if (!in_function && !(parts.name.len && starts_with(component, "operator("))) {
             read_component(&parts, component);
             in_function = find_outside(component, "(") < component.len;
         }
