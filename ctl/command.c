@@ -54,7 +54,7 @@ const struct command commands[] = {
         .details = "The most recent job comes first, by rank. The state no_goodbye means that a "
                    "process went away without closing, so its last launches may be missing.",
         .examples = "processes --since 1d\n"
-                    "processes --user alice --gpu 0\n",
+                    "processes --user root --gpu 0\n",
     },
     {
         .name = "gpus",
