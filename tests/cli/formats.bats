@@ -22,6 +22,7 @@ events() {
 }
 
 # jq adds in doubles, as a viewer does.
+# shellcheck disable=SC2016 # $track is a variable of jq.
 tracks_are_disjoint() {
     same "$(events 'group_by([.pid, .tid]) | map(. as $track | range(1; length) |
         select($track[. - 1].ts + $track[. - 1].dur > $track[.].ts)) | length' "$1")" 0
