@@ -26,7 +26,7 @@ static int store_chunk(struct appender *appender, struct db *db, const struct en
     struct db_value last = db_integer(entries[count - 1].launch.start_ns);
     struct db_value launches = db_integer((int64_t)count);
     struct buf *chunk = &appender->chunk;
-    int64_t cell_id;
+    int64_t cell_id = 0;
 
     int64_t end_ns = 0;
     for (size_t i = 0; i < count; i++)

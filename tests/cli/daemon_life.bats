@@ -99,6 +99,20 @@ END
     refused "too long for a socket" --db second.db --socket-dir "$(printf %0120d 0)"
 }
 
+@test "a peer that hangs up before it is greeted does not end the listening" {
+    start_daemon
+    kill -STOP "$DAEMON_PID"
+
+    # Each of these connects to see whether a socket is live, and hangs up at once.
+    refused "another kstatd is listening" --socket-dir run --db second.db
+    refused "another kstatd is listening" --socket-dir run --db second.db --read-only
+    kill -CONT "$DAEMON_PID"
+
+    wait_until daemon_answers
+    store 1 "$(kernel 1 k)" "$(launch 1 1000 10)"
+    shows 1 '.rows[0].launches' summary
+}
+
 @test "a foreign or newer database is refused untouched" {
     start_daemon
     stop_daemon
