@@ -1,4 +1,4 @@
-/* A listening nng REP socket on the event loop. With nng_greeting.c, this is all that knows nng.
+/* A listening nng REP socket on the event loop. With hangup.c, this is all that knows nng.
  *
  * The socket is raw, so requests can be answered in any order and at any time. Everything here is
  * for the loop's thread, unless it says otherwise. */
