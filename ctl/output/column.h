@@ -30,7 +30,7 @@ struct column {
 };
 
 /* The columns are in the order of JSON and CSV. People see a kernel's name last, where its length
- * does not push the numbers apart. */
+ * does not push the numbers apart, and rows that have a UNIT_INSTANT from that column on. */
 struct table_layout {
     const struct column *columns;
     size_t column_count;

@@ -15,6 +15,7 @@ enum {
 
     /* Columns are dropped rather than have a text cut to less than this. */
     KERNEL_WIDTH_WANTED = 36,
+    ESSENTIAL_WIDTH_WANTED = 22,
     TEXT_WIDTH_WANTED = 16,
 
     TEXT_WIDTH_MIN = 8,
@@ -102,6 +103,22 @@ static void add_slot(struct grid *grid, const struct column *column, const json_
     grid->slots[grid->count++] = slot;
 }
 
+/* In the order that struct table_layout describes. */
+static void add_slots(struct grid *grid, const struct table_layout *layout, const json_t *rows)
+{
+    size_t count = layout->column_count;
+    size_t first = 0;
+    while (!layout->vertical && first < count && layout->columns[first].unit != UNIT_INSTANT)
+        first++;
+    for (int names = 0; names <= 1; names++) {
+        for (size_t i = 0; i < count; i++) {
+            const struct column *column = &layout->columns[(first + i) % count];
+            if (column->heading && (column->unit == UNIT_KERNEL) == names)
+                add_slot(grid, column, rows);
+        }
+    }
+}
+
 static size_t total_width(const struct grid *grid)
 {
     size_t total = 0;
@@ -137,15 +154,20 @@ static bool narrow_widest_text(struct grid *grid)
 }
 
 /* Wider terminals give a name more room before they give it more neighbours. */
+static size_t wanted_width(const struct column *column, size_t room)
+{
+    if (column->unit == UNIT_KERNEL)
+        return max_size(room * 2 / 5, KERNEL_WIDTH_WANTED);
+    if (column->unit == UNIT_TEXT)
+        return column->expendable ? TEXT_WIDTH_WANTED : ESSENTIAL_WIDTH_WANTED;
+    return WIDTH_UNLIMITED;
+}
+
 static void fit(struct grid *grid)
 {
     size_t room = grid->terminal->width;
-    size_t kernel_width = max_size(room * 2 / 5, KERNEL_WIDTH_WANTED);
     for (struct slot *slot = grid->slots; slot < grid->slots + grid->count; slot++)
-        if (is_text(slot->column))
-            slot->width =
-                min_size(slot->natural,
-                         slot->column->unit == UNIT_KERNEL ? kernel_width : TEXT_WIDTH_WANTED);
+        slot->width = min_size(slot->natural, wanted_width(slot->column, room));
 
     while (total_width(grid) > room && (drop_column(grid) || narrow_widest_text(grid)))
         continue;
@@ -228,10 +250,7 @@ void grid_put(struct buf *out, const struct table_layout *layout, const json_t *
               const struct terminal *terminal, bool full)
 {
     struct grid grid = {.out = out, .terminal = terminal, .full = full};
-    for (int names = 0; names <= 1; names++)
-        for (size_t i = 0; i < layout->column_count; i++)
-            if (layout->columns[i].heading && (layout->columns[i].unit == UNIT_KERNEL) == names)
-                add_slot(&grid, &layout->columns[i], rows);
+    add_slots(&grid, layout, rows);
 
     for (size_t i = 0; layout->vertical && i < json_array_size(rows); i++) {
         buf_puts(out, i ? "\n" : "");

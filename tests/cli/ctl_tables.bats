@@ -22,8 +22,8 @@ LAUNCHES    TOTAL  SHARE     MEAN      P50      P99    OCC  ACHIEVED  KERNEL
 @test "launches of one day have their date in the heading" {
     produce_sample
     run -0 kstatctl launches --rank 1
-    contains "${lines[0]}" "START 2025-06-30"
-    [[ ${lines[1]} == *" 03:12:00.002000 "* && ${lines[1]} != *2025* ]]
+    [[ ${lines[0]} == "START 2025-06-30  DURATION "* ]]
+    [[ ${lines[1]} == "03:12:00.002000 "* && ${lines[1]} != *2025* ]]
     produce train 1 name=later start=$((T0 + 86400000000000)) record=1
     contains "$(kstatctl launches --rank 1)" "2025-07-01 03:12:00.000000"
 }
