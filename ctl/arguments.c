@@ -125,7 +125,7 @@ static int find_command(struct reader reader, const struct command **command,
 static int check_choice(const struct argument *argument, struct error *error)
 {
     const char *choices = argument->option->value;
-    if (!choices || (choices[0] >= 'A' && choices[0] <= 'Z'))
+    if (!choices || !argument->value || (choices[0] >= 'A' && choices[0] <= 'Z'))
         return 0;
 
     struct suggestion suggestion = suggestion_for(argument->value, strlen(argument->value));

@@ -202,9 +202,11 @@ static int write_ranks(struct export_run *run)
 static int write_whole(struct export_run *run)
 {
     const struct options *options = &run->invocation->options;
+    if (add_part(run, options->filter.rank) < 0)
+        return error_set(&run->invocation->error, -ENOMEM, "out of memory");
+
+    /* Before the file: opening a FIFO waits for a reader, which would delay this error. */
     int rc = invocation_connect(run->invocation, SERVICE_READ);
-    if (rc == 0)
-        rc = question_explain(add_part(run, options->filter.rank), &run->invocation->error);
     return rc < 0 ? rc : write_part(run, run->parts, options->export_path);
 }
 
