@@ -20,7 +20,19 @@ struct reading {
 
 static bool is_blank(int c)
 {
-    return c == ' ' || c == '\t' || c == '\r';
+    return c == ' ' || c == '\t';
+}
+
+/* Gives LF for each way to end a line. */
+static int next_character(FILE *file)
+{
+    int c = getc(file);
+    if (c != '\r')
+        return c;
+    c = getc(file);
+    if (c != '\n')
+        (void)ungetc(c, file);
+    return '\n';
 }
 
 static char *fail(struct reading *reading, const char *why)
@@ -43,7 +55,7 @@ static char *read_line(char *line, int size, void *argument)
     if (reading->failed)
         return NULL;
     reading->line++;
-    while ((c = getc(reading->file)) != EOF && c != '\n') {
+    while ((c = next_character(reading->file)) != EOF && c != '\n') {
         if (c == '\0')
             return fail(reading, "this is not UTF-8 text: save the file as that");
         in_comment |= !quote && (c == '#' || c == ';') && (len == 0 || is_blank(line[len - 1]));

@@ -47,7 +47,7 @@ start_configured() {
 
 @test "the file may be written as people write them" {
     printf '%s\r\n' $'\xef\xbb\xbf; A comment' '[kstatd]' "  Socket_Dir: $KSTAT_SOCKET_DIR   # why" \
-        '' $'\tdb="a #1.db"' "# $(printf %0300d 0)" 'node-name = gpu#7' >kstatd.conf
+        '' $'\tdb="a #1.db"' "# $(printf %0300d 0)" $'# An old Mac\rnode-name = gpu#7' >kstatd.conf
     start_configured
     shows "[\"gpu#7\",\"$WORK/a #1.db\"]" '.rows[0] | [.node, .db]' status
 }
