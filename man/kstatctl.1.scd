@@ -47,7 +47,8 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 
 *launches*
 	Single launches, earliest first. JSON and CSV have the fields of the
-	exports, and are streamed.
+	exports, and are streamed. For millions of launches, *export* is much
+	faster.
 
 *processes*
 	The most recent job first, by rank. The state is *running*, *closed*,
