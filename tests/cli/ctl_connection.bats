@@ -107,7 +107,8 @@ has_ended() {
     asker=$!
     exec {reader}<pipe
     read -r -u "$reader"
-    private=$(pgrep -P "$asker")
+    private=$(ask '.rows[0].pid' status --socket-dir "$TMPDIR"/kstat.*)
+    [[ -e /proc/$private/stat ]]
     kill -KILL "$asker"
     exec {reader}<&-
     wait_until has_ended "$private"
