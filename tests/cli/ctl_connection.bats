@@ -107,7 +107,7 @@ has_ended() {
     asker=$!
     exec {reader}<pipe
     read -r -u "$reader"
-    private=$(ask '.rows[0].pid' status --socket-dir "$TMPDIR"/kstat.*)
+    private=$(ask '.rows[0].pid' status --socket-dir tmp/kstat.*)
     [[ -e /proc/$private/stat ]]
     kill -KILL "$asker"
     exec {reader}<&-
