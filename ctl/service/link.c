@@ -3,10 +3,12 @@
 #include <nng/nng.h>
 #include <nng/protocol/reqrep0/req.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 #include "proto/query.h"
 
@@ -34,6 +36,7 @@ struct dial {
     nng_socket socket;
     const char *url;
     int result;
+    sem_t done;
 };
 
 static int errno_of(int nng_error)
@@ -66,14 +69,16 @@ static void *run_dial(void *argument)
 {
     struct dial *dial = argument;
     dial->result = nng_dial(dial->socket, dial->url, NULL, 0);
+    sem_post(&dial->done);
     return NULL;
 }
 
 /* Only nng's blocking dial says why it failed, and its patience cannot be set. So it runs in a
- * thread, and closing the socket ends it. */
+ * thread, and closing the socket ends it. ThreadSanitizer does not know pthread_clockjoin_np(). */
 static int dial_in_time(nng_socket socket, const char *url)
 {
-    struct dial dial = {socket, url, 0};
+    struct dial dial = {.socket = socket, .url = url};
+    sem_init(&dial.done, 0, 0);
     pthread_t thread;
     int rc = pthread_create(&thread, NULL, run_dial, &dial);
     if (rc != 0)
@@ -82,11 +87,12 @@ static int dial_in_time(nng_socket socket, const char *url)
     struct timespec deadline;
     clock_gettime(CLOCK_MONOTONIC, &deadline);
     deadline.tv_sec += SILENCE_MS / 1000;
-    if (pthread_clockjoin_np(thread, NULL, CLOCK_MONOTONIC, &deadline) == 0)
-        return errno_of(dial.result);
-    nng_close(socket);
+    bool late = TEMP_FAILURE_RETRY(sem_clockwait(&dial.done, CLOCK_MONOTONIC, &deadline)) != 0;
+    if (late)
+        nng_close(socket);
     pthread_join(thread, NULL);
-    return -ETIMEDOUT;
+    sem_destroy(&dial.done);
+    return late ? -ETIMEDOUT : errno_of(dial.result);
 }
 
 static void on_pipe_removed(nng_pipe pipe, nng_pipe_ev event, void *argument)
