@@ -43,6 +43,10 @@ include mk/daemon.am
 include mk/ctl.am
 include mk/import.am
 include mk/project.am
+include mk/driver.am
+include mk/inject.am
+include mk/run.am
+include mk/hardware.am
 
 # ---- Manual pages
 

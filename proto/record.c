@@ -53,6 +53,8 @@ const char *hole_cause_name(uint32_t cause)
         [HOLE_DUTY_CYCLE] = "duty_cycle",
         [HOLE_NO_GOODBYE] = "no_goodbye",
         [HOLE_ROLLED_BACK] = "rolled_back",
+        [HOLE_GRAPH_LEVEL] = "graph_level",
+        [HOLE_NOT_CAPTURING] = "not_capturing",
     };
     return names[cause < HOLE_CAUSES ? cause : HOLE_OTHER];
 }

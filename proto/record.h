@@ -91,8 +91,10 @@ enum hole_cause {
     HOLE_SOURCE_DROP = 2, /* lost before libkstat saw them */
     HOLE_PAUSE = 3,
     HOLE_DUTY_CYCLE = 4,
-    HOLE_NO_GOODBYE = 5,  /* set by kstatd: the process went away without closing */
-    HOLE_ROLLED_BACK = 6, /* set by kstatd: acknowledged, but not in this copy of the database */
+    HOLE_NO_GOODBYE = 5,    /* set by kstatd: the process went away without closing */
+    HOLE_ROLLED_BACK = 6,   /* set by kstatd: acknowledged, but not in this copy of the database */
+    HOLE_GRAPH_LEVEL = 7,   /* a graph is one launch, and the kernels in it are not seen */
+    HOLE_NOT_CAPTURING = 8, /* capture could not start, or was lost or given up */
     HOLE_CAUSES,
 };
 

@@ -16,6 +16,8 @@ static const char *const cause_words[HOLE_CAUSES] = {
     [HOLE_DUTY_CYCLE] = "recorded only part of the time",
     [HOLE_NO_GOODBYE] = "went away without closing, so the last launches may be missing",
     [HOLE_ROLLED_BACK] = "sent launches that this copy of the database lacks",
+    [HOLE_GRAPH_LEVEL] = "recorded each graph as one launch, without the kernels in it",
+    [HOLE_NOT_CAPTURING] = "ran without capture; 'kstatctl processes' says why",
 };
 
 static void add_count(int64_t *sum, const json_t *object, const char *key)
