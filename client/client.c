@@ -11,11 +11,14 @@ void client_set_paused(struct kstat_client *client, enum pause_reason reason, bo
     library_lock();
     unsigned before = client->paused;
     unsigned after = paused ? before | reason : before & ~(unsigned)reason;
-    if (after && !before && !client->sender.finish_by_ns)
-        ledger_begin_pause(&client->ledger, clock_wall_ns());
+    if (after && !before) {
+        client->paused_ns = clock_wall_ns();
+        if (!client->sender.finish_by_ns)
+            ledger_begin_gap(&client->ledger, LEDGER_PAUSES, client->paused_ns);
+    }
     client->paused = after;
     if (!after)
-        ledger_end_pause(&client->ledger, clock_wall_ns());
+        ledger_end_gap(&client->ledger, LEDGER_PAUSES, clock_wall_ns());
     library_unlock();
 }
 

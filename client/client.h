@@ -20,8 +20,9 @@ enum pause_reason {
 };
 
 struct kstat_client {
-    atomic_uint paused; /* enum pause_reason; changed under the lock */
-    atomic_int failure; /* of an import: the negative errno that ended it */
+    atomic_uint paused;        /* enum pause_reason; changed under the lock */
+    _Atomic int64_t paused_ns; /* when that last stopped being 0 */
+    atomic_int failure;        /* of an import: the negative errno that ended it */
     struct handles handles;
     struct lanes lanes;
     struct pool pool;

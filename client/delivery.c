@@ -11,8 +11,9 @@
 #define RETRY_MAX_NS PACE_NAP_MAX_NS
 #define RETRY_UNSUPPORTED_NS (5 * NS_PER_SECOND)
 
-/* A paused client has nothing to send, but only an acknowledgement can tell it to resume. */
-#define PAUSED_POLL_NS (500 * NS_PER_MS)
+/* Only an acknowledgement can tell a client to pause or resume, so a quiet one sends empty batches.
+ */
+#define QUIET_POLL_NS (900 * NS_PER_MS)
 
 #define LEFT_BEHIND_POLL_NS NS_PER_SECOND
 
@@ -100,7 +101,7 @@ static enum outcome obey(struct delivery *delivery, const struct wire_ack *ack)
     case WIRE_STORED: {
         bool paused = !imported && (ack->control & WIRE_CONTROL_PAUSE);
         client_set_paused(client, PAUSED_BY_DAEMON, paused);
-        delivery->must_send_ns = paused ? clock_steady_ns() + PAUSED_POLL_NS : INT64_MAX;
+        delivery->must_send_ns = imported ? INT64_MAX : clock_steady_ns() + QUIET_POLL_NS;
         return commit(delivery, ack->position);
     }
     case WIRE_START_OVER:

@@ -4,6 +4,14 @@
 
 #define DROPS_END_AFTER_NS NS_PER_SECOND
 
+static const enum hole_cause gap_causes[LEDGER_CAUSES] = {
+    [LEDGER_PAUSES] = HOLE_PAUSE,
+    [LEDGER_SOURCE_PAUSES] = HOLE_PAUSE,
+    [LEDGER_DUTY_CYCLES] = HOLE_DUTY_CYCLE,
+    [LEDGER_GRAPH_LEVEL] = HOLE_GRAPH_LEVEL,
+    [LEDGER_NOT_CAPTURING] = HOLE_NOT_CAPTURING,
+};
+
 /* The hole to change: the growing one, a new one that starts as `first`, or else the latest. */
 static struct hole *grow(struct ledger *ledger, struct ledger_list *list, struct hole first)
 {
@@ -20,33 +28,56 @@ static struct hole *grow(struct ledger *ledger, struct ledger_list *list, struct
 
 void ledger_add_drops(struct ledger *ledger, const struct hole *drops, int64_t now_ns)
 {
-    struct ledger_list *list = &ledger->lists[LEDGER_DROPS];
+    struct ledger_list *list =
+        &ledger->lists[drops->cause == HOLE_SOURCE_DROP ? LEDGER_SOURCE_DROPS : LEDGER_DROPS];
     if (drops->dropped) {
         struct hole range = *drops;
         range.dropped = 0;
-        grow(ledger, list, range)->dropped += drops->dropped;
-        ledger->last_drops_ns = now_ns;
-    } else if (now_ns - ledger->last_drops_ns >= DROPS_END_AFTER_NS) {
+        struct hole *hole = grow(ledger, list, range);
+        hole->dropped = add_saturated(hole->dropped, drops->dropped);
+        list->last_drops_ns = now_ns;
+    } else if (now_ns - list->last_drops_ns >= DROPS_END_AFTER_NS) {
         list->growing = false;
     }
 }
 
-void ledger_begin_pause(struct ledger *ledger, int64_t wall_ns)
+void ledger_begin_gap(struct ledger *ledger, enum ledger_cause cause, int64_t wall_ns)
 {
-    struct hole pause = {
-        .first_ns = max_i64(wall_ns, 0), .last_ns = HOLE_OPEN, .cause = HOLE_PAUSE};
-    (void)grow(ledger, &ledger->lists[LEDGER_PAUSES], pause);
+    struct hole gap = {max_i64(wall_ns, 0), HOLE_OPEN, .cause = gap_causes[cause]};
+    if (!ledger->lists[cause].growing)
+        (void)grow(ledger, &ledger->lists[cause], gap);
 }
 
-void ledger_end_pause(struct ledger *ledger, int64_t wall_ns)
+void ledger_end_gap(struct ledger *ledger, enum ledger_cause cause, int64_t wall_ns)
 {
-    struct ledger_list *list = &ledger->lists[LEDGER_PAUSES];
+    struct ledger_list *list = &ledger->lists[cause];
     if (!list->growing)
         return;
     struct ledger_entry *entry = &list->entries[list->count - 1];
     entry->wire.hole.last_ns = max_i64(entry->wire.hole.first_ns, wall_ns);
     entry->changed = true;
     list->growing = false;
+}
+
+void ledger_end_all_gaps(struct ledger *ledger, int64_t wall_ns)
+{
+    for (enum ledger_cause cause = LEDGER_FIRST_GAP; cause < LEDGER_CAUSES; cause++)
+        ledger_end_gap(ledger, cause, wall_ns);
+}
+
+enum ledger_cause ledger_source_gaps(enum hole_cause cause)
+{
+    enum ledger_cause gaps = LEDGER_SOURCE_PAUSES;
+    while (gaps < LEDGER_CAUSES && gap_causes[gaps] != cause)
+        gaps++;
+    return gaps;
+}
+
+void ledger_set_note(struct ledger *ledger, const char *note)
+{
+    struct label label = label_of(note);
+    ledger->note_changed |= memcmp(&label, &ledger->note, sizeof(label)) != 0;
+    ledger->note = label;
 }
 
 bool ledger_is_stored(const struct ledger *ledger)
@@ -57,11 +88,17 @@ bool ledger_is_stored(const struct ledger *ledger)
             if (list->entries[i].changed || list->entries[i].in_flight)
                 return false;
     }
-    return true;
+    return !ledger->note_changed && !ledger->note_in_flight;
 }
 
 void ledger_put(struct ledger *ledger, struct wire_writer *writer)
 {
+    struct wire_record note = {.type = WIRE_NOTE, .note = label_text(&ledger->note)};
+    if (ledger->note_changed && wire_put(writer, &note)) {
+        ledger->note_changed = false;
+        ledger->note_in_flight = true;
+    }
+
     for (size_t cause = 0; cause < LEDGER_CAUSES; cause++) {
         struct ledger_list *list = &ledger->lists[cause];
         for (size_t i = 0; i < list->count; i++) {
@@ -90,27 +127,27 @@ static void settle(struct ledger_list *list)
 
 void ledger_commit(struct ledger *ledger)
 {
-    struct ledger_list *drops = &ledger->lists[LEDGER_DROPS];
-    for (size_t i = 0; i < drops->count; i++)
-        drops->entries[i].dropped_stored = drops->entries[i].dropped_in_flight;
-    settle(drops);
-    settle(&ledger->lists[LEDGER_PAUSES]);
+    for (struct ledger_list *list = ledger->lists; list < ledger->lists + LEDGER_CAUSES; list++) {
+        for (size_t i = 0; i < list->count; i++)
+            list->entries[i].dropped_stored = list->entries[i].dropped_in_flight;
+        settle(list);
+    }
+    ledger->note_in_flight = false;
 }
 
 void ledger_rewind(struct ledger *ledger)
 {
-    struct ledger_list *drops = &ledger->lists[LEDGER_DROPS];
-    for (size_t i = 0; i < drops->count; i++) {
-        struct ledger_entry *entry = &drops->entries[i];
-        entry->wire.hole.dropped -= entry->dropped_stored;
-        entry->dropped_stored = entry->dropped_in_flight = 0;
-        entry->changed = entry->wire.hole.dropped > 0;
+    for (size_t cause = 0; cause < LEDGER_CAUSES; cause++) {
+        struct ledger_list *list = &ledger->lists[cause];
+        for (size_t i = 0; i < list->count; i++) {
+            struct ledger_entry *entry = &list->entries[i];
+            entry->wire.hole.dropped -= entry->dropped_stored;
+            entry->dropped_stored = entry->dropped_in_flight = 0;
+            entry->changed = cause >= LEDGER_FIRST_GAP || entry->wire.hole.dropped > 0;
+        }
+        list->growing = list->growing && list->entries[list->count - 1].changed;
+        settle(list);
     }
-    drops->growing = drops->growing && drops->entries[drops->count - 1].changed;
-    settle(drops);
-
-    struct ledger_list *pauses = &ledger->lists[LEDGER_PAUSES];
-    for (size_t i = 0; i < pauses->count; i++)
-        pauses->entries[i].changed = true;
-    settle(pauses);
+    ledger->note_changed = ledger->note.len > 0;
+    ledger->note_in_flight = false;
 }

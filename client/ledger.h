@@ -1,21 +1,28 @@
-/* The holes of a client that kstatd does not have in their final form. All under the lock; a zeroed
- * ledger is empty.
+/* The holes of a client, and its note, that kstatd does not have in their final form. All under the
+ * lock; a zeroed ledger is empty.
  *
  * Its size is fixed. When a cause has no room for another hole, its latest one grows instead: that
  * calls more of the time incomplete than it was, and never less. */
 #ifndef CLIENT_LEDGER_H
 #define CLIENT_LEDGER_H
 
-#include "proto/wire.h"
+#include "client/label.h"
 
 enum {
     LEDGER_HOLES = 32 /* of one cause */
 };
 
+/* The first two count launches. The others are gaps, which are open while they grow. */
 enum ledger_cause {
     LEDGER_DROPS,
+    LEDGER_SOURCE_DROPS,
     LEDGER_PAUSES,
+    LEDGER_SOURCE_PAUSES,
+    LEDGER_DUTY_CYCLES,
+    LEDGER_GRAPH_LEVEL,
+    LEDGER_NOT_CAPTURING,
     LEDGER_CAUSES,
+    LEDGER_FIRST_GAP = LEDGER_PAUSES,
 };
 
 struct ledger_entry {
@@ -29,27 +36,37 @@ struct ledger_entry {
 struct ledger_list {
     struct ledger_entry entries[LEDGER_HOLES];
     size_t count;
-    bool growing; /* the last entry */
+    bool growing;          /* the last entry */
+    int64_t last_drops_ns; /* steady */
 };
 
 struct ledger {
     struct ledger_list lists[LEDGER_CAUSES];
     uint32_t numbers;
-    int64_t last_drops_ns; /* steady */
+
+    struct label note;
+    bool note_changed;
+    bool note_in_flight;
 };
 
-/* Takes the drops since the last call, also if there are none: a hole grows until a second has
- * passed without any. `now_ns` is steady. */
+/* Takes drops of HOLE_BUFFER_FULL or HOLE_SOURCE_DROP, which may be none. A hole grows until a
+ * second has passed without any. `now_ns` is steady. */
 void ledger_add_drops(struct ledger *ledger, const struct hole *drops, int64_t now_ns);
 
-/* Ending a pause that has not begun does nothing. */
-void ledger_begin_pause(struct ledger *ledger, int64_t wall_ns);
-void ledger_end_pause(struct ledger *ledger, int64_t wall_ns);
+/* Beginning a gap that is open, or ending one that is not, does nothing. */
+void ledger_begin_gap(struct ledger *ledger, enum ledger_cause cause, int64_t wall_ns);
+void ledger_end_gap(struct ledger *ledger, enum ledger_cause cause, int64_t wall_ns);
+void ledger_end_all_gaps(struct ledger *ledger, int64_t wall_ns);
 
-/* Whether kstatd has every hole as it stands. */
+/* The gaps in which a source reports that cause; LEDGER_CAUSES if there are none. */
+enum ledger_cause ledger_source_gaps(enum hole_cause cause);
+
+void ledger_set_note(struct ledger *ledger, const char *note);
+
+/* Whether kstatd has everything as it stands. */
 bool ledger_is_stored(const struct ledger *ledger);
 
-/* Adds the changed holes to a batch that has room for a whole ledger. */
+/* Adds what has changed to a batch that has room for a whole ledger. */
 void ledger_put(struct ledger *ledger, struct wire_writer *writer);
 
 /* That batch is stored. */

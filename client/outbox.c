@@ -61,7 +61,9 @@ static void put_holes(struct kstat_client *client)
 {
     library_lock();
     struct hole drops = lanes_report_drops(&client->lanes);
-    ledger_add_drops(&client->ledger, &drops, clock_steady_ns());
+    int64_t now_ns = clock_steady_ns();
+    ledger_add_drops(&client->ledger, &drops, now_ns);
+    ledger_add_drops(&client->ledger, &(struct hole){.cause = HOLE_SOURCE_DROP}, now_ns);
     ledger_put(&client->ledger, &client->outbox.batch);
     library_unlock();
 }

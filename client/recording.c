@@ -1,10 +1,11 @@
-/* The public calls that take a launch. In the steady state they make no system call, take no lock
+/* The calls that take a launch. In the steady state they make no system call, take no lock
  * and write only to memory that belongs to the calling thread. */
 #include <errno.h>
 
 #include "client/client.h"
 #include "client/hot.h"
 #include "client/lock.h"
+#include "client/source.h"
 
 static int refuse(struct kstat_client *client)
 {
@@ -130,13 +131,8 @@ HOT int append(struct kstat_client *client, const struct launch *launch)
     return 0;
 }
 
-int kstat_record(struct kstat_client *client, const struct kstat_launch *launch)
+HOT int record_by_name(struct kstat_client *client, const struct kstat_launch *launch)
 {
-    if (!is_readable(client, launch))
-        return refuse(client);
-    if (is_paused(client))
-        return 0;
-
     struct launch record;
     int rc = convert(client, launch, &record)
                  ? handles_get_shape(&client->handles, launch, &record.shape)
@@ -144,6 +140,23 @@ int kstat_record(struct kstat_client *client, const struct kstat_launch *launch)
     if (rc < 0)
         return rc == -EINVAL ? refuse(client) : drop(client, record.start_ns);
     return append(client, &record);
+}
+
+int kstat_record(struct kstat_client *client, const struct kstat_launch *launch)
+{
+    if (!is_readable(client, launch))
+        return refuse(client);
+    return is_paused(client) ? 0 : record_by_name(client, launch);
+}
+
+int source_record(struct kstat_client *client, const struct kstat_launch *launch)
+{
+    if (!is_readable(client, launch))
+        return refuse(client);
+    if (client->paused && (launch->start_ns == KSTAT_NOW || launch->start_ns >= client->paused_ns ||
+                           client->setup.off))
+        return 0;
+    return record_by_name(client, launch);
 }
 
 int kstat_record_shape(struct kstat_client *client, uint32_t shape,

@@ -26,7 +26,7 @@ static void renew(struct kstat_client *client)
 
     client->paused &= ~(unsigned)PAUSED_BY_DAEMON;
     if (client->paused)
-        ledger_begin_pause(&client->ledger, clock_wall_ns());
+        ledger_begin_gap(&client->ledger, LEDGER_PAUSES, clock_wall_ns());
     if (client->setup.imported)
         client->failure = -ECHILD; /* two processes cannot number one producer's launches */
 }

@@ -107,7 +107,7 @@ void sender_finish(struct kstat_client *client, enum wire_goodbye goodbye)
     bool abandoned =
         client->setup.imported &&
         (client->failure || client->flushed != lanes_total(&client->lanes).recorded + 1);
-    ledger_end_pause(&client->ledger, clock_wall_ns());
+    ledger_end_all_gaps(&client->ledger, clock_wall_ns());
     sender->goodbye = abandoned ? 0 : goodbye;
     sender->finish_by_ns = clock_steady_ns() + SENDER_FINISH_NS;
     bell_ring(&sender->work);

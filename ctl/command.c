@@ -68,6 +68,28 @@ const struct command commands[] = {
                     "gpus --job 4711 --format json\n",
     },
     {
+        .name = "pause",
+        .run = command_pause,
+        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_TARGET,
+        .summary = "Stop recording in a process, a job or the whole node",
+        .details = "With no option it pauses the node, or for an ordinary user all their own "
+                   "processes. The pause also holds for processes that start later, and outlasts a "
+                   "restart of kstatd. It waits a few seconds for the running ones to confirm.",
+        .examples = "pause --pid 4242\n"
+                    "pause --job 4711\n"
+                    "pause\n",
+    },
+    {
+        .name = "resume",
+        .run = command_resume,
+        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_TARGET,
+        .summary = "Record again after a pause",
+        .details = "With no option it lifts every pause that you may. An ordinary user cannot lift "
+                   "an administrator's, and nobody that of a program which called kstat_disable().",
+        .examples = "resume --job 4711\n"
+                    "resume\n",
+    },
+    {
         .name = "export",
         .run = command_export,
         .option_groups = OPTIONS_SERVICE | OPTIONS_FILTER | OPTIONS_EXPORT,

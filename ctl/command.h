@@ -46,7 +46,9 @@ int command_gpus(struct invocation *invocation);
 int command_import(struct invocation *invocation);
 int command_kernels(struct invocation *invocation);
 int command_launches(struct invocation *invocation);
+int command_pause(struct invocation *invocation);
 int command_processes(struct invocation *invocation);
+int command_resume(struct invocation *invocation);
 int command_status(struct invocation *invocation);
 int command_summary(struct invocation *invocation);
 

@@ -109,6 +109,12 @@ const struct option option_table[] = {
     {"salvage", NULL, OPTIONS_IMPORT, 0, set_flag, AT(salvage),
      "Keep the whole launches of a cut-off or damaged file"},
 
+    {"job", "JOB", OPTIONS_TARGET, 0, set_text, AT(filter.job),
+     "One job, also its later processes"},
+    {"rank", "N", OPTIONS_TARGET, 0, set_id, AT(filter.rank), "One rank"},
+    {"pid", "N", OPTIONS_TARGET, 0, set_id, AT(filter.pid), "One running process"},
+    {"user", "USER", OPTIONS_TARGET, 0, set_user, AT(filter.uid), "One user, by name or uid"},
+
     {"since", "TIME", OPTIONS_FILTER, 0, set_time, AT(filter.since_ns),
      "Launches that start at or after TIME: 15m, '2h ago', 03:12, ISO 8601 or @EPOCH_SECONDS"},
     {"until", "TIME", OPTIONS_FILTER, 0, set_time, AT(filter.until_ns),

@@ -10,7 +10,8 @@
 enum option_group {
     OPTIONS_KERNELS = 1 << 0,
     OPTIONS_EXPORT = 1 << 1,
-    OPTIONS_IMPORT = 1 << 2, /* --job and --rank as labels; they are still kept in `filter` */
+    OPTIONS_IMPORT = 1 << 2,  /* --job and --rank as labels; they are still kept in `filter` */
+    OPTIONS_TARGET = 1 << 10, /* the part of the filter that chooses processes */
     OPTIONS_FILTER = 1 << 3,
     OPTIONS_TABLE = 1 << 4,
     OPTIONS_SERVICE = 1 << 5,

@@ -60,6 +60,16 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 	in which any of them was running. An open end of the window is drawn in to
 	the GPU's launches.
 
+*pause*, *resume*
+	Stop and restart recording: in one running process (*--pid*), in a job
+	(*--job*, narrowed by *--rank*), for a user (*--user*), or with none of
+	these on the whole node. An ordinary user reaches only their own processes,
+	and cannot lift an administrator's pause. An order holds for processes that
+	start later, outlasts a restart of *kstatd*, and overrides earlier ones.
+	The command waits up to ten seconds for the running processes to confirm,
+	and lists them. Coverage reports the pause, and *status* counts those in
+	force.
+
 *export*
 	Writes the selected launches. See *EXPORT*.
 

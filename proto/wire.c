@@ -133,6 +133,8 @@ static bool code_payload(struct codec *codec, struct wire_record *record)
     case WIRE_GOODBYE:
         CODE(codec, record->goodbye);
         return unnumbered;
+    case WIRE_NOTE:
+        return unnumbered && code_text(codec, &record->note, LABEL_MAX);
     default:
         return true;
     }

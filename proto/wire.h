@@ -26,6 +26,7 @@ enum wire_type {
     WIRE_LAUNCHES = 5,
     WIRE_HOLE = 6,
     WIRE_GOODBYE = 7,
+    WIRE_NOTE = 8,
 };
 
 /* Any bytes, with no NUL after them. Empty means not known. */
@@ -97,7 +98,8 @@ struct wire_record {
         struct wire_shape shape;
         struct wire_launches launches;
         struct wire_hole hole;
-        uint32_t goodbye; /* enum wire_goodbye */
+        uint32_t goodbye;      /* enum wire_goodbye */
+        struct wire_text note; /* on how the process is captured; replaces the one before */
     };
 };
 

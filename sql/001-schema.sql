@@ -14,6 +14,7 @@ CREATE TABLE processes (
     command      TEXT,
     host         TEXT,
     source       TEXT,
+    note         TEXT,                       -- on how it is captured, or why it is not
     state        INTEGER NOT NULL DEFAULT 0, -- 0 running, 1 closed, 2 exited, 3 no goodbye
     connection   INTEGER,                    -- while it is running
     connected_ns INTEGER NOT NULL,
@@ -35,6 +36,18 @@ CREATE TABLE holes (
     dropped    INTEGER NOT NULL,
     PRIMARY KEY (process_id, number)
 ) STRICT, WITHOUT ROWID;
+
+-- What `kstatctl pause` and `resume` have ordered. NULL matches every process, and a later order
+-- overrides an earlier one, except that a user's resume never lifts an administrator's pause.
+CREATE TABLE orders (
+    id         INTEGER PRIMARY KEY,
+    pause      INTEGER NOT NULL,
+    by_admin   INTEGER NOT NULL,
+    uid        INTEGER,
+    job        TEXT,
+    rank       INTEGER,
+    process_id INTEGER REFERENCES processes
+) STRICT;
 
 CREATE TABLE gpus (
     id   INTEGER PRIMARY KEY,

@@ -22,6 +22,8 @@ static const struct column columns[] = {
     {"source", "SOURCE", UNIT_TEXT, 9},
     {"host", "HOST", UNIT_TEXT, 8},
     {"command", "COMMAND", UNIT_TEXT, 3},
+    {"note", "NOTE", UNIT_TEXT, 1},
+    {"paused", NULL, UNIT_TEXT, 0},
     {"imported", NULL, UNIT_TEXT, 0},
     {"process", NULL, UNIT_ID, 0},
     {"connected_ns", NULL, UNIT_TIME, 0},

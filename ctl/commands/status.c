@@ -20,19 +20,12 @@ static const struct column columns[] = {
     {"kernels", "Kernels", UNIT_COUNT, 0},
     {"first_ns", "First launch", UNIT_TIME, 1},
     {"last_ns", "Last launch", UNIT_TIME, 1},
+    {"pauses", "Pauses in force", UNIT_COUNT, 0},
     {"bad_messages", "Bad messages", UNIT_COUNT, 0},
     {"store_error", "Cannot store", UNIT_TEXT, 1},
 };
 
 static const struct table_layout layout = {columns, ARRAY_LEN(columns), "nodes", NULL, true};
-
-static int collect_rows(void *context, const struct page *page, struct error *error)
-{
-    json_t *rows = json_object_get(page->head, "rows");
-    if (!json_is_array(rows))
-        return service_bad_reply(error);
-    return json_array_extend(context, rows) < 0 ? error_set(error, -ENOMEM, "out of memory") : 0;
-}
 
 int command_status(struct invocation *invocation)
 {
@@ -42,8 +35,8 @@ int command_status(struct invocation *invocation)
         return rc;
 
     json_t *rows = json_array();
-    rc = service_query(invocation->service, json_pack("{s:s}", "op", "status"), collect_rows, rows,
-                       error);
+    rc = service_query(invocation->service, json_pack("{s:s}", "op", "status"),
+                       service_collect_rows, rows, error);
     if (rc == 0)
         rc = table_print(&invocation->options.output, &layout, rows, NULL, error);
     json_decref(rows);

@@ -170,3 +170,11 @@ int service_query(struct service *service, json_t *request, page_fn *on_page, vo
     buf_free(&reply);
     return rc;
 }
+
+int service_collect_rows(void *context, const struct page *page, struct error *error)
+{
+    json_t *rows = json_object_get(page->head, "rows");
+    if (!json_is_array(rows))
+        return service_bad_reply(error);
+    return json_array_extend(context, rows) < 0 ? error_set(error, -ENOMEM, "out of memory") : 0;
+}

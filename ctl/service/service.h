@@ -49,6 +49,9 @@ const char *service_socket_dir(const struct service *service);
 int service_query(struct service *service, json_t *request, page_fn *on_page, void *context,
                   struct error *error);
 
+/* A page_fn that appends the rows to the JSON array that is its context. */
+int service_collect_rows(void *context, const struct page *page, struct error *error);
+
 /* For a reply that breaks the protocol: sets the error and returns -EBADMSG. */
 int service_bad_reply(struct error *error);
 

@@ -7,8 +7,8 @@
 #include "daemon/query/coverage.h"
 
 static const struct operation *const operations[] = {
-    &status_operation, &kernels_operation,  &processes_operation,
-    &gpus_operation,   &launches_operation, &export_operation,
+    &status_operation,   &kernels_operation, &processes_operation, &gpus_operation,
+    &launches_operation, &export_operation,  &pause_operation,     &resume_operation,
 };
 
 static bool takes_key(const struct operation *operation, const char *key)
@@ -42,9 +42,11 @@ static int find_operation(json_t *request, const struct operation **out, struct 
 
 /* Everything that is answered is reached through the selected processes, so this is the one place
  * that decides who sees what. */
-static void confine(struct filter *filter, int64_t asker_uid)
+static void confine(struct answer *answer, int64_t asker_uid)
 {
-    if (asker_uid == 0 || asker_uid == geteuid())
+    struct filter *filter = &answer->filter;
+    answer->by_admin = asker_uid == 0 || asker_uid == geteuid();
+    if (answer->by_admin)
         return;
     filter->uid = filter->uid == FILTER_ANY || filter->uid == asker_uid ? asker_uid : UNKNOWN;
 }
@@ -67,7 +69,7 @@ int answer_open(const struct node *node, json_t *request, int64_t asker_uid, str
         answer_free(answer);
         return rc;
     }
-    confine(&answer->filter, asker_uid);
+    confine(answer, asker_uid);
     answer->reader.catalog.wanted = answer->filter.kernel;
     *out = answer;
     return 0;
@@ -197,7 +199,7 @@ int answer_page(struct answer *answer, struct db *db, const char *cursor, struct
         error_format(&answer->error, "kstatd is stopping");
     else if (rc == -EUCLEAN)
         error_format(&answer->error, "the database %s is damaged", store_path(answer->node->store));
-    else if (rc < 0 && rc != -EINVAL)
+    else if (rc < 0 && !answer->error.text[0])
         error_format(&answer->error, "cannot read the database %s: %s",
                      store_path(answer->node->store), db_message(db));
     return rc;

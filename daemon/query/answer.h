@@ -28,6 +28,7 @@ struct answer {
     const struct operation *operation;
     json_t *request;
     struct filter filter;
+    bool by_admin; /* otherwise the filter is confined to the asker's own processes */
     struct reader reader;
     struct selection selection;
     struct error error;
@@ -44,7 +45,7 @@ struct operation {
     const char *name;
     const char *const *keys; /* those that it takes beyond the common ones; ends with NULL */
 
-    /* Sets the first page's keys, and adds the rows. The selection is loaded. */
+    /* Sets the first page's keys, and adds the rows. */
     int (*begin)(struct answer *answer);
 
     /* For an answer that is text and not rows: appends the next piece. Returns 1 if there is more.
@@ -52,7 +53,7 @@ struct operation {
     int (*write)(struct answer *answer, struct buf *text);
     void (*free_state)(void *state);
 
-    bool about_launches; /* it takes a filter, and its answer has coverage */
+    bool about_launches; /* it takes a filter, has a selection, and its answer has coverage */
 };
 
 extern const struct operation status_operation;
@@ -61,6 +62,8 @@ extern const struct operation processes_operation;
 extern const struct operation gpus_operation;
 extern const struct operation launches_operation;
 extern const struct operation export_operation;
+extern const struct operation pause_operation;
+extern const struct operation resume_operation;
 
 /* Takes ownership of the request, and checks it against what the asker may see. Returns 0,
  * -ENOMEM, -EINVAL, or -ENOTSUP for an operation that is not known. */

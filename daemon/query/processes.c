@@ -50,11 +50,14 @@ static int examine(struct answer *answer, const struct selected_process *owner,
     return rc;
 }
 
-static json_t *process_to_json(const struct process *process, const struct findings *found)
+static json_t *process_to_json(const struct selected_process *owner, const struct findings *found)
 {
+    const struct process *process = &owner->process;
+
     /* clang-format off */
     return json_pack(
-        "{s:I, s:o, s:I, s:s?, s:o, s:s?, s:s?, s:s?, s:b, s:s, s:I, s:I, s:O, s:o, s:o, s:I, s:O}",
+        "{s:I, s:o, s:I, s:s?, s:o, s:s?, s:s?, s:s?, s:s?, s:b, s:s, s:b, s:I, s:I, s:O, s:o, s:o,"
+        " s:I, s:O}",
         "process", (json_int_t)process->id,
         "pid", json_optional(process->pid),
         "uid", (json_int_t)process->uid,
@@ -63,8 +66,10 @@ static json_t *process_to_json(const struct process *process, const struct findi
         "command", process->command,
         "host", process->host,
         "source", process->source,
+        "note", process->note,
         "imported", process->imported,
         "state", state_name(process->state),
+        "paused", owner->paused,
         "connected_ns", (json_int_t)process->connected_ns,
         "seen_ns", (json_int_t)process->seen_ns,
         "gpus", found->gpus,
@@ -82,7 +87,7 @@ static int add_process(struct answer *answer, const struct selected_process *own
     int rc = examine(answer, owner, &found);
     if (rc == 0 && (found.stats.launches || found.busy_ns || json_array_size(found.holes) ||
                     (owner->lived_in_window && !answer->filter.kernel)))
-        rc = answer_add_row(answer, process_to_json(&owner->process, &found));
+        rc = answer_add_row(answer, process_to_json(owner, &found));
 
     stats_free(&found.stats);
     json_decref(found.gpus);

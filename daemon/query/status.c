@@ -6,7 +6,7 @@
 
 static const char *const count_keys[] = {
     "chunk_bytes", "chunks",  "stored_launches", "pending_launches", "first_ns",
-    "last_ns",     "dropped", "processes",       "kernels",
+    "last_ns",     "dropped", "processes",       "kernels",          "pauses",
 };
 
 static const char counts[] =
@@ -16,7 +16,8 @@ static const char counts[] =
     "  (SELECT CAST(total(dropped) AS INTEGER) FROM holes WHERE process_id IN seen),"
     "  (SELECT count(*) FROM seen),"
     "  CASE WHEN ?1 IS NULL THEN (SELECT count(*) FROM kernels) ELSE"
-    "   (SELECT count(DISTINCT target) FROM handles WHERE process_id IN seen AND type = 3) END"
+    "   (SELECT count(DISTINCT target) FROM handles WHERE process_id IN seen AND type = 3) END,"
+    "  (SELECT count(*) FROM orders WHERE pause AND (?1 IS NULL OR ifnull(uid, ?1) = ?1))"
     " FROM cells"
     " WHERE ?1 IS NULL OR track_id IN (SELECT id FROM tracks WHERE process_id IN seen)";
 

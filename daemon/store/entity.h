@@ -24,6 +24,7 @@ struct process {
     const char *command;
     const char *host; /* the node's name, or what an import declared */
     const char *source;
+    const char *note; /* on how it is captured, or why it is not */
     bool imported;
     enum process_state state;
     int64_t connected_ns; /* when kstatd first and last heard from it */

@@ -7,6 +7,9 @@
 #include "daemon/store/append.h"
 #include "daemon/store/definitions.h"
 #include "daemon/store/entity.h"
+#include "daemon/store/orders.h"
+
+#define SEEN_PERIOD_NS NS_PER_MINUTE
 
 enum {
     /* Past either, all that is remembered is dropped and read again as it is needed. */
@@ -163,6 +166,16 @@ static int save_hole(struct applying *applying, int64_t number, const struct hol
                           db_integer(hole->last_ns), db_integer(hole->dropped)));
 }
 
+static int save_note(struct applying *applying, const struct wire_text *note)
+{
+    struct db_value text;
+    int rc = spell_texts(note, 1, &applying->producers->texts, &text);
+    if (rc < 0)
+        return rc;
+    return db_run(applying->db, "UPDATE processes SET note = ? WHERE id = ?",
+                  DB_ARGS(text, db_integer(applying->process_id)));
+}
+
 /* The producer was told of launches that this database does not have. It goes on under a new id, so
  * this process ends here, with a hole for them. */
 static int end_rolled_back(struct applying *applying)
@@ -236,6 +249,8 @@ static int take_record(struct applying *applying, const struct wire_record *reco
     case WIRE_GOODBYE:
         applying->state = record->goodbye == WIRE_GOODBYE_EXIT ? PROCESS_EXITED : PROCESS_CLOSED;
         return 0;
+    case WIRE_NOTE:
+        return save_note(applying, &record->note);
     default:
         return 0;
     }
@@ -258,17 +273,21 @@ static int take_records(struct applying *applying, struct bytes in)
     return rc;
 }
 
+/* A process that only asks whether to pause, as a quiet one does every second, costs no write. */
 static int save_process(struct applying *applying)
 {
-    return db_run(applying->db,
-                  "UPDATE processes SET position = max(position, ?2), state = ?3, connection = ?4,"
-                  " seen_ns = ?5, gone_ns = NULL, longest_ns = max(longest_ns, ?6),"
-                  " end_ns = ifnull(max(end_ns, ?7), ifnull(end_ns, ?7)) WHERE id = ?1",
-                  DB_ARGS(db_integer(applying->process_id), db_integer(applying->position),
-                          db_integer(applying->state),
-                          db_integer(applying->producers->run | applying->batch->connection),
-                          db_integer(applying->now_ns), db_integer(applying->longest_ns),
-                          db_optional(applying->end_ns)));
+    return db_run(
+        applying->db,
+        "UPDATE processes SET position = max(position, ?2), state = ?3, connection = ?4,"
+        " seen_ns = ?5, gone_ns = NULL, longest_ns = max(longest_ns, ?6),"
+        " end_ns = ifnull(max(end_ns, ?7), ifnull(end_ns, ?7)) WHERE id = ?1"
+        " AND (position < ?2 OR state != ?3 OR connection IS NOT ?4 OR abs(?5 - seen_ns) >= ?8)",
+        DB_ARGS(db_integer(applying->process_id), db_integer(applying->position),
+                db_integer(applying->state),
+                db_integer(applying->producers->run | applying->batch->connection),
+                db_integer(applying->now_ns), db_integer(applying->longest_ns),
+                db_optional(applying->end_ns),
+                db_integer(applying->batch->len > WIRE_HEADER_SIZE ? 0 : SEEN_PERIOD_NS)));
 }
 
 static int store_batch(struct applying *applying, struct bytes records)
@@ -319,9 +338,13 @@ int producers_apply(struct producers *producers, struct db *db, const struct bat
     }
     if (rc == 0)
         rc = store_batch(&applying, records);
+
+    bool paused = false;
     if (rc == 0)
-        *ack =
-            (struct wire_ack){WIRE_STORED, .position = max_i64(applying.position, applying.stored)};
+        rc = orders_say_pause(db, applying.process_id, &paused);
+    if (rc == 0)
+        *ack = (struct wire_ack){WIRE_STORED, paused ? WIRE_CONTROL_PAUSE : 0,
+                                 max_i64(applying.position, applying.stored)};
     return rc;
 }
 

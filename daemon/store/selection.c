@@ -168,6 +168,7 @@ static int load_holes(struct loading *loading, struct selected_process *owner, i
                             db_integer_at(&rows, 2), (uint32_t)db_integer_at(&rows, 3)};
         if (hole.last_ns == HOLE_OPEN)
             hole.last_ns = max_i64(ended_ns, hole.first_ns);
+        owner->paused |= hole.cause == HOLE_PAUSE && hole.last_ns == HOLE_OPEN;
         add_hole(owner, loading->selection->window, &hole);
     }
     return db_done(&rows, 0);
@@ -195,6 +196,7 @@ static struct process read_process(struct loading *loading, struct db_rows *rows
         .command = keep_text(loading, rows, 5),
         .host = keep_text(loading, rows, 6),
         .source = keep_text(loading, rows, 7),
+        .note = keep_text(loading, rows, 15),
         .imported = db_integer_at(rows, 8) > 0,
         .state = (enum process_state)db_integer_at(rows, 9),
         .connected_ns = db_integer_at(rows, 10),
@@ -254,7 +256,7 @@ int selection_load(struct selection *selection, struct db *db, const struct filt
     struct db_rows rows = db_query(
         db,
         "SELECT id, uid, pid, rank, job, command, host, source, imported, state, connected_ns,"
-        " seen_ns, longest_ns, end_ns, gone_ns FROM processes"
+        " seen_ns, longest_ns, end_ns, gone_ns, note FROM processes"
         " WHERE (?1 IS NULL OR uid = ?1) AND (?2 IS NULL OR pid = ?2)"
         " AND (?3 IS NULL OR ifnull(rank, -1) = ?3) AND (NOT ?4 OR job IS ?5)"
         " AND (state = 0 OR end_ns >= ?6 OR seen_ns >= ?6 OR gone_ns >= ?6"

@@ -71,7 +71,8 @@ static void note_health(struct writer *writer, int rc)
         log_line(LOG_LEVEL_INFO, "writing to %s again", store_path(writer->store));
 }
 
-static void commit_together(struct writer *writer, struct task *jobs)
+/* Returns whether anything was written. */
+static bool commit_together(struct writer *writer, struct task *jobs)
 {
     int64_t changes = db_changes(writer->db);
     int rc = db_run(writer->db, "BEGIN IMMEDIATE", NULL);
@@ -89,9 +90,11 @@ static void commit_together(struct writer *writer, struct task *jobs)
     }
 
     /* A commit of nothing succeeds on a full disk too. */
-    if (rc < 0 || db_changes(writer->db) != changes)
+    bool wrote = db_changes(writer->db) != changes;
+    if (rc < 0 || wrote)
         note_health(writer, rc);
     task_run_all(jobs);
+    return wrote;
 }
 
 /* Gives back the room that merged chunks and the WAL took. Returns whether there is more to give.
@@ -113,13 +116,13 @@ static void *write_until_stopped(void *argument)
     struct writer *writer = argument;
     struct task *jobs;
 
-    for (int64_t wait_ns = IDLE_NS; task_queue_take(&writer->queue, wait_ns, &jobs);) {
-        if (jobs) {
-            commit_together(writer, jobs);
-            wait_ns = IDLE_NS;
-        } else {
-            wait_ns = tidy(writer) ? 0 : WAIT_FOREVER;
-        }
+    /* Jobs that write nothing keep coming while any process is connected, and are no activity. */
+    int64_t tidy_ns = clock_steady_ns() + IDLE_NS;
+    while (task_queue_take(&writer->queue, tidy_ns - clock_steady_ns(), &jobs)) {
+        if (jobs && commit_together(writer, jobs))
+            tidy_ns = clock_steady_ns() + IDLE_NS;
+        else if (clock_steady_ns() >= tidy_ns && !tidy(writer))
+            tidy_ns = WAIT_FOREVER;
     }
 
     int64_t deadline_ns = clock_steady_ns() + IDLE_NS;

@@ -92,8 +92,8 @@ static void too_many_pauses_widen_the_last(void **state)
     struct ledger ledger = {0};
     struct wire_hole holes[LEDGER_HOLES] = {0};
     for (int64_t at = 0; at < 10000; at += 10) {
-        ledger_begin_pause(&ledger, at);
-        ledger_end_pause(&ledger, at + 5);
+        ledger_begin_gap(&ledger, LEDGER_PAUSES, at);
+        ledger_end_gap(&ledger, LEDGER_PAUSES, at + 5);
     }
     assert_int_equal(send_holes(&ledger, holes), LEDGER_HOLES);
     assert_int_equal(holes[0].hole.last_ns, 5);
@@ -103,8 +103,8 @@ static void too_many_pauses_widen_the_last(void **state)
     ledger_commit(&ledger);
     assert_true(ledger_is_stored(&ledger));
 
-    ledger_begin_pause(&ledger, 20000);
-    ledger_end_pause(&ledger, 19000); /* the clock stepped back */
+    ledger_begin_gap(&ledger, LEDGER_PAUSES, 20000);
+    ledger_end_gap(&ledger, LEDGER_PAUSES, 19000); /* the clock stepped back */
     assert_int_equal(send_holes(&ledger, holes), 1);
     assert_int_equal(holes[0].number, LEDGER_HOLES + 1);
 }
@@ -136,7 +136,7 @@ static void new_producer_gets_the_open_pause_and_unstored_drops(void **state)
     struct ledger ledger = {0};
     struct wire_hole holes[LEDGER_HOLES] = {0};
     add_drops(&ledger, 10, 0);
-    ledger_begin_pause(&ledger, 1);
+    ledger_begin_gap(&ledger, LEDGER_PAUSES, 1);
     assert_int_equal(send_holes(&ledger, holes), 2);
     ledger_commit(&ledger);
     add_drops(&ledger, 3, 2);

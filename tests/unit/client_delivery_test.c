@@ -4,6 +4,7 @@
 
 #include "base/arith.h"
 #include "client/client.h"
+#include "client/source.h"
 #include "tests/unit/client_peer.h"
 #include "tests/unit/unit.h"
 
@@ -215,6 +216,62 @@ static void daemon_pauses_and_resumes_the_client(void **state)
     assert_int_equal(kstat_flush(peer->client, 30000), 0);
 }
 
+/* Acknowledges batches until one has a record of that type. */
+static void receive_one_with(struct peer *peer, enum wire_type type, uint32_t control)
+{
+    while (peer_receive(peer) && !peer->batch.records[type])
+        peer_acknowledge(peer, control);
+    assert_int_equal(peer->batch.records[type], 1);
+}
+
+static void a_source_keeps_a_late_launch_from_before_the_pause(void **state)
+{
+    struct peer *peer = *state;
+    struct kstat_launch launch = KSTAT_LAUNCH_INIT;
+    launch.name = "late";
+    launch.start_ns = clock_wall_ns();
+
+    begin_with(peer, 1, 0);
+    peer_acknowledge(peer, WIRE_CONTROL_PAUSE);
+    receive_one_with(peer, WIRE_HOLE, WIRE_CONTROL_PAUSE);
+    assert_true(source_is_paused(peer->client));
+    assert_int_equal(source_record(peer->client, &launch), 0);
+    launch.start_ns = peer->batch.last_hole.hole.first_ns;
+    assert_int_equal(source_record(peer->client, &launch), 0);
+    assert_int_equal(counters_of(peer).recorded, 2);
+}
+
+static void a_source_tells_of_drops_gaps_and_its_note(void **state)
+{
+    struct peer *peer = *state;
+    const struct hole *hole = &peer->batch.last_hole.hole;
+    begin_with(peer, 1, 0);
+
+    source_drop(peer->client, 3, 50, 60);
+    peer_acknowledge(peer, 0);
+    receive_one_with(peer, WIRE_HOLE, 0);
+    assert_true(hole->cause == HOLE_SOURCE_DROP && hole->dropped == 3 && hole->last_ns == 60);
+
+    source_begin_gap(peer->client, HOLE_NOT_CAPTURING, 70);
+    source_begin_gap(peer->client, HOLE_NOT_CAPTURING, 10);
+    source_set_note(peer->client, "no CUPTI");
+    peer_acknowledge(peer, 0);
+    receive_one_with(peer, WIRE_NOTE, 0);
+
+    /* A new database is told again what still holds, and not what the old one counted. */
+    peer_reply(peer, (struct wire_ack){.status = WIRE_START_OVER});
+    peer_accept(peer);
+    receive_one_with(peer, WIRE_NOTE, 0);
+    assert_int_equal(peer->batch.records[WIRE_HOLE], 1);
+    assert_true(hole->cause == HOLE_NOT_CAPTURING && hole->first_ns == 70 &&
+                hole->last_ns == HOLE_OPEN);
+
+    source_end_gap(peer->client, HOLE_NOT_CAPTURING, 90);
+    peer_acknowledge(peer, 0);
+    receive_one_with(peer, WIRE_HOLE, 0);
+    assert_int_equal(hole->last_ns, 90);
+}
+
 static void import_sends_only_what_is_past_the_position(void **state)
 {
     struct peer *peer = *state;
@@ -269,6 +326,8 @@ int main(void)
         PEER_TEST(starting_over_takes_a_new_id_and_defines_again),
         PEER_TEST(drops_that_go_on_grow_one_hole_that_flush_waits_for),
         PEER_TEST(daemon_pauses_and_resumes_the_client),
+        PEER_TEST(a_source_keeps_a_late_launch_from_before_the_pause),
+        PEER_TEST(a_source_tells_of_drops_gaps_and_its_note),
         PEER_TEST(import_sends_only_what_is_past_the_position),
         PEER_TEST(import_gives_up_when_nothing_is_acknowledged),
         PEER_TEST(import_fails_at_once_on_another_version),

@@ -82,7 +82,7 @@ static void decode(struct received *batch)
     while (in.left) {
         struct wire_record record;
         assert_int_equal(wire_read(&in, &record), 1);
-        assert_in_range(record.type, WIRE_PROCESS, WIRE_GOODBYE);
+        assert_in_range(record.type, WIRE_PROCESS, WIRE_NOTE);
         batch->records[record.type]++;
         batch->launches += record.count;
         if (record.type == WIRE_LAUNCHES)

@@ -13,7 +13,7 @@ struct received {
     uint8_t bytes[WIRE_MESSAGE_MAX];
     size_t len;
     struct wire_header header;
-    int records[WIRE_GOODBYE + 1]; /* by type */
+    int records[WIRE_NOTE + 1]; /* by type */
     int64_t launches;
     struct launch last_launch;
     struct wire_hole last_hole;

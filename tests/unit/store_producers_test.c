@@ -229,6 +229,20 @@ static void a_repeat_after_goodbye_leaves_the_process_ended(void **state)
     assert_int_equal(rig_value(rig, "SELECT state FROM processes"), PROCESS_CLOSED);
 }
 
+static void an_empty_batch_writes_only_once_a_minute(void **state)
+{
+    struct rig *rig = *state;
+    begin_run(rig, 0, 1);
+    assert_answer(rig, WIRE_STORED, 1);
+    begin_run(rig, 1, 0);
+    for (int64_t seconds = 59; seconds <= 60; seconds++) {
+        rig->now_ns = BASE_NS + seconds * NS_PER_SECOND;
+        assert_answer(rig, WIRE_STORED, 1);
+        assert_int_equal(rig_value(rig, "SELECT seen_ns FROM processes"),
+                         seconds < 60 ? BASE_NS : rig->now_ns);
+    }
+}
+
 static void a_minute_is_rolled_up_once_it_is_over_and_quiet(void **state)
 {
     struct rig *rig = *state;
@@ -297,6 +311,7 @@ int main(void)
         RIG_TEST(an_open_hole_ends_with_its_process),
         RIG_TEST(a_process_is_missing_from_its_disconnection_until_it_returns),
         RIG_TEST(a_repeat_after_goodbye_leaves_the_process_ended),
+        RIG_TEST(an_empty_batch_writes_only_once_a_minute),
         RIG_TEST(a_minute_is_rolled_up_once_it_is_over_and_quiet),
         RIG_TEST(a_damaged_chunk_is_reported_before_and_after_its_rollup),
         RIG_TEST(a_full_database_stores_nothing_and_recovers),

@@ -81,6 +81,7 @@ static const struct {
       .hole = {.number = 5,
                .hole = {.first_ns = 16, .last_ns = HOLE_OPEN, .dropped = 7, .cause = HOLE_PAUSE}}},
      "0600 0000 20000000 05000000 03000000 1000000000000000 ffffffffffffff7f 0700000000000000"},
+    {{WIRE_NOTE, .note = {"hi", 2}}, "0800 0000 06000000 02000000 6869"},
     {{WIRE_GOODBYE, .goodbye = WIRE_GOODBYE_EXIT}, "0700 0000 04000000 02000000"},
 };
 

@@ -1,0 +1,72 @@
+#include "daemon/store/orders.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum {
+    /* Every batch of every process is checked against them. */
+    ORDERS_A_USER = 256,
+};
+
+/* Those that the new order overrides wherever they apply, and those for a process that has ended.
+ */
+static int remove_outdated(struct db *db, const struct db_value *order)
+{
+    return db_run(db,
+                  "DELETE FROM orders WHERE (?1 NOTNULL AND by_admin <= ?2"
+                  "  AND (?3 ISNULL OR uid = ?3) AND (?4 ISNULL OR job = ?4)"
+                  "  AND (?5 ISNULL OR rank = ?5) AND (?6 ISNULL OR process_id = ?6))"
+                  " OR (SELECT state FROM processes WHERE processes.id = process_id) IN (1, 2)",
+                  order);
+}
+
+int orders_add(struct db *db, const struct order *order)
+{
+    const struct db_value *row =
+        DB_ARGS(db_integer(order->pause), db_integer(order->by_admin), db_optional(order->uid),
+                db_optional_text(order->job, order->job ? strlen(order->job) : 0),
+                db_optional(order->rank), db_optional(order->process_id));
+
+    int rc = remove_outdated(db, row);
+    if (rc == 0)
+        rc = db_run(db,
+                    "INSERT INTO orders (pause, by_admin, uid, job, rank, process_id)"
+                    " VALUES (?, ?, ?, ?, ?, ?)",
+                    row);
+
+    /* A resume is only ever an exception to an earlier pause. */
+    if (rc == 0)
+        rc = db_run(db,
+                    "DELETE FROM orders AS resume WHERE NOT pause AND NOT EXISTS"
+                    " (SELECT 1 FROM orders WHERE pause AND id < resume.id"
+                    "  AND by_admin <= resume.by_admin AND ifnull(uid = resume.uid, 1))",
+                    NULL);
+
+    int64_t count = 0;
+    if (rc == 0 && !order->by_admin)
+        rc = db_value_of(db, "SELECT count(*) FROM orders WHERE NOT by_admin AND uid = ?",
+                         DB_ARGS(db_integer(order->uid)), &count);
+    return rc == 0 && count > ORDERS_A_USER ? -EBADMSG : rc;
+}
+
+int orders_say_pause(struct db *db, int64_t process_id, bool *paused)
+{
+    struct db_rows rows =
+        db_query(db,
+                 "SELECT pause, by_admin FROM processes AS p CROSS JOIN orders AS o"
+                 " WHERE p.id = ? AND NOT imported AND (o.uid ISNULL OR o.uid = p.uid)"
+                 " AND (o.job ISNULL OR o.job = p.job) AND (o.rank ISNULL OR o.rank = p.rank)"
+                 " AND (o.process_id ISNULL OR o.process_id = p.id) ORDER BY o.id",
+                 DB_ARGS(db_integer(process_id)));
+
+    bool by_admin = false;
+    bool by_user = false;
+    while (db_next(&rows)) {
+        bool pause = db_integer_at(&rows, 0) > 0;
+        bool is_admins = db_integer_at(&rows, 1) > 0;
+        by_admin = is_admins ? pause : by_admin;
+        by_user = pause && !is_admins;
+    }
+    *paused = by_admin || by_user;
+    return db_done(&rows, 0);
+}
