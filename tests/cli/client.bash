@@ -4,11 +4,15 @@ load common
 
 PUPPET=$KSTAT_BUILD/tests/tools/client_puppet
 
-setup() {
+client_setup() {
     common_setup
     unset TORCHELASTIC_RUN_ID OMPI_COMM_WORLD_RANK PMIX_RANK PMI_RANK
     export TSAN_OPTIONS="${TSAN_OPTIONS:-} die_after_fork=0 atexit_sleep_ms=0"
     PUPPET_PID=
+}
+
+setup() {
+    client_setup
 }
 
 teardown() {
