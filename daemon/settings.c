@@ -5,11 +5,13 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/parse_time.h"
 #include "base/text.h"
 #include "daemon/config_file.h"
 
 #define DEFAULT_CONFIG SYSCONFDIR "/kstat/kstatd.conf"
 #define DEFAULT_DB "/var/lib/kstat/kstat.db"
+#define DEFAULT_PROBE_TIMEOUT "60s"
 
 struct setting {
     const char *name;
@@ -27,6 +29,8 @@ static const struct setting table[] = {
      "holds ingest.sock and query.sock (" DEFAULT_SOCKET_DIR ")"},
     {"db", "FILE", FIELD(db), true, "the database (" DEFAULT_DB ")"},
     {"node-name", "NAME", FIELD(node_name), true, "this node's name in answers (the host name)"},
+    {"probe-timeout", "T", FIELD(probe_timeout), true,
+     "for listing the GPUs; 0s: do not (" DEFAULT_PROBE_TIMEOUT ")"},
     {"config", "FILE", FIELD(config), false, "the configuration file (" DEFAULT_CONFIG ")"},
     {"read-only", NULL, FIELD(read_only), false, "only answer queries, and change nothing"},
     {"private", NULL, FIELD(is_private), false, "serve a parent until standard input ends"},
@@ -73,6 +77,9 @@ static int set_text(struct settings *settings, const struct setting *setting, co
                          setting->size - 1);
     if (field == settings->node_name && !is_printable(value))
         return error_set(error, -EINVAL, "%s must be printable UTF-8", setting->name);
+    int64_t ns;
+    if (field == settings->probe_timeout && parse_duration(value, &ns) < 0)
+        return error_set(error, -EINVAL, "%s must be a length of time such as 30s", setting->name);
     memcpy(field, value, strlen(value) + 1);
     return 0;
 }
@@ -100,7 +107,8 @@ static int apply_flags(struct settings *settings, int argc, char **argv, struct 
 
 int settings_from_flags(struct settings *settings, int argc, char **argv, struct error *error)
 {
-    *settings = (struct settings){.socket_dir = DEFAULT_SOCKET_DIR, .db = DEFAULT_DB};
+    *settings = (struct settings){
+        .socket_dir = DEFAULT_SOCKET_DIR, .db = DEFAULT_DB, .probe_timeout = DEFAULT_PROBE_TIMEOUT};
     if (gethostname(settings->node_name, LABEL_MAX) < 0 || !is_printable(settings->node_name))
         (void)snprintf(settings->node_name, sizeof(settings->node_name), "localhost");
     return apply_flags(settings, argc, argv, error);

@@ -13,6 +13,7 @@ struct settings {
     char socket_dir[PATH_MAX];
     char db[PATH_MAX];
     char node_name[LABEL_MAX + 1];
+    char probe_timeout[32]; /* as parse_duration() reads it; 0: no probe */
 
     /* Flags only. */
     char config[PATH_MAX];
