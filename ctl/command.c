@@ -61,9 +61,10 @@ const struct command commands[] = {
         .name = "gpus",
         .run = command_gpus,
         .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,
-        .summary = "List the GPUs that kernels ran on, and how busy they were",
+        .summary = "List the GPUs, and how busy they were",
         .details = "BUSY% is the part of the window in which any selected launch was running. An "
-                   "open end of the window is drawn in to the GPU's launches.",
+                   "open end of the window is drawn in to the GPU's launches. The node's idle GPUs "
+                   "are listed too, unless a filter names processes or kernels.",
         .examples = "gpus --window 15m\n"
                     "gpus --job 4711 --format json\n",
     },

@@ -4,6 +4,7 @@
 
 #include "daemon/ingest/demangler.h"
 #include "daemon/log.h"
+#include "daemon/probe/probe.h"
 #include "daemon/service.h"
 
 enum {
@@ -33,6 +34,8 @@ int main(int argc, char **argv)
 
     if (argc == 2 && strcmp(argv[1], DEMANGLER_ARGUMENT) == 0)
         return demangler_serve();
+    if (argc == 2 && strcmp(argv[1], PROBE_ARGUMENT) == 0)
+        probe_serve();
 
     if (settings_from_flags(&settings, argc, argv, &error) < 0) {
         log_line(LOG_LEVEL_ERROR, "%s; see 'kstatd --help'", error.text);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/parse_time.h"
 #include "daemon/ingest/ingest.h"
 #include "daemon/log.h"
 #include "daemon/query/server.h"
@@ -25,6 +26,7 @@ struct service {
     struct upkeep *upkeep;
     struct ingest *ingest;
     struct server *server;
+    struct probe probe;
 };
 
 /* Makes the folders that lead to a file. If that fails, so does the file, with the better message.
@@ -72,6 +74,7 @@ static int start_answering(struct service *service, const char *path, struct err
     struct node node = {
         .name = service->settings->node_name,
         .started_ns = clock_wall_ns(),
+        .probe = &service->probe,
         .store = service->store,
         .writer = service->writer,
         .ingest = service->ingest ? ingest_endpoint(service->ingest) : NULL,
@@ -100,8 +103,19 @@ static int start_parts(struct service *service, struct error *error)
     return rc;
 }
 
+/* A database file that is opened for its own sake may come from any node. */
+static void start_probe(struct service *service)
+{
+    const struct settings *settings = service->settings;
+    int64_t timeout_ns = 0;
+    (void)parse_duration(settings->probe_timeout, &timeout_ns);
+    if (timeout_ns > 0 && !settings->is_private && !settings->read_only)
+        probe_start(&service->probe, &service->loop, timeout_ns);
+}
+
 static void stop_parts(struct service *service)
 {
+    probe_stop(&service->probe);
     if (service->server)
         server_close(service->server);
     if (service->ingest)
@@ -132,23 +146,25 @@ static void on_parent_gone(uv_poll_t *parent, int status, int events)
     CONTAINER_OF(parent, struct service, parent)->stopping = true;
 }
 
-static int watch_for_stop(struct service *service, struct error *error)
+static int watch_signals(struct service *service, struct error *error)
 {
-    /* A private daemon shares its parent's terminal, and must outlast the parent's own clean-up. */
-    size_t count = service->settings->is_private ? 1 : ARRAY_LEN(stop_signals);
     int rc = 0;
-    for (size_t i = 0; rc == 0 && i < count; i++) {
+    for (size_t i = 0; rc == 0 && i < ARRAY_LEN(stop_signals); i++) {
         rc = uv_signal_init(&service->loop, &service->signals[i]);
         service->signals[i].data = service;
         if (rc == 0)
             rc = uv_signal_start(&service->signals[i], on_stop_signal, stop_signals[i]);
     }
-    if (rc < 0)
-        return error_set(error, rc, "cannot watch for signals: %s", uv_strerror(rc));
-    if (!service->settings->is_private)
-        return 0;
+    return rc < 0 ? error_set(error, rc, "cannot watch for signals: %s", uv_strerror(rc)) : 0;
+}
 
-    (void)signal(SIGINT, SIG_IGN);
+/* A scheduler signals every process of a job, to warn it or to end it. A private daemon must
+ * outlast that, to take the job's last launches, so only its parent ends it. */
+static int watch_parent(struct service *service, struct error *error)
+{
+    static const int ignored[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    for (size_t i = 0; i < ARRAY_LEN(ignored); i++)
+        (void)signal(ignored[i], SIG_IGN);
     if (uv_poll_init(&service->loop, &service->parent, STDIN_FILENO) < 0 ||
         uv_poll_start(&service->parent, UV_READABLE | UV_DISCONNECT, on_parent_gone) < 0)
         return error_set(error, -EINVAL, "--private needs a pipe as its standard input");
@@ -164,6 +180,7 @@ static void serve(struct service *service)
     if (settings->is_private && (puts("ready") < 0 || fflush(stdout) != 0))
         return;
 
+    start_probe(service);
     while (!service->stopping)
         uv_run(&service->loop, UV_RUN_ONCE);
     log_line(LOG_LEVEL_INFO, "stopping");
@@ -185,7 +202,7 @@ int service_run(const struct settings *settings, struct error *error)
     if (rc < 0)
         return error_set(error, rc, "cannot start the event loop: %s", uv_strerror(rc));
 
-    rc = watch_for_stop(&service, error);
+    rc = settings->is_private ? watch_parent(&service, error) : watch_signals(&service, error);
     if (rc == 0)
         rc = start_parts(&service, error);
     if (rc == 0)

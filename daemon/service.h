@@ -4,7 +4,7 @@
 
 #include "daemon/settings.h"
 
-/* Returns 0 after SIGTERM or SIGINT, or after a private daemon's standard input has ended. */
+/* Returns 0 after SIGTERM or SIGINT, or for a private daemon after its standard input has ended. */
 int service_run(const struct settings *settings, struct error *error);
 
 #endif

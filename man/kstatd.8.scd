@@ -23,9 +23,22 @@ kstat, is refused and left as it is. An older one is migrated.
 
 Nothing is ever deleted from the database, so it grows by a few bytes a launch.
 
+# GPUS
+
+At start-up a short-lived child lists the node's GPUs through the CUDA driver, so
+that *kstatctl gpus* shows idle ones too, numbered in the order of the PCI bus.
+The daemon itself never loads the driver and holds no GPU open, so it blocks no
+reset and no change of MIG mode. Restart it after such a change, or after
+installing the driver. *CUDA_VISIBLE_DEVICES* does not narrow the list.
+
+Nothing waits for the child. With no driver, or one that fails or hangs, the
+daemon logs a line and works the same, and knows the GPUs that processes name.
+*kstatctl status* shows the outcome. There is no probe with *--read-only* or
+*--private*.
+
 # OPTIONS
 
-The first three are also keys in the configuration file. A flag wins over a key.
+The first four are also keys in the configuration file. A flag wins over a key.
 
 *--socket-dir* _dir_
 	The folder for _ingest.sock_ and _query.sock_, made if it is missing.
@@ -37,6 +50,10 @@ The first three are also keys in the configuration file. A flag wins over a key.
 *--node-name* _name_
 	This node's name in answers and exports. Default: the host name.
 
+*--probe-timeout* _duration_
+	How long the driver may take to list the GPUs. With _0s_ it is not asked.
+	Default: _60s_.
+
 *--config* _file_
 	The configuration file, which must then exist. Default:
 	_kstat/kstatd.conf_ in the system configuration folder, if it is there.
@@ -46,10 +63,11 @@ The first three are also keys in the configuration file. A flag wins over a key.
 	a daemon that writes the same database.
 
 *--private*
-	Serve one parent, as *kstatctl --db* does. No configuration is read and only
+	Serve one parent, for *kstatctl --db* and *kstatctl run*. No configuration is read and only
 	errors are logged. Once it listens, the daemon prints "ready". When its
 	standard input, a pipe, ends, it finishes its rollups, removes the socket
-	folder if that is empty, and exits.
+	folder if that is empty, and exits. It ignores the signals with which a
+	terminal or a scheduler warns or ends a job.
 
 *-h*, *--help*, *--version*
 	Print that, and exit.

@@ -1,6 +1,13 @@
+#include <unistd.h>
+
+#include "base/arith.h"
 #include "base/array.h"
 #include "ctl/output/order.h"
+#include "ctl/output/stream.h"
 #include "ctl/question.h"
+
+#define PROBE_PATIENCE_NS (15 * NS_PER_SECOND)
+#define PROBE_POLL_US 50000
 
 static const struct column columns[] = {
     {"index", "GPU", UNIT_ID, 0},
@@ -44,12 +51,43 @@ static int add_derived(json_t *rows)
     return 0;
 }
 
+static int note_probe(void *running, const struct page *page, struct error *error)
+{
+    (void)error;
+    *(bool *)running = strcmp(row_text(page->head, "gpu_probe"), "running") == 0;
+    return 0;
+}
+
+/* A daemon that has just started does not know the idle GPUs yet. No process has this pid, so
+ * asking costs it nothing. */
+static int await_probe(struct invocation *invocation)
+{
+    int64_t patience_ns = min_i64(PROBE_PATIENCE_NS, invocation->options.service.timeout_ns);
+    int64_t began_ns = clock_steady_ns();
+    int rc = invocation_connect(invocation, SERVICE_READ);
+    while (rc == 0) {
+        bool running = false;
+        json_t *request = json_pack("{s:s, s:{s:i}}", "op", "gpus", "filter", "pid", INT32_MAX);
+        rc = service_query(invocation->service, request, note_probe, &running, &invocation->error);
+        if (!running)
+            break;
+        if (clock_steady_ns() - began_ns > patience_ns) {
+            stream_say(stderr, "kstatd is still waiting for the driver, so idle GPUs are missing");
+            break;
+        }
+        (void)usleep(PROBE_POLL_US);
+    }
+    return rc;
+}
+
 int command_gpus(struct invocation *invocation)
 {
     static const char *const keys[] = {"index", "name", "uuid", NULL};
     struct coverage coverage = {0};
     json_t *rows = json_array();
-    int rc = question_list(invocation, "gpus", rows, &coverage);
+    int rc = await_probe(invocation);
+    if (rc == 0)
+        rc = question_list(invocation, "gpus", rows, &coverage);
     if (rc == 0) {
         json_t *sorted = add_derived(rows) == 0 ? order_rows(rows, keys) : NULL;
         rc = table_print(&invocation->options.output, &layout, sorted, &coverage,

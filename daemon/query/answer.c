@@ -123,7 +123,8 @@ static int begin(struct answer *answer)
     if (!answer->operation->about_launches)
         return answer->operation->begin(answer);
 
-    struct vantage vantage = {clock_wall_ns(), store_is_live(answer->node->store)};
+    struct vantage vantage = {clock_wall_ns(), store_is_live(answer->node->store), NULL};
+    (void)probe_outcome(answer->node->probe, &vantage.survey);
     int rc = selection_load(&answer->selection, answer->reader.db, &answer->filter, &vantage);
     if (rc == 0)
         rc = answer->operation->begin(answer);

@@ -4,6 +4,7 @@
 #define DAEMON_QUERY_ANSWER_H
 
 #include "daemon/endpoint.h"
+#include "daemon/probe/probe.h"
 #include "daemon/store/selection.h"
 #include "daemon/store/store.h"
 #include "daemon/store/writer.h"
@@ -17,6 +18,7 @@ enum {
 struct node {
     const char *name;
     int64_t started_ns;
+    const struct probe *probe;
     struct store *store;
     struct writer *writer;   /* NULL when read-only */
     struct endpoint *ingest; /* the same */

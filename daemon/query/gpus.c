@@ -18,6 +18,12 @@ struct gpu {
     struct stats stats;
 };
 
+/* The node's own GPUs. */
+struct inventory {
+    const struct survey *survey; /* or NULL */
+    bool listed[SURVEY_DEVICES_MAX];
+};
+
 static int add_track(struct answer *answer, struct dict *gpus, const struct track *track)
 {
     const struct selected_process *owner = selection_owner(track);
@@ -67,6 +73,11 @@ static json_t *limits_to_json(const struct gpu_limits *limits)
     /* clang-format on */
 }
 
+static json_t *optional_text(const char *text)
+{
+    return text ? query_string(text) : json_null();
+}
+
 static json_t *gpu_to_json(const struct answer *answer, const struct gpu *gpu, int64_t busy_ns)
 {
     const struct track *track = gpu->described;
@@ -74,11 +85,11 @@ static json_t *gpu_to_json(const struct answer *answer, const struct gpu *gpu, i
     bool made_up = track->gpu_uuid && gpu_id_parse(track->gpu_uuid, &id) == 0 && id.made_up;
 
     /* clang-format off */
-    return json_pack("{s:s?, s:b, s:o, s:s?, s:s?, s:o, s:I, s:o, s:o, s:o}",
+    return json_pack("{s:s?, s:b, s:o, s:o, s:s?, s:o, s:I, s:o, s:o, s:o}",
         "uuid", track->gpu_uuid,
         "made_up", made_up,
         "index", json_optional(gpu->index),
-        "name", track->gpu_name,
+        "name", optional_text(track->gpu_name),
         "arch", track->gpu_arch,
         "limits", limits_to_json(&track->limits),
         "processes", (json_int_t)gpu->processes,
@@ -88,7 +99,35 @@ static json_t *gpu_to_json(const struct answer *answer, const struct gpu *gpu, i
     /* clang-format on */
 }
 
-static int add_gpu(struct answer *answer, const struct gpu *gpu)
+/* What the driver says of a GPU, in the form in which processes describe one. */
+static struct track describe(const struct survey *survey, size_t ordinal, char uuid[UUID_TEXT_SIZE])
+{
+    const struct device *device = &survey->devices[ordinal];
+    return (struct track){
+        .gpu_uuid = survey_uuid(survey, ordinal, uuid) ? uuid : NULL,
+        .gpu_name = *device->name ? device->name : NULL,
+        .gpu_arch = *device->arch ? device->arch : NULL,
+        .limits = device->limits,
+    };
+}
+
+/* A process knows its GPUs by other numbers than the node does, and may know less about them. */
+static int add_row(struct answer *answer, struct inventory *inventory, struct gpu gpu,
+                   int64_t busy_ns)
+{
+    char uuid[UUID_TEXT_SIZE];
+    struct track on_node;
+    int64_t ordinal = survey_find(inventory->survey, gpu.described->gpu_uuid);
+    if (ordinal != UNKNOWN) {
+        on_node = describe(inventory->survey, (size_t)ordinal, uuid);
+        gpu.described = &on_node;
+        gpu.index = ordinal;
+        inventory->listed[ordinal] = true;
+    }
+    return answer_add_row(answer, gpu_to_json(answer, &gpu, busy_ns));
+}
+
+static int add_gpu(struct answer *answer, struct inventory *inventory, const struct gpu *gpu)
 {
     struct busy_group group = {gpu->track_ids, gpu->track_count, gpu->described->gpu_id,
                                gpu->longest_ns};
@@ -101,24 +140,51 @@ static int add_gpu(struct answer *answer, const struct gpu *gpu)
             return rc;
     }
     bool listed = gpu->stats.launches || busy_ns > 0 || (gpu->held && !answer->filter.kernel);
-    return listed ? answer_add_row(answer, gpu_to_json(answer, gpu, busy_ns)) : 0;
+    return listed ? add_row(answer, inventory, *gpu, busy_ns) : 0;
+}
+
+/* The uid is read from the request, since kstatd adds one for a user who sees only their own. */
+static bool asks_about_the_node(const struct answer *answer)
+{
+    const struct filter *filter = &answer->filter;
+    const json_t *uid = json_object_get(json_object_get(answer->request, "filter"), "uid");
+    return !filter->job && !filter->kernel && filter->rank == FILTER_ANY &&
+           filter->pid == FILTER_ANY && !json_is_integer(uid);
+}
+
+/* One with no UUID cannot be told from those that are listed already, so it is left out. */
+static int add_idle(struct answer *answer, struct inventory *inventory)
+{
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < inventory->survey->count; i++) {
+        char uuid[UUID_TEXT_SIZE];
+        struct track track = describe(inventory->survey, i, uuid);
+        if (!inventory->listed[i] && track.gpu_uuid &&
+            selection_gpu_matches(&track, inventory->survey, answer->filter.gpu))
+            rc = add_row(answer, inventory, (struct gpu){.described = &track}, 0);
+    }
+    return rc;
 }
 
 static int begin(struct answer *answer)
 {
     struct dict gpus = DICT_OF(struct gpu);
-    int rc = 0;
+    struct inventory inventory = {0};
+    const char *outcome = probe_outcome(answer->node->probe, &inventory.survey);
+    int rc = answer_set(answer, "gpu_probe", json_string(outcome));
 
     for (size_t i = 0; rc == 0 && i < answer->selection.track_count; i++)
         rc = add_track(answer, &gpus, &answer->selection.tracks[i]);
     for (size_t i = 0; i < gpus.count; i++) {
         struct gpu *gpu = dict_value(&gpus, i);
         if (rc == 0)
-            rc = add_gpu(answer, gpu);
+            rc = add_gpu(answer, &inventory, gpu);
         free(gpu->track_ids);
         stats_free(&gpu->stats);
     }
     dict_free(&gpus);
+    if (rc == 0 && inventory.survey && asks_about_the_node(answer))
+        rc = add_idle(answer, &inventory);
     return rc;
 }
 

@@ -110,7 +110,7 @@ static int begin_as(struct answer *answer, bool pause)
         return rc;
 
     /* A window from now on selects little but the running processes. */
-    struct vantage vantage = {clock_wall_ns(), true};
+    struct vantage vantage = {clock_wall_ns(), true, NULL};
     answer->filter.since_ns = vantage.now_ns;
     rc = selection_load(&answer->selection, answer->reader.db, &answer->filter, &vantage);
     if (rc < 0 || ordering.check)

@@ -45,12 +45,26 @@ static json_t *daemon_to_json(const struct node *node)
     /* clang-format on */
 }
 
+static json_t *probe_to_json(const struct probe *probe)
+{
+    const struct survey *survey;
+    const char *outcome = probe_outcome(probe, &survey);
+    bool counted = survey && (survey->outcome == SURVEY_FOUND || survey->outcome == SURVEY_NO_GPU);
+
+    /* clang-format off */
+    return json_pack("{s:s, s:o, s:o}",
+        "gpu_probe", outcome,
+        "gpu_probe_error", survey && *survey->failure ? query_string(survey->failure) : json_null(),
+        "gpus", json_optional(counted ? (int64_t)survey->count : UNKNOWN));
+    /* clang-format on */
+}
+
 static int begin(struct answer *answer)
 {
     json_t *row = daemon_to_json(answer->node);
     struct db_rows rows =
         db_query(answer->reader.db, counts, DB_ARGS(db_optional(answer->filter.uid)));
-    int failed = 0;
+    int failed = json_object_update_new(row, probe_to_json(answer->node->probe));
     if (db_next(&rows))
         for (int i = 0; i < (int)ARRAY_LEN(count_keys); i++)
             failed |=

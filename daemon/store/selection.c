@@ -83,7 +83,7 @@ static bool starts_with(const char *text, const char *start)
     return strncasecmp(text, start, strlen(start)) == 0;
 }
 
-static bool gpu_matches(const struct track *track, const char *text)
+bool selection_gpu_matches(const struct track *track, const struct survey *survey, const char *text)
 {
     if (!text)
         return true;
@@ -92,8 +92,10 @@ static bool gpu_matches(const struct track *track, const char *text)
 
     /* "4090" and "a100" are products before they are an index or the start of a UUID. */
     int64_t index;
-    if (strlen(text) <= 3 && parse_i64(text, &index) == 0)
-        return index >= 0 && index == track->gpu_index;
+    if (strlen(text) <= 3 && parse_i64(text, &index) == 0) {
+        int64_t on_node = survey_find(survey, track->gpu_uuid);
+        return index >= 0 && index == (on_node == UNKNOWN ? track->gpu_index : on_node);
+    }
     size_t len = strlen(track->gpu_uuid);
     const char *digits = track->gpu_uuid + len - min_size(len, UUID_DIGITS_LEN);
     return starts_with(track->gpu_uuid, text) || (strlen(text) >= 6 && starts_with(digits, text)) ||
@@ -137,7 +139,7 @@ static int load_tracks(struct loading *loading, struct selected_process *owner)
     owner->first_track = selection->track_count;
     while (db_next(&rows)) {
         struct track track = read_track(loading, &rows);
-        if (!gpu_matches(&track, loading->filter->gpu))
+        if (!selection_gpu_matches(&track, loading->vantage->survey, loading->filter->gpu))
             continue;
         if (array_reserve(&selection->tracks, &selection->track_capacity,
                           selection->track_count + 1, sizeof(track)) < 0)

@@ -4,6 +4,7 @@
 
 #include "base/dict.h"
 #include "daemon/store/reader.h"
+#include "driver/survey.h"
 #include "proto/query.h"
 
 /* The holes of one cause that touch the window. */
@@ -39,7 +40,8 @@ struct selection {
 /* What a selection needs to know of the daemon. */
 struct vantage {
     int64_t now_ns;
-    bool live; /* store_is_live() */
+    bool live;                   /* store_is_live() */
+    const struct survey *survey; /* the node's GPUs, or NULL */
 };
 
 /* The filter's kernel is not for the selection but for the reader's catalog. The selection must be
@@ -47,6 +49,11 @@ struct vantage {
 int selection_load(struct selection *selection, struct db *db, const struct filter *filter,
                    const struct vantage *vantage);
 void selection_free(struct selection *selection);
+
+/* Whether a filter's `gpu`, which may be NULL, selects the track's GPU. An index is the node's own
+ * for a GPU in the survey, and otherwise the one that the process knew it by. */
+bool selection_gpu_matches(const struct track *track, const struct survey *survey,
+                           const char *text);
 
 static inline const struct selected_process *selection_owner(const struct track *track)
 {

@@ -171,7 +171,7 @@ int64_t rig_value(struct rig *rig, const char *sql)
 
 void rig_select(struct rig *rig, const struct filter *filter, struct selection *selection)
 {
-    struct vantage vantage = {rig->now_ns, true};
+    struct vantage vantage = {rig->now_ns, true, NULL};
     assert_int_equal(selection_load(selection, rig->db, filter, &vantage), 0);
 }
 
