@@ -43,6 +43,7 @@ dnl The tests compare with NVIDIA's headers where there are any; the product nev
 AC_ARG_WITH([cuda],
             [AS_HELP_STRING([--with-cuda=DIR], [CUDA toolkit that the tests compare with])],
             [], [with_cuda=${CUDA_HOME:-/usr/local/cuda}])
+AC_SUBST([CUDA_HOME], [$with_cuda])
 AS_IF([test -f "$with_cuda/include/cuda_occupancy.h"],
       [AC_SUBST([CUDA_CPPFLAGS], ["-isystem $with_cuda/include"])])
 

@@ -27,6 +27,8 @@ build  scdoc           has_program scdoc
 test   bats            has_program bats
 test   jq              has_program jq
 test   libcmocka-dev   has_header cmocka.h
+test   patchelf        has_program patchelf
+test   python3         has_program python3
 test   sqlite3         has_program sqlite3
 lint   clang-format    has_program clang-format
 lint   clang-tidy      has_program clang-tidy
