@@ -149,14 +149,28 @@ int kstat_record(struct kstat_client *client, const struct kstat_launch *launch)
     return is_paused(client) ? 0 : record_by_name(client, launch);
 }
 
+static bool starts_in_pause(struct kstat_client *client, const struct kstat_launch *launch)
+{
+    return client->paused && (launch->start_ns == KSTAT_NOW ||
+                              launch->start_ns >= client->paused_ns || client->setup.off);
+}
+
 int source_record(struct kstat_client *client, const struct kstat_launch *launch)
 {
     if (!is_readable(client, launch))
         return refuse(client);
-    if (client->paused && (launch->start_ns == KSTAT_NOW || launch->start_ns >= client->paused_ns ||
-                           client->setup.off))
-        return 0;
-    return record_by_name(client, launch);
+    return starts_in_pause(client, launch) ? 0 : record_by_name(client, launch);
+}
+
+HOT int record_by_shape(struct kstat_client *client, uint32_t shape,
+                        const struct kstat_launch *launch)
+{
+    struct launch record;
+    if (!convert(client, launch, &record) || !shape ||
+        shape > handles_highest(&client->handles, CATALOG_SHAPE))
+        return refuse(client);
+    record.shape = shape;
+    return append(client, &record);
 }
 
 int kstat_record_shape(struct kstat_client *client, uint32_t shape,
@@ -164,15 +178,15 @@ int kstat_record_shape(struct kstat_client *client, uint32_t shape,
 {
     if (!is_readable(client, launch))
         return refuse(client);
-    if (is_paused(client))
-        return 0;
+    return is_paused(client) ? 0 : record_by_shape(client, shape, launch);
+}
 
-    struct launch record;
-    if (!convert(client, launch, &record) || !shape ||
-        shape > handles_highest(&client->handles, CATALOG_SHAPE))
+int source_record_shape(struct kstat_client *client, uint32_t shape,
+                        const struct kstat_launch *launch)
+{
+    if (!is_readable(client, launch))
         return refuse(client);
-    record.shape = shape;
-    return append(client, &record);
+    return starts_in_pause(client, launch) ? 0 : record_by_shape(client, shape, launch);
 }
 
 int kstat_register_shape(struct kstat_client *client, const struct kstat_launch *launch,

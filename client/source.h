@@ -10,6 +10,8 @@
 
 /* As kstat_record(), but judged by the launch's start: one from before a pause is still kept. */
 int source_record(struct kstat_client *client, const struct kstat_launch *launch);
+int source_record_shape(struct kstat_client *client, uint32_t shape,
+                        const struct kstat_launch *launch);
 
 /* Whether the program or kstatd has paused the client. An idle one hears within about a second. */
 bool source_is_paused(struct kstat_client *client);
