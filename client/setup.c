@@ -3,13 +3,13 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/arith.h"
 #include "base/array.h"
 #include "base/parse.h"
+#include "proto/environment.h"
 
 /* The default holds 282,880 launches, which leaves 250,000 when 390 threads each sit on a nearly
  * empty block. An import waits for room, so it needs only enough to keep the sender busy. */
@@ -18,40 +18,12 @@
 #define BUFFER_MIN ((size_t)64 << 10)
 #define BUFFER_MAX ((size_t)64 << 30)
 
-/* NULL if the variable is empty, or if the program is set-uid. */
-static const char *variable(const char *name)
-{
-    const char *value = secure_getenv(name);
-    return value && *value ? value : NULL;
-}
-
-static bool is_switched_off(void)
-{
-    static const char *const no[] = {"0", "false", "no", "off"};
-    const char *value = variable("KSTAT_DISABLE");
-    for (size_t i = 0; value && i < ARRAY_LEN(no); i++)
-        if (strcasecmp(value, no[i]) == 0)
-            return false;
-    return value != NULL;
-}
-
-static const char *inherited_job(void)
-{
-    const char *job = variable("KSTAT_JOB");
-    if (!job)
-        job = variable("SLURM_JOB_ID");
-    if (job)
-        return job;
-    job = variable("TORCHELASTIC_RUN_ID");
-    return job && strcmp(job, "none") != 0 ? job : NULL; /* torchrun's word for a run with no id */
-}
-
 static int32_t inherited_rank(void)
 {
     static const char *const names[] = {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
                                         "SLURM_PROCID"};
     for (size_t i = 0; i < ARRAY_LEN(names); i++) {
-        const char *text = variable(names[i]);
+        const char *text = environment_value(names[i]);
         uint64_t rank;
         if (text && parse_u64(text, &rank) == 0 && rank <= INT32_MAX)
             return (int32_t)rank;
@@ -61,7 +33,7 @@ static int32_t inherited_rank(void)
 
 static size_t inherited_buffer_bytes(void)
 {
-    const char *text = variable("KSTAT_BUFFER_SIZE");
+    const char *text = environment_value("KSTAT_BUFFER_SIZE");
     uint64_t bytes;
     return text && parse_size(text, &bytes) == 0 && bytes ? bytes : BUFFER_DEFAULT;
 }
@@ -77,7 +49,7 @@ static bool write_path(struct sockaddr_un *address, const char *parent, const ch
 static int find_socket(struct sockaddr_un *address, const char *dir)
 {
     if (!dir || !*dir)
-        dir = variable("KSTAT_SOCKET_DIR");
+        dir = environment_value("KSTAT_SOCKET_DIR");
     if (!dir)
         dir = DEFAULT_SOCKET_DIR;
     address->sun_family = AF_UNIX;
@@ -106,7 +78,7 @@ static void describe_self(struct setup *setup)
 {
     setup->command = label_of(program_invocation_short_name);
     if (!setup->job.len)
-        setup->job = label_of(inherited_job());
+        setup->job = label_of(environment_job());
     if (setup->rank == UNKNOWN)
         setup->rank = inherited_rank();
     if (!setup->buffer_bytes)
@@ -120,7 +92,7 @@ int setup_read(struct setup *setup, const struct kstat_options *options)
         options = &defaults;
     if (options->size < sizeof(*options) || options->rank < UNKNOWN)
         return -EINVAL;
-    if (!options->import && is_switched_off()) {
+    if (!options->import && environment_is_disabled()) {
         *setup = (struct setup){.off = true};
         return 0;
     }
