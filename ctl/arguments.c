@@ -184,6 +184,8 @@ int arguments_parse(int argc, char **argv, const struct command **command, struc
         if (!argument.option) {
             if (after_command)
                 options->operands[options->operand_count++] = argument.word;
+            if (after_command && *command && (*command)->runs_program)
+                reader.only_operands = true;
             after_command = true;
         } else if (*command && !(argument.option->group & reader.groups)) {
             return error_set(error, -EINVAL, "--%s does not apply to %s", argument.option->name,
@@ -192,6 +194,7 @@ int arguments_parse(int argc, char **argv, const struct command **command, struc
             return -EINVAL;
         }
     }
+    options->operands[options->operand_count] = NULL;
     if (rc < 0 || options->help || options->version)
         return rc;
     rc = check_operands(*command, options, error);

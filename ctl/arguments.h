@@ -4,8 +4,8 @@
 
 #include "ctl/command.h"
 
-/* Options may stand anywhere. `help COMMAND` is read as `COMMAND --help`. The operands are moved to
- * the front of argv, after the program's name.
+/* Options may stand anywhere but after the name of a program to run. `help COMMAND` is read as
+ * `COMMAND --help`. The operands are moved to the front of argv, after kstatctl's own name.
  *
  * Returns 0 or -EINVAL. Either way `command` is the one that was named, or NULL. */
 int arguments_parse(int argc, char **argv, const struct command **command, struct options *options,

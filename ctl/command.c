@@ -4,6 +4,21 @@
 
 const struct command commands[] = {
     {
+        .name = "run",
+        .run = command_run,
+        .option_groups = OPTIONS_RUN | OPTIONS_SERVICE | OPTIONS_TABLE,
+        .operands = "[--] PROGRAM [ARGUMENT...]",
+        .runs_program = true,
+        .summary = "Run a CUDA program, and record every kernel that it launches",
+        .details = "The program needs no change, and its children are recorded too. The launches "
+                   "go to the node's kstatd if one answers, and otherwise, or with --db, to a "
+                   "database file that is kept. The top kernels and the way to the timeline are "
+                   "then printed on standard error. The exit status is the program's.",
+        .examples = "run -- python train.py\n"
+                    "run --db run.db --graphs whole -- ./server\n"
+                    "run --duty 10s/60s -- ./train.sh --epochs 90\n",
+    },
+    {
         .name = "status",
         .run = command_status,
         .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE,
@@ -116,6 +131,17 @@ const struct command commands[] = {
         .examples = "import trace.json.gz\n"
                     "import --job baseline traces/\n"
                     "import --db run.db --salvage cut-off.json\n",
+    },
+    {
+        .name = "doctor",
+        .run = command_doctor,
+        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE,
+        .summary = "Check that capture works here, and say how to fix what does not",
+        .details = "Checks kstatd, its sockets, the driver, CUPTI and the injection library, and "
+                   "then records one empty kernel on the first GPU. Exits with status 1 if a check "
+                   "failed.",
+        .examples = "doctor\n"
+                    "doctor --format json\n",
     },
     {0},
 };

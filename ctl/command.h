@@ -27,6 +27,7 @@ struct command {
 
     unsigned option_groups; /* enum option_group */
     const char *operands;   /* "PATH...": one or more are needed. NULL: none are taken */
+    bool runs_program;      /* the operands are a command line, and signals are left as they are */
     const char *summary;    /* one line */
     const char *details;    /* a paragraph, which help wraps */
     const char *examples;   /* lines, each without the leading "kstatctl " */
@@ -41,6 +42,7 @@ const struct command *command_find(const char *name);
 /* Reaches the daemon that the options name, starting a private one for --db. */
 int invocation_connect(struct invocation *invocation, enum service_access access);
 
+int command_doctor(struct invocation *invocation);
 int command_export(struct invocation *invocation);
 int command_gpus(struct invocation *invocation);
 int command_import(struct invocation *invocation);
@@ -49,6 +51,7 @@ int command_launches(struct invocation *invocation);
 int command_pause(struct invocation *invocation);
 int command_processes(struct invocation *invocation);
 int command_resume(struct invocation *invocation);
+int command_run(struct invocation *invocation);
 int command_status(struct invocation *invocation);
 int command_summary(struct invocation *invocation);
 

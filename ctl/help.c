@@ -68,7 +68,8 @@ static void put_overview(struct buf *out)
         buf_printf(out, "  %-11s %s\n", command->name, command->summary);
     buf_printf(out, "  %-11s %s\n", "help", "Show a command's options and examples");
     put_options(out, OPTIONS_FILTER | OPTIONS_TABLE | OPTIONS_SERVICE | OPTIONS_GENERAL);
-    put_examples(out, "kernels --since 15m\n"
+    put_examples(out, "run -- python train.py\n"
+                      "kernels --since 15m\n"
                       "import --db run.db trace.json.gz\n"
                       "help export\n");
 }

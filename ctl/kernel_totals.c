@@ -51,7 +51,12 @@ static int merge_page(void *context, const struct page *page, struct error *erro
 
 int kernel_totals_ask(struct kernel_totals *totals, struct invocation *invocation, unsigned flags)
 {
-    *totals = (struct kernel_totals){.kernels = DICT_OF(struct kernel_total)};
+    *totals = KERNEL_TOTALS_EMPTY;
+    return kernel_totals_add(totals, invocation, flags);
+}
+
+int kernel_totals_add(struct kernel_totals *totals, struct invocation *invocation, unsigned flags)
+{
     json_t *request = json_pack("{s:s, s:s, s:b}", "op", "kernels", "by",
                                 flags & TOTALS_BY_SHAPE ? "shape" : "kernel", "busy",
                                 (flags & TOTALS_WITH_BUSY) != 0);

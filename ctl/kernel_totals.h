@@ -22,8 +22,13 @@ struct kernel_totals {
     struct coverage coverage;
 };
 
+#define KERNEL_TOTALS_EMPTY ((struct kernel_totals){.kernels = DICT_OF(struct kernel_total)})
+
 /* Fills `totals`, which must be freed even after a failure. */
 int kernel_totals_ask(struct kernel_totals *totals, struct invocation *invocation, unsigned flags);
+
+/* Merges one more answer into them. */
+int kernel_totals_add(struct kernel_totals *totals, struct invocation *invocation, unsigned flags);
 void kernel_totals_free(struct kernel_totals *totals);
 
 /* An array with a row for each kernel: its identity, row_set_stats() and "share" of the total time.

@@ -3,16 +3,20 @@
 #include <unistd.h>
 
 #include "ctl/arguments.h"
+#include "ctl/capture.h"
+#include "ctl/doctor/trials.h"
 #include "ctl/help.h"
 #include "ctl/output/stream.h"
+#include "ctl/run/witness.h"
 
 /* Otherwise a socket or a pipe could take the number of a closed standard stream, and be written
- * to. Each is opened the wrong way round, so that using it still fails. */
+ * to. Each is opened the wrong way round, so that using it still fails, and a program that we
+ * run finds it closed. */
 static void reserve_standard_streams(void)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0)
-            (void)open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+            (void)open("/dev/null", O_CLOEXEC | (fd == STDIN_FILENO ? O_WRONLY : O_RDONLY));
 }
 
 static int print_about(const struct command *command, struct invocation *invocation)
@@ -37,17 +41,27 @@ static int refuse_usage(const struct command *command, const struct error *error
 
 int main(int argc, char **argv)
 {
+    if (argc == 2 && strcmp(argv[1], WITNESS_ARGUMENT) == 0)
+        return witness_serve();
+    if (argc == 2 && strcmp(argv[1], SURVEY_ARGUMENT) == 0)
+        return capture_serve_survey();
+    if (argc > 2 && strcmp(argv[1], TRIAL_ARGUMENT) == 0)
+        return trial_serve(argc - 2, argv + 2);
+
     reserve_standard_streams();
     struct invocation invocation = {.options = options_default(clock_wall_ns())};
     const struct command *command;
     if (arguments_parse(argc, argv, &command, &invocation.options, &invocation.error) < 0)
         return refuse_usage(command, &invocation.error);
 
+    bool about = invocation.options.help || invocation.options.version;
+    if (!about && command->runs_program)
+        return command->run(&invocation);
+
     /* Failed writes come back as errors, so that temporary files and daemons are cleaned up. */
     sighandler_t on_closed_pipe = signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
 
-    bool about = invocation.options.help || invocation.options.version;
     int rc = about ? print_about(command, &invocation) : command->run(&invocation);
 
     struct error close_error;

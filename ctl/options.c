@@ -5,6 +5,7 @@
 
 #include "base/parse.h"
 #include "base/parse_time.h"
+#include "proto/environment.h"
 
 static int set_flag(const struct option_value *value, struct error *error)
 {
@@ -85,6 +86,17 @@ static int set_timeout(const struct option_value *value, struct error *error)
     return 0;
 }
 
+static int set_duty(const struct option_value *value, struct error *error)
+{
+    int64_t on_ns;
+    int64_t period_ns;
+    if (!environment_parse_duty(value->text, &on_ns, &period_ns))
+        return error_set(error, -EINVAL,
+                         "give a time of at least 100ms and the period that it is a part of, such "
+                         "as 10s/60s");
+    return set_text(value, error);
+}
+
 #define AT(member) offsetof(struct options, member)
 
 const struct option option_table[] = {
@@ -114,6 +126,13 @@ const struct option option_table[] = {
     {"rank", "N", OPTIONS_TARGET, 0, set_id, AT(filter.rank), "One rank"},
     {"pid", "N", OPTIONS_TARGET, 0, set_id, AT(filter.pid), "One running process"},
     {"user", "USER", OPTIONS_TARGET, 0, set_user, AT(filter.uid), "One user, by name or uid"},
+
+    {"job", "JOB", OPTIONS_RUN, 0, set_text, AT(filter.job),
+     "The job to file the launches under. Default: $KSTAT_JOB, the scheduler's, or a new name"},
+    {"graphs", "kernels|whole", OPTIONS_RUN, 0, set_text, AT(graphs),
+     "Record each kernel of a CUDA graph (the default), or each replay as one launch"},
+    {"duty", "ON/PERIOD", OPTIONS_RUN, 0, set_duty, AT(duty),
+     "Record only part of the time: 10s/60s is 10 seconds in every 60"},
 
     {"since", "TIME", OPTIONS_FILTER, 0, set_time, AT(filter.since_ns),
      "Launches that start at or after TIME: 15m, '2h ago', 03:12, ISO 8601 or @EPOCH_SECONDS"},

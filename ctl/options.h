@@ -12,6 +12,7 @@ enum option_group {
     OPTIONS_EXPORT = 1 << 1,
     OPTIONS_IMPORT = 1 << 2,  /* --job and --rank as labels; they are still kept in `filter` */
     OPTIONS_TARGET = 1 << 10, /* the part of the filter that chooses processes */
+    OPTIONS_RUN = 1 << 11,
     OPTIONS_FILTER = 1 << 3,
     OPTIONS_TABLE = 1 << 4,
     OPTIONS_SERVICE = 1 << 5,
@@ -35,10 +36,13 @@ struct options {
 
     bool salvage;
 
+    const char *graphs; /* these two NULL: as the environment says */
+    const char *duty;
+
     bool help;
     bool version;
 
-    char **operands;
+    char **operands; /* with NULL after the last */
     size_t operand_count;
 };
 

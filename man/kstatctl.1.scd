@@ -2,11 +2,13 @@ kstatctl(1)
 
 # NAME
 
-kstatctl - ask what ran on the GPUs, and export or import kernel launches
+kstatctl - record a CUDA program, ask what ran on the GPUs, export and import
 
 # SYNOPSIS
 
 *kstatctl* _COMMAND_ [_OPTIONS_]
+
+*kstatctl* *run* [_OPTIONS_] [*--*] _PROGRAM_ [_ARGUMENT_...]
 
 *kstatctl* *import* [_OPTIONS_] _PATH_...
 
@@ -23,8 +25,12 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 
 # COMMANDS
 
+*run* _PROGRAM_ [_ARGUMENT_...]
+	Runs a CUDA program unchanged, and records its kernels. See *RUN*.
+
 *status*
-	Whether a daemon answers, and what its database holds.
+	Whether a daemon answers, what its database holds, how many pauses are in
+	force, and what came of its listing the node's GPUs.
 
 *summary*
 	One row for all selected launches. Total time adds up their durations.
@@ -53,12 +59,24 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 *processes*
 	The most recent job first, by rank. The state is *running*, *closed*,
 	*exited* or *no_goodbye*: the process went away without closing, so its
-	last launches may be missing.
+	last launches may be missing. The note says how a process is captured, or
+	why it is not.
 
 *gpus*
-	The GPUs that the selected launches ran on. BUSY% is the part of the window
-	in which any of them was running. An open end of the window is drawn in to
-	the GPU's launches.
+	The GPUs that the selected launches ran on, and the node's idle ones unless
+	a filter names processes or kernels. BUSY% is the part of the window in
+	which any of the launches was running, so for an ordinary user only their
+	own count. An open end of the window is drawn in to the GPU's launches. If
+	kstatd has just started, this waits up to 15 seconds for its list of GPUs.
+
+*pause*, *resume*
+	Stop recording in running processes, and start again. *--job*, *--rank*,
+	*--pid* and *--user* choose the processes; with none of them it is the whole
+	node, or for an ordinary user all their own. A pause also holds for
+	processes that start later, except one given by *--pid*, and outlasts a
+	restart of kstatd. Both wait up to 10 seconds for the running processes to
+	confirm, and list them. An ordinary user cannot lift an administrator's
+	pause, and nobody that of a program which called *kstat_disable*().
 
 *pause*, *resume*
 	Stop and restart recording: in one running process (*--pid*), in a job
@@ -75,6 +93,10 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 
 *import* _PATH_...
 	Stores the launches in files and folders. See *IMPORT*.
+
+*doctor*
+	Checks that capture works here, and says how to fix what does not. See
+	*DOCTOR*.
 
 # FILTERS
 
@@ -96,7 +118,8 @@ given.
 	A user name or a uid.
 
 *--gpu* _GPU_
-	An index, the start of a UUID or a part of the GPU's name.
+	An index, the start of a UUID or a part of the GPU's name. The index is the
+	node's own for a GPU that kstatd has listed, and otherwise the process's.
 
 *--kernel* _TEXT_
 	A part of the raw or the demangled name.
@@ -149,6 +172,83 @@ went away without closing within the window, or if a part of the database is
 damaged. A table then says so below its rows, JSON in *coverage*, and CSV and
 exports on standard error. The exit status is still 0.
 
+# RUN
+
+The first word that is not an option, or the one after *--*, is the program, and
+all that follow are its own. kstatctl sets *CUDA_INJECTION64_PATH*,
+*KSTAT_SOCKET_DIR* and *KSTAT_JOB*, which its children inherit. On a cluster it
+belongs on the node: *srun kstatctl run python train.py*.
+
+The launches go to the node's kstatd if one answers. Otherwise they go to a new
+file, _kstat-DATE-TIME-ID.db_, in the working directory, or if that cannot be
+written in *TMPDIR*. The file is kept unless no process reached it. Its private
+kstatd ends with the program, so a child that lives on is no longer recorded.
+
+When the program has ended, standard error gets the top ten kernels, what the
+recording misses, and the command that writes the timeline; or else why nothing
+was recorded. The options under *OUTPUT* apply to that table. If the job's name
+is not one that kstatctl made up, other processes may share it. The report then
+counts those of the same user that began to record during the run, and says so.
+
+*--job* _JOB_
+	The job to file the launches under. The default is *KSTAT_JOB*, then the
+	scheduler's or the launcher's id, then a new name.
+
+*--db* _FILE_
+	Record into this file, even if a service answers. It is made if it is
+	missing. Earlier runs in it are kept, and left out of the report.
+
+*--graphs* kernels|whole
+	Record each kernel of a CUDA graph, which is the default, or each replay as
+	one launch. Sets *KSTAT_GRAPHS*.
+
+*--duty* _ON_/_PERIOD_
+	Record only part of the time: _10s/60s_ is 10 seconds in every 60. _ON_ is
+	at least 100ms. Sets *KSTAT_DUTY*.
+
+The program has the streams, descriptors, signal dispositions and mask that it
+would have had alone. A signal sent to kstatctl is passed on, unless it was sent
+to the whole process group, as Ctrl-C is; a child named _kstat-witness_ tells
+the two apart. Job control works. *SIGKILL* and *SIGSTOP* cannot be passed on:
+sent to kstatctl alone, they leave the program running.
+
+A failure of kstat's own is a message, and the program runs without capture. The
+same holds if *KSTAT_DISABLE* is set, if the node's socket folder has a file
+named _off_, or if *CUDA_INJECTION64_PATH* names another tool, which is left in
+place.
+
+# DOCTOR
+
+A row for each check: *check*, *status* (*ok*, *warning*, *failed* or *skipped*),
+*detail* and *fix*. A check is skipped if one that it needs has failed.
+
+*daemon*
+	kstatd answers, can store, and is of this version.
+
+*query_socket*, *ingest_socket*
+	You may connect, and the socket's mode lets others.
+
+*off_switch*, *pauses*
+	There is no _off_ file and no *KSTAT_DISABLE*. A pause is a warning.
+
+*driver*, *gpus*
+	The CUDA driver loads and starts, and shows you a GPU.
+
+*injection*
+	_libkstat-inject.so_ is found and loads, and no other tool has its place.
+
+*cupti*
+	CUPTI 12 or 13 is found, suits the driver and the GPUs, and starts. A program
+	that brings its own CUPTI is captured with that one.
+
+*launch*
+	An empty kernel runs on the first GPU under the injection, and kstatd then
+	has it, in a job named _kstat-doctor-..._
+
+Whatever touches the driver runs in a child, which is killed after a minute, or
+after a shorter *--timeout*. With no service, *kstatctl run -- kstatctl doctor*
+checks against a private one.
+
 # EXPORT
 
 *--format* chrome|json|csv
@@ -197,7 +297,7 @@ stored once.
 *--db* _FILE_
 	Work on a database file with no service running, in place of
 	*--socket-dir*. kstatctl starts a private kstatd, which ends with it. Only
-	*import* creates or changes the file.
+	*import* and *run* create or change the file.
 
 *--timeout* _DURATION_
 	How long a daemon that is alive may work on one reply: 10m by default. One
@@ -215,6 +315,14 @@ stored once.
 	The program that *--db* starts. Without it, kstatd is looked for beside
 	kstatctl, in _../sbin_ from there, where it was installed, and in *PATH*.
 
+*KSTAT_INJECT*
+	The injection library for *run* and *doctor*. Without it,
+	_libkstat-inject.so_ is looked for in the build tree, in _../lib/kstat_ and
+	_../lib64/kstat_ from kstatctl, and where it was installed.
+
+*KSTAT_CUPTI*
+	The path of the CUPTI library that the injection should use.
+
 *TMPDIR*
 	Holds the private daemon's sockets, unless it is too long for their paths.
 
@@ -229,9 +337,18 @@ stored once.
 
 # EXIT STATUS
 
-0 done, 1 failed, 2 wrong usage.
+0 done, 1 failed, 2 wrong usage. *doctor* gives 1 if any check failed.
+
+*run* ends as the program did, with its status or by its signal: 127 if it is
+not found, and 126 if it cannot be executed.
 
 # EXAMPLES
+
+Every kernel of a training run:
+
+```
+kstatctl run -- torchrun --nproc-per-node 8 train.py
+```
 
 What has taken the time in the last five minutes:
 

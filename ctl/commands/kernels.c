@@ -1,5 +1,6 @@
+#include "ctl/commands/kernels.h"
+
 #include "base/array.h"
-#include "ctl/kernel_totals.h"
 
 static const struct column all_columns[] = {
     {"name", "KERNEL", UNIT_KERNEL, 0},
@@ -70,10 +71,15 @@ static size_t choose_columns(struct column *columns, bool by_shape, const char *
     return count;
 }
 
-int command_kernels(struct invocation *invocation)
+static bool is_by_shape(const struct options *options)
+{
+    return options->by && strcmp(options->by, "shape") == 0;
+}
+
+int kernels_print(struct invocation *invocation, const struct kernel_totals *totals)
 {
     const struct options *options = &invocation->options;
-    bool by_shape = options->by && strcmp(options->by, "shape") == 0;
+    bool by_shape = is_by_shape(options);
     const char *key = sort_key(options->sort);
     struct column columns[ARRAY_LEN(all_columns)];
     struct table_layout layout = {
@@ -83,13 +89,19 @@ int command_kernels(struct invocation *invocation)
         .empty = NO_LAUNCHES,
     };
 
+    json_t *rows = kernel_totals_rows(totals, key);
+    int rc = table_print(&options->output, &layout, rows, &totals->coverage, &invocation->error);
+    json_decref(rows);
+    return rc;
+}
+
+int command_kernels(struct invocation *invocation)
+{
     struct kernel_totals totals;
-    int rc = kernel_totals_ask(&totals, invocation, by_shape ? TOTALS_BY_SHAPE : 0);
-    if (rc == 0) {
-        json_t *rows = kernel_totals_rows(&totals, key);
-        rc = table_print(&options->output, &layout, rows, &totals.coverage, &invocation->error);
-        json_decref(rows);
-    }
+    unsigned flags = is_by_shape(&invocation->options) ? TOTALS_BY_SHAPE : 0;
+    int rc = kernel_totals_ask(&totals, invocation, flags);
+    if (rc == 0)
+        rc = kernels_print(invocation, &totals);
     kernel_totals_free(&totals);
     return rc;
 }

@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +14,8 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "ctl/child.h"
+#include "ctl/locate.h"
 #include "proto/record.h"
 
 #define SOCKET_PATH_SIZE sizeof(((struct sockaddr_un *)0)->sun_path)
@@ -67,31 +68,8 @@ static const char *find_program(char path[PATH_MAX])
     if (chosen && *chosen)
         return chosen;
 
-    char self[PATH_MAX] = "";
-    char *slash =
-        readlink("/proc/self/exe", self, sizeof(self) - 1) > 0 ? strrchr(self, '/') : NULL;
-    const char *near[] = {"kstatd", "../sbin/kstatd"};
-    for (size_t i = 0; slash && i < ARRAY_LEN(near); i++) {
-        int len = snprintf(path, PATH_MAX, "%.*s/%s", (int)(slash - self), self, near[i]);
-        if (len < PATH_MAX && access(path, X_OK) == 0)
-            return path;
-    }
-    return access(SBINDIR "/kstatd", X_OK) == 0 ? SBINDIR "/kstatd" : "kstatd";
-}
-
-static int spawn(char *const *argv, int input, int output, pid_t *pid)
-{
-    posix_spawn_file_actions_t actions;
-    int rc = posix_spawn_file_actions_init(&actions);
-    if (rc != 0)
-        return -rc;
-    rc = posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    if (rc == 0)
-        rc = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    if (rc == 0)
-        rc = posix_spawnp(pid, argv[0], &actions, NULL, argv, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    return -rc;
+    static const char *const places[] = {"kstatd", "../sbin/kstatd", SBINDIR "/kstatd", NULL};
+    return locate_file(places, X_OK, path) ? path : "kstatd";
 }
 
 static bool is_stopped(pid_t pid)
@@ -126,15 +104,17 @@ static int launch(struct private_daemon *daemon, const char *db, bool writable, 
     int input[2] = {-1, -1};
     int output[2] = {-1, -1};
     int rc = pipe2(input, O_CLOEXEC) == 0 && pipe2(output, O_CLOEXEC) == 0
-                 ? spawn((char *const *)argv, input[0], output[1], &daemon->pid)
+                 ? child_spawn(argv[0], argv, (int[]){input[0], output[1], STDERR_FILENO},
+                               CHILD_DETACHED, &daemon->pid)
                  : -errno;
     daemon->lifeline = input[1];
     (void)close(input[0]);
     (void)close(output[1]);
 
     if (rc < 0)
-        error_format(error, "--db needs kstatd, and %s cannot be run: %s; set KSTATD to its path",
-                     argv[0], strerror(-rc));
+        error_format(
+            error, "a database file needs kstatd, and %s cannot be run: %s; set KSTATD to its path",
+            argv[0], strerror(-rc));
     else if (!await_ready(daemon->pid, output[0]))
         rc = error_set(error, -EIO, "cannot open %s: the private kstatd did not start", db);
     (void)close(output[0]);
@@ -171,8 +151,6 @@ int private_daemon_start(const char *db, bool writable, struct private_daemon **
         return rc;
     }
 
-    /* If our parent had this ignored, there would be no exit status to wait for. */
-    (void)signal(SIGCHLD, SIG_DFL);
     rc = launch(daemon, db, writable, error);
     if (rc < 0) {
         struct error ignored;

@@ -1,7 +1,7 @@
 /* A kstatd of our own, serving one database file from a temporary folder.
  *
  * We hold a pipe to its standard input, and it stops and removes the folder when that closes. So it
- * never outlives us, however we end. */
+ * never outlives us, however we end, and no terminal's signal ends it sooner. */
 #ifndef CTL_SERVICE_PRIVATE_H
 #define CTL_SERVICE_PRIVATE_H
 

@@ -13,7 +13,7 @@ struct service {
     struct link *link;
 };
 
-static const char *shared_socket_dir(const struct service_address *address)
+const char *service_shared_dir(const struct service_address *address)
 {
     const char *dir = address->socket_dir ? address->socket_dir : getenv("KSTAT_SOCKET_DIR");
     return dir && *dir ? dir : DEFAULT_SOCKET_DIR;
@@ -60,7 +60,7 @@ static int connect_service(struct service *service, const struct service_address
                            enum service_access access, struct error *error)
 {
     service->timeout_ns = address->timeout_ns;
-    service->socket_dir = shared_socket_dir(address);
+    service->socket_dir = service_shared_dir(address);
     if (address->db) {
         int rc = private_daemon_start(address->db, access == SERVICE_WRITE,
                                       &service->private_daemon, error);

@@ -33,6 +33,9 @@ struct page {
 /* Returns 0, or a negative errno with `error` set, which ends the query. */
 typedef int page_fn(void *context, const struct page *page, struct error *error);
 
+/* Where the node's service would be, whatever `db` says. */
+const char *service_shared_dir(const struct service_address *address);
+
 /* Succeeds only once a daemon has answered the connection. */
 int service_open(const struct service_address *address, enum service_access access,
                  struct service **out, struct error *error);
