@@ -1,14 +1,13 @@
 #include "client/sender.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/arith.h"
 #include "client/client.h"
 #include "client/delivery.h"
 #include "client/lock.h"
+#include "client/thread.h"
 
 #define PATIENCE_STEP_NS (250 * NS_PER_MS)
 
@@ -18,7 +17,7 @@ static struct bell ended; /* outlives the clients, which may be freed as soon as
 static void *run(void *argument)
 {
     struct kstat_client *client = argument;
-    (void)pthread_setname_np(pthread_self(), "kstat");
+    (void)pthread_setname_np(pthread_self(), THREAD_SENDER);
     delivery_run(client);
 
     library_lock(); /* which keeps the client from being freed before the ring */
@@ -30,15 +29,9 @@ static void *run(void *argument)
     return NULL;
 }
 
-/* The thread inherits the mask, so it never gets a signal that was meant for the program. */
 static int create_thread(struct kstat_client *client)
 {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int rc = -pthread_create(&client->sender.thread, NULL, run, client);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int rc = thread_create(&client->sender.thread, run, client);
     if (rc < 0)
         return rc;
     client->sender.joinable = true;
@@ -138,16 +131,15 @@ void sender_forget_all(void)
     running = 0;
 }
 
-/* A main thread that has called pthread_exit() stays as a zombie with no executable, and the task
- * folder has a link for each thread and two more. Neither look needs a descriptor. */
+/* The task folder has a link for each thread and two more. That look needs no descriptor, but does
+ * not know the senders of another copy of the library. */
 bool sender_is_left_behind(void)
 {
-    char first;
-    if (readlink("/proc/self/exe", &first, 1) >= 0 || errno != ENOENT)
+    if (!thread_main_has_ended())
         return false;
     struct stat tasks;
     library_lock();
     bool alone = stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink == 2 + 1 + running;
     library_unlock();
-    return alone;
+    return alone || thread_is_left_behind(true);
 }

@@ -1,4 +1,5 @@
 /* Reading commands, and those about the process and the stand-in. */
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,6 +31,11 @@ static int64_t do_exit(void)
 static int64_t do_quit(void)
 {
     _exit((int)number(0, 0));
+}
+
+static int64_t do_end_main(void)
+{
+    pthread_exit(NULL);
 }
 
 static int64_t do_fork(void)
@@ -83,8 +89,9 @@ static void launch_late(void)
 }
 
 static const struct command process_commands[] = {
-    {"exit", do_exit},      /* [STATUS]: no answer */
-    {"quit", do_quit},      /* [STATUS]: the same with no exit handlers */
+    {"exit", do_exit}, /* [STATUS]: no answer */
+    {"quit", do_quit}, /* [STATUS]: the same with no exit handlers */
+    {"end-main", do_end_main},
     {"fork", do_fork},      /* [N]: a child tries N launches and exits; answers its status */
     {"pid", do_pid},        /* answers it */
     {"now", clock_wall_ns}, /* answers it */
