@@ -11,15 +11,17 @@
 #include "base/array.h"
 #include "driver/cupti_search.h"
 
-enum { MAJOR_OLDEST = 12, MAJOR_NEWEST = 13 };
+enum {
+    MAJOR_OLDEST = 12,
+    MAJOR_NEWEST = 13
+};
 
 static const struct {
     const char *symbol;
     size_t offset;
 } calls[] = {
 #define CUPTI_ROW(member, symbol, parameters) {#symbol, offsetof(struct cupti, member)},
-    CUPTI_CALLS(CUPTI_ROW)
-};
+    CUPTI_CALLS(CUPTI_ROW)};
 
 struct attempt {
     struct cupti *cupti;

@@ -30,6 +30,7 @@ enum cupti_flush {
 
 struct cupti_record; /* driver/cupti_records.h */
 
+typedef uint64_t cupti_clock(void);
 typedef void cupti_callback(void *context, uint32_t domain, uint32_t id, const void *data);
 typedef void cupti_buffer_requested(uint8_t **buffer, size_t *size, size_t *records_max);
 typedef void cupti_buffer_completed(void *context, uint32_t stream, uint8_t *buffer, size_t size,
@@ -44,6 +45,7 @@ typedef void cupti_buffer_completed(void *context, uint32_t stream, uint8_t *buf
     X(unsubscribe, cuptiUnsubscribe, (void *))                                                     \
     X(register_callbacks, cuptiActivityRegisterCallbacks,                                          \
       (cupti_buffer_requested *, cupti_buffer_completed *))                                        \
+    X(register_clock, cuptiActivityRegisterTimestampCallback, (cupti_clock *))                     \
     X(enable, cuptiActivityEnable, (uint32_t))                                                     \
     X(enable_and_dump, cuptiActivityEnableAndDump, (uint32_t))                                     \
     X(disable, cuptiActivityDisable, (uint32_t))                                                   \
