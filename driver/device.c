@@ -39,3 +39,14 @@ unsigned device_describe(const struct cuda *cuda, int handle, struct device *dev
     };
     return CUDA_OK;
 }
+
+int32_t device_ordinal(const struct cuda *cuda, int handle)
+{
+    int count = 0;
+    if (cuda->cuDeviceGetCount(&count) != CUDA_OK)
+        return UNKNOWN;
+    for (int ordinal = 0, found; ordinal < count; ordinal++)
+        if (cuda->cuDeviceGet(&found, ordinal) == CUDA_OK && found == handle)
+            return ordinal;
+    return UNKNOWN;
+}

@@ -17,4 +17,7 @@ struct device {
  * is no such device. Whatever else the driver withholds is left unknown. */
 unsigned device_describe(const struct cuda *cuda, int handle, struct device *device);
 
+/* The number by which this process knows the device, or UNKNOWN. */
+int32_t device_ordinal(const struct cuda *cuda, int handle);
+
 #endif

@@ -28,6 +28,17 @@ int kstat_enable(struct kstat_client *client);
 int kstat_get_counters(struct kstat_client *client,
                  struct kstat_counters *counters);
 const char *kstat_version(void);
+
+#include <kstat/cuda.h>
+
+CUresult kstat_cu_launch(CUfunction function,
+                 unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                 unsigned block_x, unsigned block_y, unsigned block_z,
+                 unsigned shared_bytes, CUstream stream,
+                 void **parameters, void **extra);
+CUresult kstat_cu_launch_ex(const CUlaunchConfig *config,
+                 CUfunction function, void **parameters, void **extra);
+int kstat_cu_flush(int timeout_ms);
 ```
 
 Compile and link with *pkg-config --cflags --libs kstat*.
@@ -106,9 +117,70 @@ earlier. Record from one thread, and do not use the client in a forked child.
   launch.
 - Of the environment, only *KSTAT_SOCKET_DIR* applies.
 
+# THE DRIVER API
+
+*kstat_cu_launch*() and *kstat_cu_launch_ex*() replace *cuLaunchKernel*() and
+*cuLaunchKernelEx*(). They record an event on each side of the launch, and read
+the kernel's name, registers and memory from the function, which may be a
+*CUkernel*. They never wait for the GPU, and leave the current context alone.
+_examples/saxpy.c_ in the source is a whole program.
+
+NVIDIA's _cuda.h_ is not needed. A program that uses it includes it first, or the
+result is an *unsigned* and not a *CUresult*. The NULL stream is the legacy one,
+or the thread's own if *CUDA_API_PER_THREAD_DEFAULT_STREAM* is defined.
+
+The first launch loads _libcuda.so.1_ and opens one client for the process, whose
+source is "driver". The first in each context starts a thread that watches its
+launches finish, and waits until that thread runs. The thread blocks all signals
+and does not disturb a graph capture.
+
+*kstat_cu_flush*() waits until the launches from before the call have finished
+and are stored. A negative _timeout_ms_ waits without limit.
+
+*Call it before destroying or resetting a context.* Until then that thread uses
+the context, and CUDA does not define what happens to a call that overlaps the
+destruction. The thread checks the context before each round of calls, and stops
+when it is gone.
+
+## What is not recorded
+
+The wrappers only forward, with no events:
+
+- a launch that is captured into a graph. Its replays are not seen either.
+- while the injection is capturing, which records the launch itself.
+- while the process is paused, and with *KSTAT_DISABLE*.
+- in a child forked after the first launch, where CUDA does not work.
+
+A launch that the driver refuses is not recorded. One for which the driver cannot
+say whether the stream is capturing is counted as dropped.
+
+## Times
+
+A duration is the time between the two events. It includes the launch's latency
+on an idle stream, the lazy loading of a kernel's first launch, and work that
+another thread puts on the same stream in between. The events may also keep a
+kernel from overlapping the one before it by programmatic dependent launch.
+
+A start is measured from an event whose host time is known, which is renewed
+every 2 seconds while launches are pending.
+
+A launch is stored with no duration, at the time of its call, when:
+
+- 4,096 launches of its context are pending, or 64 other contexts are in use.
+- an event fails, or its context is destroyed first.
+- the process exits and it does not finish within 75 ms. That is part of the one
+  second that an exit may take.
+- the driver is older than CUDA 12.0.
+
+Before CUDA 12.3 the driver gives no names, and every kernel is "(unnamed
+kernel)". *kstatctl processes* says so.
+
 # RETURN VALUE
 
-0, or a negative errno:
+The launch wrappers return the driver's result. With no driver, or one older than
+CUDA 11.3, that is *CUDA_ERROR_NOT_INITIALIZED*.
+
+The other calls return 0, or a negative errno:
 
 *-EINVAL*
 	A NULL argument, a _size_ that is too small, an unknown handle, or an

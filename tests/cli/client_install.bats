@@ -12,8 +12,14 @@ setup_file() {
     export PKG_CONFIG_ALLOW_SYSTEM_CFLAGS=1 PKG_CONFIG_ALLOW_SYSTEM_LIBS=1
 }
 
+# By both headers, compiled for either meaning of the NULL stream.
 declared_calls() {
-    grep -oE '\bkstat_[a-z_]+\((struct|void)' "$(find "$ROOT" -name kstat.h)" | cut -d'(' -f1 | sort
+    local header stream
+    for header in kstat.h cuda.h; do
+        for stream in -{U,D}CUDA_API_PER_THREAD_DEFAULT_STREAM; do
+            cc -E -P "$stream" "$(find "$ROOT" -name "$header")"
+        done
+    done | grep -oE '\bkstat_[a-z_]+\(' | tr -d '(' | sort -u
 }
 
 # build_user COMPILER_AND_FLAGS PKG_CONFIG_OPTIONS: builds ./user, runs it and finds its launch.

@@ -193,6 +193,16 @@ static int64_t do_graph(void)
     return result ? result : replay(number(1, 1));
 }
 
+static int64_t do_event(void)
+{
+    static struct CUevent_st *event;
+    if (strcmp(word(0, ""), "new") == 0)
+        return cuEventCreate(&event, CUDA_TIMED_EVENT);
+    if (strcmp(word(0, ""), "record") == 0)
+        return cuEventRecord(event, config.stream);
+    return cuEventQuery(event);
+}
+
 static int64_t do_device(void)
 {
     return use_device((int)number(0, 0));
@@ -245,6 +255,7 @@ const struct command gpu_commands[] = {
     {"capture", do_capture}, /* begins one, on a new blocking stream */
     {"end-capture", do_end_capture},
     {"replay", do_replay},   /* [TIMES]: the last graph */
+    {"event", do_event},     /* new|record|query */
     {"device", do_device},   /* N: see use_device() */
     {"reset", do_reset},     /* destroys the device's primary context */
     {"create", do_create},   /* pushes a new context, with its own "work" */

@@ -1,4 +1,5 @@
 /* Reading commands, and those about the process and the stand-in. */
+#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +13,7 @@
 
 static char *words[16];
 static int64_t late_launches;
+static int64_t exit_launches;
 
 const char *word(int index, const char *otherwise)
 {
@@ -36,6 +38,13 @@ static int64_t do_quit(void)
 static int64_t do_end_main(void)
 {
     pthread_exit(NULL);
+}
+
+static int64_t do_errno(void)
+{
+    errno = EDOM;
+    (void)launch_many(1, NS_PER_US);
+    return errno != EDOM;
 }
 
 static int64_t do_fork(void)
@@ -88,18 +97,31 @@ static void launch_late(void)
         printf("%u\n", launch_many(late_launches, NS_PER_US));
 }
 
+static void launch_at_exit(void)
+{
+    printf("%u\n", launch_many(exit_launches, NS_PER_US));
+}
+
+static int64_t do_at_exit(void)
+{
+    exit_launches = number(0, 1);
+    return atexit(launch_at_exit);
+}
+
 static const struct command process_commands[] = {
-    {"exit", do_exit}, /* [STATUS]: no answer */
-    {"quit", do_quit}, /* [STATUS]: the same with no exit handlers */
-    {"end-main", do_end_main},
-    {"fork", do_fork},      /* [N]: a child tries N launches and exits; answers its status */
-    {"pid", do_pid},        /* answers it */
-    {"now", clock_wall_ns}, /* answers it */
-    {"sleep", do_sleep},    /* MS */
-    {"calls", do_calls},    /* CALL: answers how often it was made */
-    {"fail", do_fail},      /* CALL [ERROR]: from now on; 0 mends it */
-    {"skew", do_skew},      /* NS: moves the GPU's clock */
-    {"late", do_late},      /* [N]: at exit, after the driver's end, launches and answers again */
+    {"exit", do_exit},         /* [STATUS]: no answer */
+    {"quit", do_quit},         /* [STATUS]: the same with no exit handlers */
+    {"fork", do_fork},         /* [N]: a child tries N launches and exits; answers its status */
+    {"end-main", do_end_main}, /* ends the main thread alone */
+    {"errno", do_errno},       /* launches once, and answers whether that changed it */
+    {"pid", do_pid},           /* answers it */
+    {"now", clock_wall_ns},    /* answers it */
+    {"sleep", do_sleep},       /* MS */
+    {"calls", do_calls},       /* CALL: answers how often it was made */
+    {"fail", do_fail},         /* CALL [ERROR]: from now on; 0 mends it */
+    {"skew", do_skew},         /* NS: moves the GPU's clock */
+    {"late", do_late},       /* [N]: at exit, after the driver's end, launches and answers again */
+    {"at-exit", do_at_exit}, /* [N]: the same, from a handler that is registered now */
     {NULL, NULL},
 };
 
