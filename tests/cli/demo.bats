@@ -1,12 +1,12 @@
 #!/usr/bin/env bats
 # scripts/demo and the examples.
 
-load common
+load cuda
 
 DEMO=$BATS_TEST_DIRNAME/../../scripts/demo
 
 setup() {
-    common_setup
+    cuda_setup
     mkdir tmp
     export TMPDIR=$WORK/tmp
 }
@@ -28,9 +28,18 @@ nothing_is_left() {
     same "$(grep -las "$TMPDIR/kstat-dem[o]" /proc/[0-9]*/cmdline)" ""
 }
 
-@test "without traces the demo runs a job that says it is simulated" {
+@test "on a GPU the demo runs the Driver API example" {
     run -0 "$DEMO" --no-build -o out.json
+    contains "$output" "600 launches on NVIDIA Stand-in gave the right result"
+    [[ ${output,,} != *simulated* ]]
+    same "$(kernels_in out.json)" 1200
+    nothing_is_left
+}
+
+@test "without traces or a GPU the demo runs a job that says it is simulated" {
+    STANDIN_DEVICES=0 run -0 "$DEMO" --no-build -o out.json
     contains "$output" "SIMULATED"
+    contains "$output" CUDA_ERROR_NO_DEVICE
     contains "$output" "rank 3: 3600 simulated launches stored, 0 dropped"
     contains "$output" "simulated-training"
     contains "$output" "gemm"
