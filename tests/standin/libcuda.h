@@ -41,6 +41,8 @@ unsigned cuCtxCreate_v2(struct CUctx_st **context, unsigned flags, int device);
 unsigned cuCtxDestroy_v2(struct CUctx_st *context);
 unsigned cuCtxGetCurrent(struct CUctx_st **context);
 unsigned cuDevicePrimaryCtxReset_v2(int device);
+unsigned cuFuncSetAttribute(struct CUfunc_st *function, unsigned attribute, int value);
+unsigned cuGraphGetNodes(struct CUgraph_st *graph, void *nodes, size_t *count);
 unsigned cuGraphInstantiateWithFlags(struct CUgraphExec_st **executable, struct CUgraph_st *graph,
                                      unsigned long long flags);
 unsigned cuGraphLaunch(struct CUgraphExec_st *executable, struct CUstream_st *stream);

@@ -137,6 +137,15 @@ unsigned cuLaunchKernelEx_ptsz(const struct CUlaunchConfig_st *config, struct CU
     return launch_ex(config, function, parameters, extra, CUDA_PER_THREAD_STREAM);
 }
 
+unsigned cuGraphGetNodes(struct CUgraph_st *graph, void *nodes, size_t *count)
+{
+    ENTER(cuGraphGetNodes);
+    *count = 0;
+    for (const struct node *node = graph->first; node; node = node->next)
+        ++*count;
+    return nodes ? CUDA_NOT_SUPPORTED : CUDA_OK;
+}
+
 unsigned cuGraphInstantiateWithFlags(struct CUgraphExec_st **executable, struct CUgraph_st *graph,
                                      unsigned long long flags)
 {

@@ -166,6 +166,14 @@ unsigned cuFuncGetAttribute(int *value, unsigned attribute, struct CUfunc_st *fu
     return get_attribute(value, attribute, function, false);
 }
 
+/* No attribute that can be set changes how a kernel runs here. */
+unsigned cuFuncSetAttribute(struct CUfunc_st *function, unsigned attribute, int value)
+{
+    ENTER(cuFuncSetAttribute);
+    (void)attribute;
+    return value < 0 ? CUDA_INVALID_VALUE : check(function, false);
+}
+
 unsigned cuKernelGetAttribute(int *value, unsigned attribute, struct CUkern_st *kernel, int device)
 {
     ENTER(cuKernelGetAttribute);
