@@ -12,6 +12,7 @@
 #include "client/inject/tenure.h"
 #include "client/inject/tracer.h"
 #include "client/setup.h"
+#include "proto/environment.h"
 
 int InitializeInjection(void);
 
@@ -90,7 +91,7 @@ static bool is_switched_off(const struct setup *setup, struct error *error)
     const char *socket_path = setup->address.sun_path;
     char path[sizeof(setup->address.sun_path)];
     int folder_len = (int)(strlen(socket_path) - strlen(INGEST_SOCKET_NAME));
-    snprintf(path, sizeof(path), "%.*soff", folder_len, socket_path);
+    snprintf(path, sizeof(path), "%.*s" OFF_FILE_NAME, folder_len, socket_path);
     error_format(error, "capture is switched off by the file %s", path);
     return access(path, F_OK) == 0;
 }

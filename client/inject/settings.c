@@ -4,29 +4,14 @@
 #include <string.h>
 
 #include "base/arith.h"
-#include "base/parse_time.h"
+#include "proto/environment.h"
 
 /* Each switch costs calls into CUPTI, and each period a hole in the store. */
-#define DUTY_ON_MIN_NS (100 * NS_PER_MS)
-
 static void remark(struct inject_settings *settings, const char *text, const char *value)
 {
     size_t len = strlen(settings->note);
     snprintf(settings->note + len, sizeof(settings->note) - len, "%s%s%.40s", len ? "; " : "", text,
              value);
-}
-
-static bool parse_duty(const char *text, struct duty *duty)
-{
-    char on[64];
-    size_t len = strcspn(text, "/");
-    if (!text[len] || len >= sizeof(on))
-        return false;
-    memcpy(on, text, len);
-    on[len] = '\0';
-    return parse_duration(on, &duty->on_ns) == 0 &&
-           parse_duration(text + len + 1, &duty->period_ns) == 0 && duty->on_ns >= DUTY_ON_MIN_NS &&
-           duty->on_ns <= duty->period_ns;
 }
 
 void inject_settings_parse(struct inject_settings *settings, const char *graphs, const char *duty)
@@ -38,7 +23,7 @@ void inject_settings_parse(struct inject_settings *settings, const char *graphs,
         remark(settings, "KSTAT_GRAPHS is ignored: it must be kernels or whole, not ", graphs);
 
     struct duty cycle = {0};
-    if (duty && *duty && !parse_duty(duty, &cycle)) {
+    if (duty && *duty && !environment_parse_duty(duty, &cycle.on_ns, &cycle.period_ns)) {
         remark(settings,
                "KSTAT_DUTY is ignored: it must be like 10s/60s, on for 100ms or more, not ", duty);
     } else if (cycle.on_ns < cycle.period_ns) {
