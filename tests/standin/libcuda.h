@@ -2,6 +2,8 @@
  * NVIDIA's own symbols, and a few controls. It stands for a driver, and runs no GPU code.
  *
  * STANDIN_DEVICES=N       how many GPUs; 1 by default, and 0 gives CUDA_ERROR_NO_DEVICE
+ * CUDA_VISIBLE_DEVICES=   empty, it hides them all; any other value is ignored
+ * STANDIN_MAJOR=7         the compute capability that cuDeviceGetAttribute gives; 9 by default
  * STANDIN_INIT=WHAT       cuInit will "hang", "crash", or return that error number
  * STANDIN_VERSION=12020   the driver's version, which hides later calls; 13000 by default
  * STANDIN_MIG=1           the devices are MIG instances of one GPU

@@ -8,6 +8,9 @@
 
 int standin_device_count(void)
 {
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    if (visible && !*visible)
+        return 0;
     return (int)min_i64(standin_setting("STANDIN_DEVICES", 1), DEVICES_MAX);
 }
 
@@ -76,7 +79,7 @@ unsigned cuDeviceGetAttribute(int *value, unsigned attribute, int device)
         [CUDA_DEVICE_REGISTERS_PER_BLOCK] = limits.registers_per_block,
         [CUDA_DEVICE_SM_COUNT] = limits.sm_count,
         [CUDA_DEVICE_THREADS_PER_SM] = limits.threads_per_sm,
-        [CUDA_DEVICE_MAJOR] = 9,
+        [CUDA_DEVICE_MAJOR] = (int)standin_setting("STANDIN_MAJOR", 9),
         [CUDA_DEVICE_MINOR] = 0,
         [CUDA_DEVICE_SHARED_PER_SM] = limits.shared_bytes_per_sm,
         [CUDA_DEVICE_REGISTERS_PER_SM] = limits.registers_per_sm,
