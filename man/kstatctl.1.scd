@@ -229,7 +229,8 @@ A row for each check: *check*, *status* (*ok*, *warning*, *failed* or *skipped*)
 	You may connect, and the socket's mode lets others.
 
 *off_switch*, *pauses*
-	There is no _off_ file and no *KSTAT_DISABLE*. A pause is a warning.
+	There is no _off_ file and no *KSTAT_DISABLE*. A pause fails if it holds
+	for every process that you start, and is otherwise a warning.
 
 *driver*, *gpus*
 	The CUDA driver loads and starts, and shows you a GPU.

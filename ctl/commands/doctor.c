@@ -39,8 +39,8 @@ static const struct check {
     [INJECTION] = {"injection", check_injection, 0},
     [CUPTI] = {"cupti", check_cupti, BIT(DRIVER) | BIT(GPUS)},
     [LAUNCH] = {"launch", check_launch,
-                BIT(DAEMON) | BIT(INGEST) | BIT(SWITCH) | BIT(DRIVER) | BIT(GPUS) | BIT(INJECTION) |
-                    BIT(CUPTI)},
+                BIT(DAEMON) | BIT(INGEST) | BIT(SWITCH) | BIT(PAUSES) | BIT(DRIVER) | BIT(GPUS) |
+                    BIT(INJECTION) | BIT(CUPTI)},
 };
 
 static const char *const verdict_words[] = {

@@ -5,6 +5,12 @@
 #include "ctl/capture.h"
 #include "ctl/command.h"
 
+#define DOCTOR_JOB_PREFIX "kstat-doctor-"
+
+/* How long a process of ours may take to show in kstatd. */
+#define ARRIVAL_NS (5 * NS_PER_SECOND)
+#define ARRIVAL_POLL_US 50000
+
 enum verdict {
     VERDICT_OK,
     VERDICT_WARNING,

@@ -8,10 +8,7 @@
 #include "ctl/question.h"
 #include "driver/cupti.h"
 
-#define ARRIVAL_NS (3 * NS_PER_SECOND)
-
 enum {
-    ARRIVAL_POLL_US = 50000,
     CUPTI_13_OLDEST_ARCH = 75,
 };
 
@@ -153,7 +150,7 @@ enum verdict check_launch(struct examination *examination, struct obstacle *find
 {
     char job[LABEL_MAX + 1];
     struct trial trial;
-    capture_make_up_job("kstat-doctor-", job);
+    capture_make_up_job(DOCTOR_JOB_PREFIX, job);
     trial_launch(examination->library, examination->socket_dir, job, examination->timeout_ns,
                  &trial);
     if (!trial.passed) {

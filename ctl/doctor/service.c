@@ -1,4 +1,5 @@
 /* The checks of kstatd and of its socket folder. */
+#include <kstat/kstat.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -124,14 +125,48 @@ enum verdict check_switch(struct examination *examination, struct obstacle *find
     return capture_is_allowed(examination->socket_dir, finding) ? VERDICT_OK : VERDICT_FAILED;
 }
 
-/* Only a warning, since a pause may be for another job. If it is not, the test launch fails. */
+/* kstatd tells its orders only for a running process, so for a moment we are one. The test launch
+ * could not tell: it may be over before it hears of a pause. */
+static bool would_be_paused(const struct examination *examination)
+{
+    char job[LABEL_MAX + 1];
+    capture_make_up_job(DOCTOR_JOB_PREFIX, job);
+    struct kstat_options options = KSTAT_OPTIONS_INIT;
+    options.socket_dir = examination->socket_dir;
+    options.job = job;
+    struct kstat_client *client;
+    if (kstat_open(&client, &options) < 0)
+        return false;
+
+    struct invocation *invocation = examination->invocation;
+    json_t *rows = json_array();
+    int rc = 0;
+    for (int64_t began_ns = clock_steady_ns();
+         rc == 0 && !json_array_size(rows) && clock_steady_ns() - began_ns < ARRIVAL_NS;) {
+        (void)usleep(ARRIVAL_POLL_US);
+        json_t *request =
+            json_pack("{s:s, s:b, s:{s:s}}", "op", "pause", "check", true, "filter", "job", job);
+        rc = service_query(invocation->service, request, service_collect_rows, rows,
+                           &invocation->error);
+    }
+    bool paused = json_is_true(json_object_get(json_array_get(rows, 0), "ordered_paused"));
+    json_decref(rows);
+    kstat_close(client);
+    return paused;
+}
+
 enum verdict check_pauses(struct examination *examination, struct obstacle *finding)
 {
     if (examination->pauses <= 0) {
         error_format(&finding->what, "none is in force");
         return VERDICT_OK;
     }
-    error_format(&finding->what, "%lld in force", (long long)examination->pauses);
-    error_format(&finding->fix, "'kstatctl resume' lifts all that you may");
+    if (would_be_paused(examination)) {
+        error_format(&finding->what, "recording is paused for every process that you start");
+        return check_fails(finding, "run 'kstatctl resume', or have an administrator run it");
+    }
+    error_format(&finding->what, "%lld in force, for some jobs, users or processes",
+                 (long long)examination->pauses);
+    error_format(&finding->fix, "if one is yours, lift it with 'kstatctl resume'");
     return VERDICT_WARNING;
 }
