@@ -16,7 +16,7 @@ const struct command commands[] = {
                    "then printed on standard error. The exit status is the program's.",
         .examples = "run -- python train.py\n"
                     "run --db run.db --graphs whole -- ./server\n"
-                    "run --duty 10s/60s -- ./train.sh --epochs 90\n",
+                    "run --duty 10s/60s -- ./train.sh config.yaml\n",
     },
     {
         .name = "status",

@@ -70,15 +70,6 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 	kstatd has just started, this waits up to 15 seconds for its list of GPUs.
 
 *pause*, *resume*
-	Stop recording in running processes, and start again. *--job*, *--rank*,
-	*--pid* and *--user* choose the processes; with none of them it is the whole
-	node, or for an ordinary user all their own. A pause also holds for
-	processes that start later, except one given by *--pid*, and outlasts a
-	restart of kstatd. Both wait up to 10 seconds for the running processes to
-	confirm, and list them. An ordinary user cannot lift an administrator's
-	pause, and nobody that of a program which called *kstat_disable*().
-
-*pause*, *resume*
 	Stop and restart recording: in one running process (*--pid*), in a job
 	(*--job*, narrowed by *--rank*), for a user (*--user*), or with none of
 	these on the whole node. An ordinary user reaches only their own processes,

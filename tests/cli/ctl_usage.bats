@@ -30,7 +30,7 @@ command_names() {
         examples=$(kstatctl help "$name" | sed -n '/^Examples:/,$s/^  kstatctl //p')
         [[ $examples ]]
         while read -r example; do
-            run bash -c "kstatctl $example" </dev/null
+            run bash -c "kstatctl $example || true" </dev/null
             [[ $output != *"kstatctl help"* ]]
         done <<<"$examples"
     done
