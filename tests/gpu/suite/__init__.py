@@ -1,0 +1,1 @@
+"""The hardware tests. See docs/hardware-tests.md."""
