@@ -45,6 +45,13 @@ has_no_child() {
     done
 }
 
+@test "an ordinary user sees the node's GPUs, but not others' launches on them" {
+    need_another_user
+    STANDIN_DEVICES=2 start_daemon
+    CUDA_INJECTION64_PATH=$INJECTION play "launch 4" sync
+    same "$(as_nobody gpus --format json | jq -c '[.rows[].launches]')" '[0,0]'
+}
+
 @test "the index is the node's, whatever the process called the GPU" {
     STANDIN_DEVICES=3 start_daemon
     "$PRODUCER" gpu=0 name=a record=2

@@ -67,6 +67,20 @@ NO_DRIVER="driver=failed gpus=skipped cupti=skipped launch=skipped"
     says daemon "without --read-only"
 }
 
+@test "an ordinary user is told which folder or socket shuts them out" {
+    need_another_user
+    start_daemon
+    chmod 700 run
+    run -1 --separate-stderr as_nobody doctor --format json
+    says daemon "Permission denied"
+    says query_socket "chmod o+x $WORK/run'"
+    chmod 755 run
+    chmod 660 run/query.sock
+    run -1 --separate-stderr as_nobody doctor --format json
+    says query_socket "chmod 666 $WORK/run/query.sock"
+    says ingest_socket "is open to all"
+}
+
 @test "the off file, KSTAT_DISABLE and pauses are found" {
     start_daemon
     KSTAT_DISABLE=1 diagnoses 1 "off_switch=failed launch=skipped"

@@ -1,4 +1,5 @@
 # Shared by the tests of `kstatctl run`, `kstatctl doctor` and the GPU probe.
+# shellcheck disable=SC2034 # the tests use the variables
 
 load cuda
 
@@ -22,6 +23,22 @@ lacks() {
     [[ $1 != *"$2"* ]] && return
     printf 'did not expect: %s\n            in: %s\n' "$2" "$1" >&2
     return 1
+}
+
+# files_are NAME...: all that the test's folder and TMPDIR hold, beside what setup() made.
+files_are() {
+    same "$(find . -mindepth 1 ! -path ./tmp ! -path ./work -printf '%P\n' | sort | xargs)" "$*"
+}
+
+# Gives `as_nobody ARGUMENT...`, a kstatctl of an ordinary user, the files that it needs.
+need_another_user() {
+    setpriv --reuid 65534 true 2>/dev/null || skip "only root can become another user"
+    chmod 755 "$WORK"
+    cp "$KSTAT_BUILD/kstatctl" "$KSTAT_BUILD/kstatd" "$WORK"
+}
+
+as_nobody() {
+    setpriv --reuid 65534 --regid 65534 --clear-groups "$WORK/kstatctl" "$@"
 }
 
 # state_is PID LETTERS: as /proc spells it, with X for one that is gone.

@@ -82,7 +82,7 @@ end_terminal() {
     run -126 kstatctl run ./plain
     same "$output" "kstatctl: ./plain: Permission denied"
     run -126 kstatctl run ./tmp
-    same "$(ls -A . tmp | xargs)" ".: plain tmp work tmp:"
+    files_are plain
 }
 
 @test "kstatctl dies of the signal that the program died of" {

@@ -98,7 +98,7 @@ why() {
 @test "with no driver, it says so and keeps no empty database" {
     without_driver
     why "no usable NVIDIA driver: libcuda.so.1" true
-    same "$(ls -A . tmp | xargs)" ".: tmp work tmp:"
+    files_are
 }
 
 @test "it says why nothing was recorded" {
@@ -142,7 +142,7 @@ why() {
     echo notes >notes.db
     run -7 kstatctl run --db notes.db sh -c 'exit 7'
     same "$(<notes.db)" notes
-    same "$(ls -A . tmp | xargs)" ".: notes.db tmp work tmp:"
+    files_are notes.db
 
     start_daemon
     run -8 kstatctl run sh -c 'kill "$0"; while kstatctl status; do :; done; exit 8' "$DAEMON_PID"
@@ -155,6 +155,25 @@ why() {
     run -0 kstatctl run sh -c './work a 4; kill -KILL $(kstatctl status --format json | jq ".rows[0].pid")'
     contains "$output" "the private kstatd died"
     contains "$output" "recorded 4 launches"
+}
+
+@test "another user's process in the same job is left out" {
+    need_another_user
+    cp "$PRODUCER" producer
+    start_daemon
+    run -0 kstatctl run --job shared sh -c \
+        'setpriv --reuid 65534 ./producer name=theirs record=9; ./producer name=ours duration=5 record=2'
+    contains "$output" "recorded 2 launches of 1 kernel in 1 process"
+    shows 11 '.rows[0].launches' summary --job shared
+}
+
+@test "where the working directory is not writable, the database goes to TMPDIR" {
+    need_another_user
+    cp "$PRODUCER" producer
+    chmod 777 tmp
+    run -0 as_nobody run ./producer name=a record=2
+    contains "$output" "the database is $(echo "$TMPDIR"/kstat-*.db)"
+    shows 2 '.rows[0].launches' summary --db "$TMPDIR"/kstat-*.db
 }
 
 @test "an installed kstatctl finds the library under its own prefix" {

@@ -5,7 +5,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { LIFETIME_SECONDS = 120 };
+enum {
+    LIFETIME_SECONDS = 120
+};
 
 int main(int argc, char **argv)
 {
