@@ -28,21 +28,23 @@ enum cupti_flush {
     CUPTI_FLUSH_FORCED = 1,   /* every buffer: a kernel that has not ended loses its times */
 };
 
+struct CUctx_st;
+struct CUpti_Subscriber_st;
 struct cupti_record; /* driver/cupti_records.h */
 
 typedef uint64_t cupti_clock(void);
 typedef void cupti_callback(void *context, uint32_t domain, uint32_t id, const void *data);
 typedef void cupti_buffer_requested(uint8_t **buffer, size_t *size, size_t *records_max);
-typedef void cupti_buffer_completed(void *context, uint32_t stream, uint8_t *buffer, size_t size,
-                                    size_t filled);
+typedef void cupti_buffer_completed(struct CUctx_st *context, uint32_t stream, uint8_t *buffer,
+                                    size_t size, size_t filled);
 
 /* X(member, symbol, parameters). Each returns an enum cupti_result. */
 #define CUPTI_CALLS(X)                                                                             \
     X(get_version, cuptiGetVersion, (uint32_t *))                                                  \
     X(get_result_string, cuptiGetResultString, (uint32_t, const char **))                          \
     X(get_timestamp, cuptiGetTimestamp, (uint64_t *))                                              \
-    X(subscribe, cuptiSubscribe, (void **, cupti_callback *, void *))                              \
-    X(unsubscribe, cuptiUnsubscribe, (void *))                                                     \
+    X(subscribe, cuptiSubscribe, (struct CUpti_Subscriber_st **, cupti_callback *, void *))        \
+    X(unsubscribe, cuptiUnsubscribe, (struct CUpti_Subscriber_st *))                               \
     X(register_callbacks, cuptiActivityRegisterCallbacks,                                          \
       (cupti_buffer_requested *, cupti_buffer_completed *))                                        \
     X(register_clock, cuptiActivityRegisterTimestampCallback, (cupti_clock *))                     \
@@ -51,7 +53,7 @@ typedef void cupti_buffer_completed(void *context, uint32_t stream, uint8_t *buf
     X(disable, cuptiActivityDisable, (uint32_t))                                                   \
     X(flush_all, cuptiActivityFlushAll, (uint32_t))                                                \
     X(get_next_record, cuptiActivityGetNextRecord, (uint8_t *, size_t, struct cupti_record **))    \
-    X(get_dropped, cuptiActivityGetNumDroppedRecords, (void *, uint32_t, size_t *))
+    X(get_dropped, cuptiActivityGetNumDroppedRecords, (struct CUctx_st *, uint32_t, size_t *))
 
 struct cupti {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): they are parts of a declaration */

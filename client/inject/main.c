@@ -65,7 +65,7 @@ static void ignore_callback(void *context, uint32_t domain, uint32_t id, const v
 static int take_cupti(struct error *error)
 {
     const struct cupti *cupti = &session.cupti;
-    void *subscriber = NULL;
+    struct CUpti_Subscriber_st *subscriber = NULL;
     uint32_t result = cupti->subscribe(&subscriber, ignore_callback, NULL);
     if (result == CUPTI_IN_USE)
         return error_set(

@@ -46,7 +46,8 @@ void session_lend(uint8_t **buffer, size_t *size, size_t *records_max)
     errno = saved_errno;
 }
 
-void session_receive(void *context, uint32_t stream, uint8_t *buffer, size_t size, size_t filled)
+void session_receive(struct CUctx_st *context, uint32_t stream, uint8_t *buffer, size_t size,
+                     size_t filled)
 {
     (void)context;
     (void)stream;

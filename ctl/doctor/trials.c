@@ -63,7 +63,7 @@ static bool try_cupti(struct trial *trial)
     trial->major = cupti.major;
     trial->api_version = cupti.api_version;
 
-    void *subscriber;
+    struct CUpti_Subscriber_st *subscriber;
     trial->result = cupti.subscribe(&subscriber, on_callback, NULL);
     if (trial->result == CUPTI_OK)
         trial->result = cupti.unsubscribe(subscriber);

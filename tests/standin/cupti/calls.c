@@ -119,20 +119,21 @@ uint32_t cuptiGetTimestamp(uint64_t *ns)
     return enter(__func__);
 }
 
-uint32_t cuptiSubscribe(void **subscriber, cupti_callback *callback, void *context)
+uint32_t cuptiSubscribe(struct CUpti_Subscriber_st **subscriber, cupti_callback *callback,
+                        void *context)
 {
     (void)callback;
     (void)context;
     uint32_t result = enter(__func__);
     if (result != CUPTI_OK)
         return result;
-    *subscriber = &subscribed;
+    *subscriber = (void *)&subscribed;
     return atomic_exchange(&subscribed, true) ? CUPTI_IN_USE : CUPTI_OK;
 }
 
-uint32_t cuptiUnsubscribe(void *subscriber)
+uint32_t cuptiUnsubscribe(struct CUpti_Subscriber_st *subscriber)
 {
-    if (subscriber != &subscribed || !atomic_exchange(&subscribed, false))
+    if (subscriber != (void *)&subscribed || !atomic_exchange(&subscribed, false))
         standin_violation("cuptiUnsubscribe without a subscription");
     return enter(__func__);
 }
@@ -196,7 +197,7 @@ uint32_t cuptiActivityFlushAll(uint32_t flags)
     return CUPTI_OK;
 }
 
-uint32_t cuptiActivityGetNumDroppedRecords(void *context, uint32_t stream, size_t *count)
+uint32_t cuptiActivityGetNumDroppedRecords(struct CUctx_st *context, uint32_t stream, size_t *count)
 {
     (void)context;
     (void)stream;

@@ -30,7 +30,8 @@ static void lend(uint8_t **buffer, size_t *size, size_t *records_max)
 }
 
 /* A buffer that is not its own is thrown away. */
-static void receive(void *context, uint32_t stream, uint8_t *buffer, size_t size, size_t filled)
+static void receive(struct CUctx_st *context, uint32_t stream, uint8_t *buffer, size_t size,
+                    size_t filled)
 {
     (void)context;
     (void)stream;
@@ -56,7 +57,7 @@ static int64_t do_profile(void)
         .register_clock = dlsym(RTLD_DEFAULT, "cuptiActivityRegisterTimestampCallback"),
         .register_callbacks = dlsym(RTLD_DEFAULT, "cuptiActivityRegisterCallbacks"),
     };
-    void *subscriber;
+    struct CUpti_Subscriber_st *subscriber;
     uint32_t result = cuptiSubscribe(&subscriber, NULL, NULL);
     if (!result && word(1, NULL))
         result = linked ? cuptiActivityRegisterTimestampCallback(own_clock)
