@@ -104,8 +104,8 @@ static int prepare(struct error *error)
 
     session.records.cupti = &session.cupti;
     session.records.client = session.client;
-    inject_settings_parse(&session.settings, secure_getenv("KSTAT_GRAPHS"),
-                          secure_getenv("KSTAT_DUTY"));
+    inject_settings_parse(&session.settings, environment_value("KSTAT_GRAPHS"),
+                          environment_value("KSTAT_DUTY"));
     if (buffers_open(&session.buffers) < 0)
         return error_set(error, -ENOMEM, "there is no memory for CUPTI's buffers");
     return take_cupti(error);

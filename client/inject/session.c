@@ -27,6 +27,8 @@ static int64_t note_callback(void)
     int64_t now_ns = clock_wall_ns();
     session.owned_ns = now_ns;
     session.callbacks++;
+    if (session.awaiting_proof && atomic_exchange(&session.awaiting_proof, false))
+        bell_ring(&session.work);
     return now_ns;
 }
 
@@ -81,4 +83,10 @@ void session_give_up(const char *format, ...)
 
     int64_t whole_until_ns = min_i64(session.owned_ns, buffers_oldest_ns(&session.buffers));
     source_begin_gap(session.client, HOLE_NOT_CAPTURING, launched_since(whole_until_ns));
+
+    /* That gap covers the rest, and `kstatctl resume` would wait for the first of these. */
+    int64_t now_ns = clock_wall_ns();
+    source_end_gap(session.client, HOLE_PAUSE, now_ns);
+    source_end_gap(session.client, HOLE_DUTY_CYCLE, now_ns);
+    source_end_gap(session.client, HOLE_GRAPH_LEVEL, now_ns);
 }

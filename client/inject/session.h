@@ -36,6 +36,7 @@ struct session {
     struct records records;
     _Atomic uint64_t callbacks; /* how often CUPTI has called */
     _Atomic int64_t owned_ns;   /* when it last did */
+    atomic_bool awaiting_proof; /* the thread wants to hear of the next call */
 
     atomic_int ending; /* enum ending: what is asked of the thread */
     atomic_bool running;

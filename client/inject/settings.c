@@ -6,7 +6,6 @@
 #include "base/arith.h"
 #include "proto/environment.h"
 
-/* Each switch costs calls into CUPTI, and each period a hole in the store. */
 static void remark(struct inject_settings *settings, const char *text, const char *value)
 {
     size_t len = strlen(settings->note);

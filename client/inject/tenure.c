@@ -10,6 +10,9 @@ enum {
     URGENT_QUESTIONS_MAX = 10000
 };
 
+/* Where CUPTI cannot be asked, a callback this recent is the best proof to be had. */
+#define FRESH_NS (20 * NS_PER_MS)
+
 bool tenure_clock_is_changed(void)
 {
     uint64_t cupti_ns;
@@ -68,6 +71,8 @@ enum tenure_verdict tenure_flush(struct tenure *tenure, bool tracing, bool urgen
         due = true;
     if (verdict == TENURE_UNSURE && due && questions_work(tenure))
         verdict = ask(tenure);
+    else if (!silent && clock_wall_ns() - session.owned_ns < FRESH_NS)
+        verdict = TENURE_OURS;
     if (!silent || due)
         tenure->heard_ns = now_ns;
     tenure->callbacks = session.callbacks;

@@ -83,6 +83,7 @@ static int64_t step(struct tracer *tracer)
     } else if (!tracer->tracing && wanted) {
         tracer->tracing = turn_on();
     }
+    session.awaiting_proof = tracer->tracing && !wanted;
     count_drops(tracer);
 
     if (!resting)
@@ -96,21 +97,23 @@ static int64_t step(struct tracer *tracer)
  * it the first kernels of its own profile. */
 static void finish(struct tracer *tracer, enum ending ending)
 {
+    int64_t ending_ns = clock_wall_ns(); /* other threads may go on launching */
     if (tenure_flush(&tracer->tenure, tracer->tracing, true) == TENURE_LOST)
         session_give_up(taken_over);
     if (session.given_up)
         return;
 
     if (ending == ENDING_PROFILER) {
-        session.owned_ns = clock_wall_ns();
+        session.owned_ns = ending_ns;
         turn_off();
     }
-    uint32_t result = session.cupti.flush_all(CUPTI_FLUSH_FORCED);
+
+    bool delivered =
+        !session.buffers.lent || session.cupti.flush_all(CUPTI_FLUSH_FORCED) == CUPTI_OK;
     count_drops(tracer);
     if (ending == ENDING_PROFILER)
         session_give_up(handed_over);
-    else if (buffers_oldest_ns(&session.buffers) < tracer->drops_counted_ns - FLUSH_PERIOD_NS ||
-             (result != CUPTI_OK && session.buffers.lent))
+    else if (!delivered || buffers_oldest_ns(&session.buffers) < ending_ns)
         session_give_up("CUPTI did not deliver the last launches at exit");
 }
 

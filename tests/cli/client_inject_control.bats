@@ -149,12 +149,15 @@ pause_under_profiler() {
     pause_under_profiler STANDIN_CUPTI_DUMPS=1
 }
 
+launch_and_find_tracing_off() {
+    tell launch && kernels_are disable
+}
+
 @test "there, an idle program is not taken for a lost one, and a pause takes hold at its next launch" {
     start_profiled STANDIN_CUPTI_DUMPS=1
     tell sleep 1500
     kstatctl pause --pid "$PUPPET_PID"
-    tell launch
-    wait_until kernels_are disable
+    wait_until launch_and_find_tracing_off
     end_puppet
     shows '["pause"]' "$CAUSES" summary
     shows '[5,0]' "$COUNTS" summary
@@ -166,7 +169,7 @@ pause_under_profiler() {
     wait_until kernels_are disable
     tell profile dlsym
     answers 0 end-profile
-    kstatctl resume --pid "$PUPPET_PID"
+    takes_under 8000 kstatctl resume --pid "$PUPPET_PID"
     eventually '["pause","not_capturing"]' "$CAUSES" summary
     kernels_are disable
 }
