@@ -55,6 +55,8 @@ static int soname_major(const struct link_map *object)
         else if (entry->d_tag == DT_SONAME)
             soname = entry->d_un.d_val;
     }
+    if (!strings || !soname)
+        return 0;
     if (strings < object->l_addr) /* not every loader relocates it */
         strings += object->l_addr;
     const char *suffix = strstr((const char *)(strings + soname), ".so.");
@@ -159,5 +161,7 @@ int cupti_load(struct cupti *cupti, struct error *error)
 const char *cupti_result_name(const struct cupti *cupti, uint32_t result)
 {
     const char *name = NULL;
+    if (!cupti->api_version) /* without a driver, 13.2 crashes here too */
+        return "an error, with no driver loaded";
     return cupti->get_result_string(result, &name) == CUPTI_OK && name ? name : "an unknown error";
 }

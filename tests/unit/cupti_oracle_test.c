@@ -189,8 +189,12 @@ static void the_real_library_walks_a_buffer(void **state)
     globfree(&found);
     if (cupti_load(&cupti, &error) < 0)
         fail_msg("%s", error.text);
-    assert_string_equal(cupti_result_name(&cupti, CUPTI_IN_USE),
-                        "CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED");
+    assert_int_equal(cupti.major, CUPTI_API_VERSION >= 130000 ? 13 : 12);
+    assert_non_null(cupti_result_name(&cupti, CUPTI_IN_USE));
+#if CUPTI_API_VERSION >= 130200
+    print_message("# skipped: from 13.2 on, libcupti walks no buffer without a driver\n");
+    skip();
+#endif
 
     const uint64_t now = 1800000000000000000;
     const CUpti_ActivityKind kernel = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
