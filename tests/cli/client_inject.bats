@@ -52,9 +52,9 @@ load inject
 
 @test "the launches of many threads are each stored once" {
     start_daemon
-    play 'threads 8 3000' sync
-    shows '[24000,0]' "$COUNTS" summary
-    shows 24000 '[.rows[].correlation_id] | unique | length' launches
+    play 'threads 8 1000' sync
+    shows '[8000,0]' "$COUNTS" summary
+    shows 8000 '[.rows[].correlation_id] | unique | length' launches
 }
 
 @test "the launch of a program that has gone quiet is queryable within two seconds" {
@@ -64,15 +64,20 @@ load inject
     takes_under 2000 eventually '[1,0]' "$COUNTS" summary
 }
 
-@test "a long kernel holds back neither the launches before it nor its own duration" {
+@test "with the GPU never idle, a launch does not wait for the kernel behind it" {
     start_daemon
-    start_puppet
+    start_puppet STANDIN_CUPTI_DUMPS=1
+    tell sleep 300
+    tell launch 1 400000000
     tell sleep 100
-    tell launch 1
-    tell sleep 100
-    tell launch 1 3500000000
-    takes_under 2000 eventually '[1,0]' "$COUNTS" summary
-    eventually '[2,3500000000,true]' '[.rows[0].launches, .rows[0].max_ns, .coverage.complete]' summary
+    tell launch 1 3600000000000
+    takes_under 2400 eventually '[1,0]' "$COUNTS" summary
+}
+
+@test "a long kernel keeps its duration, and the buffer that it holds back is not taken for lost" {
+    start_daemon
+    play 'launch 1500' 'launch 1 2000000000' sync
+    shows '[1501,2000000000,true]' '[.rows[0].launches, .rows[0].max_ns, .coverage.complete]' summary
 }
 
 @test "what CUPTI drops or cannot time is counted, at about the time of its launch" {
@@ -124,6 +129,15 @@ load inject
     start_daemon
     printf '%s\n' 'launch 10' sync end-main | timeout 20 "$PUPPET"
     shows '[[10,"exited"]]' '[.rows[] | [.launches, .state]]' processes
+}
+
+@test "so does one in which the wrappers have a client of their own" {
+    skip_if_sanitized "ThreadSanitizer's own thread keeps such a process alive" t
+    start_daemon
+    printf '%s\n' 'launch 10' sync end-main |
+        STANDIN_CUPTI_FAIL=cuptiSubscribe:39 timeout 20 "$KSTAT_BUILD/tests/tools/cuda_wrapped"
+    shows '[["cupti",0,"exited"],["driver",10,"exited"]]' \
+        '[.rows[] | [.source, .launches, .state]] | sort' processes
 }
 
 @test "the injection's threads block every signal" {

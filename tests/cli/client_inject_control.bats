@@ -3,8 +3,6 @@
 
 load inject
 
-PROFILED=$KSTAT_BUILD/tests/tools/cuda_profiled
-
 # A program with a profiler inside, once five of its launches are stored.
 start_profiled() {
     start_daemon
@@ -85,6 +83,14 @@ start_profiled() {
     shows '[7,0]' "$COUNTS" summary
     shows '["pause"]' "$CAUSES" summary
     (($(hole pause first_ns) <= paused && $(hole pause last_ns) >= paused))
+}
+
+@test "the wrappers go on forwarding while the duty cycle has tracing off" {
+    start_daemon
+    PUPPET=$KSTAT_BUILD/tests/tools/cuda_wrapped start_puppet KSTAT_DUTY=100ms/1000d
+    wait_until kernels_are disable
+    tell launch 5
+    answers 0 calls cuEventRecord
 }
 
 @test "a profiler that is linked to CUPTI gets all of its kernels, and kstat all before them" {

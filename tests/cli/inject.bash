@@ -4,6 +4,8 @@
 load cuda
 
 INJECTION=$KSTAT_BUILD/.libs/libkstat-inject.so
+# shellcheck disable=SC2034 # for the tests
+PROFILED=$KSTAT_BUILD/tests/tools/cuda_profiled
 
 # standin_cupti MAJOR: the path of the stand-in with the soname of CUPTI 11 or 12.
 standin_cupti() {
@@ -26,6 +28,7 @@ eventually() {
 }
 
 CAUSES='[.coverage.holes[].cause]'
+# shellcheck disable=SC2034 # for the tests
 COUNTS='[.rows[0].launches, .coverage.dropped]'
 
 # kernels_are enable|disable: what CUPTI was last told about kernels.

@@ -35,8 +35,7 @@ loaded_cupti() {
 
 @test "starting it again changes nothing, and it keeps errno" {
     start_daemon
-    PUPPET=$KSTAT_BUILD/tests/tools/cuda_profiled
-    CUDA_INJECTION64_PATH='' play "inject $INJECTION" "inject $INJECTION" 'launch 3' sync
+    PUPPET=$PROFILED CUDA_INJECTION64_PATH='' play "inject $INJECTION" "inject $INJECTION" 'launch 3' sync
     shows '[[3,null]]' '[.rows[] | [.launches, .note]]' processes
 }
 
@@ -119,8 +118,8 @@ loaded_cupti() {
 
 @test "the program's own CUPTI outranks the setting" {
     start_daemon
-    PUPPET=$KSTAT_BUILD/tests/tools/cuda_profiled
-    same "$(loaded_cupti KSTAT_CUPTI="$(standin_cupti 12)")" "$(realpath "$STANDIN_DIR/libcupti.so.13")"
+    same "$(PUPPET=$PROFILED loaded_cupti KSTAT_CUPTI="$(standin_cupti 12)")" \
+        "$(realpath "$STANDIN_DIR/libcupti.so.13")"
     shows '[]' "$CAUSES" summary
 }
 
