@@ -93,7 +93,7 @@ static void assert_same_stats(const struct stats *a, const struct stats *b)
     assert_int_equal(a->achieved_launches, b->achieved_launches);
     assert_int_equal(a->achieved_sum, b->achieved_sum);
     assert_int_equal(a->durations.count, b->durations.count);
-    for (size_t i = 0; i < min_size(a->durations.count, b->durations.count); i++) {
+    for (size_t i = 0; i < a->durations.count && i < b->durations.count; i++) {
         assert_int_equal(a->durations.entries[i].bin, b->durations.entries[i].bin);
         assert_int_equal(a->durations.entries[i].count, b->durations.entries[i].count);
     }
