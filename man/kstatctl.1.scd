@@ -115,8 +115,9 @@ offset follows it:
 	A table fits the terminal: it leaves out its least important columns and
 	shortens names. A C++ name loses its parameters and namespaces, and a
 	generic launcher such as PyTorch's elementwise_kernel keeps the operation
-	that it applies. An unknown value is *-*, and a column of nothing else is
-	usually left out.
+	that it applies. Different kernels that would look alike get *#2*, *#3* and
+	so on, which hold only within that table. An unknown value is *-*, and a
+	column of nothing else is usually left out.
 
 	JSON is one object, with *rows* and, for commands that read launches,
 	*coverage*. Times are integer nanoseconds, occupancy is a fraction from 0

@@ -36,6 +36,7 @@ struct grid {
     bool full;
     struct slot slots[COLUMNS_MAX];
     size_t count;
+    struct kernel_labels labels;
     struct buf value;
     struct buf cell;
 };
@@ -58,11 +59,13 @@ static const char *cell_text(struct grid *grid, const struct column *column, con
     buf_clear(&grid->cell);
     units_put_value(&grid->value, json_object_get(row, column->key), column->unit);
     const char *value = buf_text(&grid->value);
+    const char *raw_name = json_string_value(json_object_get(row, "raw_name"));
 
     if (grid->full || !is_text(column))
         buf_puts(&grid->cell, value);
     else if (column->unit == UNIT_KERNEL)
-        kernel_name_put_short(&grid->cell, value, min_size(width, KERNEL_WIDTH_MAX));
+        kernel_labels_put(&grid->labels, &grid->cell, raw_name ? raw_name : value, value,
+                          min_size(width, KERNEL_WIDTH_MAX));
     else
         terminal_put_fitted(&grid->cell, value, width);
     const char *cell = buf_text(&grid->cell);
@@ -246,7 +249,7 @@ static void put_vertical(struct grid *grid, const json_t *row)
     }
 }
 
-void grid_put(struct buf *out, const struct table_layout *layout, const json_t *rows,
+bool grid_put(struct buf *out, const struct table_layout *layout, const json_t *rows,
               const struct terminal *terminal, bool full)
 {
     struct grid grid = {.out = out, .terminal = terminal, .full = full};
@@ -258,6 +261,10 @@ void grid_put(struct buf *out, const struct table_layout *layout, const json_t *
     }
     if (!layout->vertical && grid.count > 0)
         put_horizontal(&grid, rows);
+
+    bool numbered = grid.labels.numbered;
+    kernel_labels_free(&grid.labels);
     buf_free(&grid.value);
     buf_free(&grid.cell);
+    return numbered;
 }

@@ -7,8 +7,9 @@
 #include "ctl/output/column.h"
 #include "ctl/output/terminal.h"
 
-/* With `full`, nothing is shortened or dropped, whatever the terminal's width. */
-void grid_put(struct buf *out, const struct table_layout *layout, const json_t *rows,
+/* With `full`, nothing is shortened or dropped, whatever the terminal's width. Returns whether
+ * a kernel got a number, to tell it from another with the same short name. */
+bool grid_put(struct buf *out, const struct table_layout *layout, const json_t *rows,
               const struct terminal *terminal, bool full);
 
 #endif

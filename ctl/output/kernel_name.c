@@ -1,5 +1,7 @@
 #include "ctl/output/kernel_name.h"
 
+#include <stdio.h>
+
 #include "base/arith.h"
 #include "base/array.h"
 #include "ctl/output/cxx_name.h"
@@ -227,4 +229,56 @@ void kernel_name_put_short(struct buf *out, const char *name, size_t width)
     out->failed |= head.failed || tail.failed;
     buf_free(&head);
     buf_free(&tail);
+}
+
+/* Returns how many have claimed the label now: 1 if it was free, and 0 without memory. */
+static json_int_t claim(struct kernel_labels *labels, struct buf *label)
+{
+    const char *text = buf_text(label);
+    json_int_t claims = json_integer_value(json_object_get(labels->claims, text)) + 1;
+    label->failed |= json_object_set_new_nocheck(labels->claims, text, json_integer(claims)) < 0;
+    return label->failed ? 0 : claims;
+}
+
+static void make_label(struct kernel_labels *labels, struct buf *label, const char *name)
+{
+    kernel_name_put_short(label, name, labels->width);
+    for (json_int_t number = claim(labels, label); number > 1; number++) {
+        char mark[sizeof(" #-9223372036854775808")];
+        size_t len = (size_t)snprintf(mark, sizeof(mark), " #%" JSON_INTEGER_FORMAT, number);
+        buf_clear(label);
+        kernel_name_put_short(label, name, labels->width - min_size(len, labels->width));
+        buf_puts(label, mark);
+        labels->numbered = true;
+        if (claim(labels, label) <= 1)
+            break;
+    }
+}
+
+void kernel_labels_put(struct kernel_labels *labels, struct buf *out, const char *identity,
+                       const char *name, size_t width)
+{
+    if (!labels->by_kernel || labels->width != width) {
+        kernel_labels_free(labels);
+        *labels = (struct kernel_labels){json_object(), json_object(), width, false};
+    }
+    const char *given = json_string_value(json_object_get(labels->by_kernel, identity));
+    if (given) {
+        buf_puts(out, given);
+        return;
+    }
+    struct buf label = {0};
+    make_label(labels, &label, name);
+    const char *text = buf_text(&label);
+    buf_puts(out, text);
+    int rc = json_object_set_new_nocheck(labels->by_kernel, identity, json_string_nocheck(text));
+    out->failed |= rc < 0 || label.failed;
+    buf_free(&label);
+}
+
+void kernel_labels_free(struct kernel_labels *labels)
+{
+    json_decref(labels->by_kernel);
+    json_decref(labels->claims);
+    *labels = (struct kernel_labels){0};
 }

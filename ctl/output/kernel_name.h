@@ -2,6 +2,8 @@
 #ifndef CTL_OUTPUT_KERNEL_NAME_H
 #define CTL_OUTPUT_KERNEL_NAME_H
 
+#include <jansson.h>
+
 #include "base/buf.h"
 
 /* The most telling form of a printable name that fits in `width` columns.
@@ -15,5 +17,20 @@
  *   vectorized_el...<MulFunctor<float>>
  *   MulFunctor */
 void kernel_name_put_short(struct buf *out, const char *name, size_t width);
+
+/* The short names that one table has given out. A zeroed one is empty. */
+struct kernel_labels {
+    json_t *by_kernel;
+    json_t *claims; /* for each text, how many kernels have asked for it */
+    size_t width;
+    bool numbered; /* whether any label has a number */
+};
+
+/* The short name, with " #2" and so on after it where another kernel has that text already. Each
+ * `identity` keeps its label for as long as the width stays the same. */
+void kernel_labels_put(struct kernel_labels *labels, struct buf *out, const char *identity,
+                       const char *name, size_t width);
+
+void kernel_labels_free(struct kernel_labels *labels);
 
 #endif

@@ -121,10 +121,13 @@ static void finish_text(struct table *table, const struct coverage *coverage)
     struct terminal terminal = terminal_of(table->style->stream);
     struct buf note = {0};
 
-    if (table->written)
-        grid_put(&table->out, layout, table->held, &terminal, table->style->full);
-    else if (layout->empty)
+    if (!table->written && layout->empty)
         terminal_put_wrapped(&table->out, layout->empty, 0, terminal.width);
+    if (table->written &&
+        grid_put(&table->out, layout, table->held, &terminal, table->style->full)) {
+        buf_puts(&note, "#N marks different kernels that look alike (--full shows whole names)");
+        put_note(table, &terminal, COLOUR_DIM, &note);
+    }
     if (table->left_out > 0) {
         buf_puts(&note, "... and ");
         units_put_count(&note, table->left_out);

@@ -49,6 +49,26 @@ LAUNCHES    TOTAL  SHARE     MEAN      P50      P99    OCC  ACHIEVED  KERNEL
     contains "$(COLUMNS=80 kstatctl kernels --full)" "$LONG"
 }
 
+@test "different kernels never look alike in a table, and one kernel always does" {
+    produce job '' duration=9 'name=scale(float*)' record=1 duration=8 'name=scale #2' record=1 \
+        duration=7 'name=scale(int*)' record=1 duration=1 'name=scale(float*)' grid=2 record=1 \
+        duration=2 "name=$LONG" record=1 duration=1 "name=${LONG/<4/<2}" record=1
+    for width in 40 80 200; do
+        for question in kernels 'kernels --by shape' launches; do
+            # shellcheck disable=SC2086 # a question is several words
+            COLUMNS=$width kstatctl $question >out
+            heading=$(head -1 out)
+            heading=${heading%KERNEL}
+            same "$(grep ' ns ' out | cut -c$((${#heading} + 1))- | sort -u | wc -l)" 5
+            contains "$(<out)" "#N marks different kernels"
+        done
+        (($(COLUMNS=$width kstatctl kernels | wc -L) <= width))
+    done
+    contains "$(kstatctl kernels)" "scale #3"
+    [[ $(kstatctl kernels --kernel 'scale(float' --by shape) != *'#'* ]]
+    [[ $(kstatctl kernels --kernel 'scale(' --full) != *'#'* ]]
+}
+
 @test "a table shows 20 rows and counts the rest, while JSON and CSV hold all" {
     for ((i = 0; i < 25; i++)); do
         names+=("name=kernel$i" record=1)
