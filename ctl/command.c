@@ -42,8 +42,7 @@ const struct command commands[] = {
         .run = command_launches,
         .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,
         .summary = "List single launches, earliest first",
-        .details = "JSON and CSV hold the whole record of each launch, and are streamed. For "
-                   "millions of launches, export is much faster.",
+        .details = "JSON and CSV hold the whole record of each launch, and are streamed.",
         .examples = "launches --pid 4242 --since 03:12 --until 03:13\n"
                     "launches --kernel nccl --format json --limit 1000\n",
     },

@@ -47,8 +47,7 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 
 *launches*
 	Single launches, earliest first. JSON and CSV have the fields of the
-	exports, and are streamed. For millions of launches, *export* is much
-	faster.
+	exports, and are streamed.
 
 *processes*
 	The most recent job first, by rank. The state is *running*, *closed*,

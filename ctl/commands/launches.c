@@ -2,42 +2,23 @@
 #include "base/array.h"
 #include "ctl/question.h"
 
-/* The fields of docs/formats.md, in its order. */
+/* Only for people: JSON and CSV are the export's own text, which is far faster to pass on than to
+ * parse and write again. */
 static const struct column columns[] = {
     {"kernel_name", "KERNEL", UNIT_KERNEL, 0},
     {"grid_dim", "GRID", UNIT_DIMS, 2},
     {"block_dim", "BLOCK", UNIT_DIMS, 2},
     {"shared_memory_bytes", "SMEM", UNIT_BYTES, 9},
     {"register_count", "REGS", UNIT_ID, 8},
-    {"elapsed_ms", NULL, UNIT_TEXT, 0},
     {"achieved_occupancy", "ACHIEVED", UNIT_FRACTION, 7},
     {"theoretical_occupancy", "OCC", UNIT_FRACTION, 6},
     {"start_ns", "START", UNIT_INSTANT, 0},
     {"duration_ns", "DURATION", UNIT_DURATION, 0},
-    {"raw_name", NULL, UNIT_TEXT, 0},
-    {"total_threads", NULL, UNIT_COUNT, 0},
-    {"cluster_dim", NULL, UNIT_DIMS, 0},
-    {"static_shared_bytes", NULL, UNIT_BYTES, 0},
-    {"dynamic_shared_bytes", NULL, UNIT_BYTES, 0},
-    {"local_memory_bytes", NULL, UNIT_BYTES, 0},
-    {"occupancy_limiters", NULL, UNIT_TEXT, 0},
     {"stream", "STREAM", UNIT_ID, 1},
-    {"correlation_id", NULL, UNIT_ID, 0},
-    {"graph_id", NULL, UNIT_ID, 0},
     {"gpu_index", "GPU", UNIT_ID, 1},
-    {"gpu_uuid", NULL, UNIT_TEXT, 0},
-    {"gpu_name", NULL, UNIT_TEXT, 0},
-    {"gpu_arch", NULL, UNIT_TEXT, 0},
-    {"gpu_sm_count", NULL, UNIT_COUNT, 0},
-    {"process", NULL, UNIT_ID, 0},
     {"pid", "PID", UNIT_ID, 3},
-    {"uid", NULL, UNIT_ID, 0},
     {"job", "JOB", UNIT_TEXT, 10},
     {"rank", "RANK", UNIT_ID, 4},
-    {"host", NULL, UNIT_TEXT, 0},
-    {"command", NULL, UNIT_TEXT, 0},
-    {"source", NULL, UNIT_TEXT, 0},
-    {"folded", NULL, UNIT_TEXT, 0},
 };
 
 static const struct table_layout layout = {columns, ARRAY_LEN(columns), "launches", NO_LAUNCHES,
@@ -68,6 +49,12 @@ static int list_page(void *context, const struct page *page, struct error *error
     return 0;
 }
 
+static int pass_page(void *context, const struct page *page, struct error *error)
+{
+    struct listing *listing = context;
+    return table_add_exported(listing->table, page->text, page->text_len, error);
+}
+
 int command_launches(struct invocation *invocation)
 {
     const struct table_style *style = &invocation->options.output;
@@ -77,12 +64,15 @@ int command_launches(struct invocation *invocation)
         return rc;
 
     int64_t limit = table_row_limit(style);
-    json_t *request = json_pack("{s:s}", "op", "launches");
+    bool for_people = style->format == FORMAT_TABLE;
+    json_t *request = json_pack("{s:s}", "op", for_people ? "launches" : "export");
+    if (!for_people)
+        row_set_text(&request, "format", style->format == FORMAT_JSON ? "json" : "csv");
     if (limit != LIMIT_NONE)
         row_set_number(&request, "limit", limit);
 
     struct coverage coverage = {0};
-    rc = question_ask(invocation, request, list_page, &listing, &coverage);
+    rc = question_ask(invocation, request, for_people ? list_page : pass_page, &listing, &coverage);
     if (rc == 0) {
         /* Short of the limit, the rest was in damaged chunks, which the coverage tells of. */
         if (listing.received == limit)

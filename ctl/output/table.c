@@ -9,6 +9,8 @@
 #include "ctl/output/stream.h"
 #include "ctl/output/units.h"
 
+#define JSON_OPENING "{\"rows\": "
+
 enum {
     DEFAULT_TEXT_ROWS = 20,
     FLUSH_BYTES = 64 * 1024,
@@ -21,6 +23,7 @@ struct table {
     struct buf out;
     int64_t written;
     int64_t left_out;
+    bool exported;
 };
 
 int64_t table_row_limit(const struct table_style *style)
@@ -41,7 +44,7 @@ int table_open(const struct table_style *style, const struct table_layout *layou
     }
     *table = (struct table){.style = style, .layout = layout, .held = held};
     if (style->format == FORMAT_JSON)
-        buf_puts(&table->out, "{\"rows\": [");
+        buf_puts(&table->out, JSON_OPENING "[");
     else if (style->format == FORMAT_CSV)
         exact_put_csv_header(&table->out, layout);
     *out = table;
@@ -98,6 +101,19 @@ int table_add(struct table *table, json_t *row, struct error *error)
     return table->out.len < FLUSH_BYTES && !table->out.failed ? 0 : flush(table, error);
 }
 
+int table_add_exported(struct table *table, const char *text, size_t len, struct error *error)
+{
+    bool is_json = table->style->format == FORMAT_JSON;
+    if (!table->exported) {
+        buf_clear(&table->out);
+        buf_puts(&table->out, is_json ? JSON_OPENING : "");
+        table->exported = true;
+    }
+    /* Only the last page of JSON ends its line, and the object goes on after it. */
+    buf_put(&table->out, text, len - (is_json && len && text[len - 1] == '\n'));
+    return flush(table, error);
+}
+
 void table_skip(struct table *table, int64_t rows)
 {
     table->left_out += rows;
@@ -143,7 +159,8 @@ static void finish_text(struct table *table, const struct coverage *coverage)
 
 static void finish_json(struct table *table, const struct coverage *coverage)
 {
-    buf_puts(&table->out, table->written ? "\n]" : "]");
+    if (!table->exported)
+        buf_puts(&table->out, table->written ? "\n]" : "]");
     if (coverage) {
         buf_puts(&table->out, ", \"coverage\": ");
         coverage_put_json(&table->out, coverage);

@@ -44,6 +44,10 @@ void table_free(struct table *table);
 /* Takes the reference to `row`. A key that it lacks is unknown. Rows past the limit are counted. */
 int table_add(struct table *table, json_t *row, struct error *error);
 
+/* In place of table_add(): the next page of an export in the table's format, JSON or CSV. It brings
+ * its own columns, brackets and header, and is not held to the limit. */
+int table_add_exported(struct table *table, const char *text, size_t len, struct error *error);
+
 /* Counts rows that exist but were never fetched. */
 void table_skip(struct table *table, int64_t rows);
 

@@ -85,6 +85,16 @@ selects() {
     same "$(kstatctl launches --format json | field start_ns)" $((T0 + 1))
 }
 
+@test "launches passes on the export's text, over many pages or none" {
+    produce many '' name=$'a,"b"\n' duration=1 record=20000
+    for job in many nothing; do
+        cmp <(kstatctl launches --job "$job" --format csv) <(kstatctl export --job "$job" --format csv)
+        kstatctl launches --job "$job" --format json >out
+        cmp <(sed '1d;$d' out) <(kstatctl export --job "$job" --format json | sed '1d;$d')
+        same "$(jq -c '[keys, .coverage.complete]' out)" '[["coverage","rows"],true]'
+    done
+}
+
 @test "integers above 2^63 stay bare and exact" {
     produce wide '' name=wide stream=18446744073709551615 grid=2147483647 grid_yz=65535 block=1024 record=1
     kstatctl launches --job wide --format json >out
