@@ -198,7 +198,7 @@ static int read_document(struct chrome *chrome)
     else
         while (rc == 0 && tokenizer_next(tokenizer) == TOKEN_KEY)
             rc = read_member(chrome);
-    if (rc == 0 && tokenizer_next(tokenizer) != TOKEN_END)
+    if (rc == 0 && !tokenizer_at_end(tokenizer))
         tokenizer_fail(tokenizer, -EBADMSG, "there is more after the end of the trace");
     if (rc == 0)
         rc = tokenizer->status;

@@ -153,7 +153,7 @@ static enum token read_word(struct tokenizer *tokenizer)
     }
     if (len == TOKENIZER_LOOKAHEAD)
         return tokenizer_fail(tokenizer, -EBADMSG, "a number or word is longer than 4,095 bytes");
-    if (input->at + len == input->end)
+    if (tokenizer->depth > 0 && input->at + len == input->end)
         input->at = input->end;
     return unexpected(tokenizer, "a value");
 }
@@ -257,6 +257,12 @@ enum token tokenizer_next(struct tokenizer *tokenizer)
         }
     }
     return read_value(tokenizer, next);
+}
+
+bool tokenizer_at_end(struct tokenizer *tokenizer)
+{
+    peek(tokenizer->input);
+    return tokenizer->input->at == tokenizer->input->end;
 }
 
 void tokenizer_leave(struct tokenizer *tokenizer)

@@ -65,6 +65,9 @@ void tokenizer_free(struct tokenizer *tokenizer);
 
 enum token tokenizer_next(struct tokenizer *tokenizer);
 
+/* Whether nothing but white space is left. */
+bool tokenizer_at_end(struct tokenizer *tokenizer);
+
 /* Whether the next value is of that kind. One of another is skipped. */
 bool tokenizer_enter(struct tokenizer *tokenizer, enum token kind);
 

@@ -165,3 +165,12 @@ END
     { trace "$(kernel a 1 1)" && trace "$(kernel b 1 1)"; } >two.json
     refused two.json "there is more after the end of the trace"
 }
+
+@test "text after a whole file is not taken for an early end" {
+    for rest in 'done' '"x' '}'; do
+        { trace "$(kernel a 1 1)" && printf %s "$rest"; } >more.json
+        refused more.json "line 4, column 1: there is more after the end of the trace"
+    done
+    printf '[{"kernel_name":"a","elapsed_ms":1}]done' >more.json
+    refused more.json "expected a value, found 'd'"
+}
