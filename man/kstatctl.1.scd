@@ -151,7 +151,8 @@ exports on standard error. The exit status is still 0.
 	Compressed if the name ends in _.gz_. The file is written under a temporary
 	name in the same folder and renamed once it is whole, so a failure or an
 	interrupt leaves an older file as it was. Pipes and devices are written
-	directly. The default, and *-*, is standard output.
+	directly, and a database is never replaced. The default, and *-*, is
+	standard output.
 
 *--split* rank
 	A file for each rank, with one time base for all. _trace.json.gz_ gives

@@ -130,10 +130,14 @@ ends_harmlessly() {
     same "$(files_in out) $(<out/a.json)" "a.json older"
 }
 
-@test "an export never replaces the database that it reads" {
+@test "an export never replaces a database" {
+    for file in kstat.db kstat.db-wal kstat.db-shm; do
+        run -1 kstatctl export -o "$file"
+        contains "$output" "$file holds a database"
+    done
     stop_daemon
     run -1 kstatctl export --db kstat.db -o ./kstat.db
-    contains "$output" "is the database"
+    contains "$output" "holds a database"
     same "$(ask '.rows[0].launches' summary --db kstat.db)" 12
 }
 
