@@ -73,7 +73,16 @@ static int read_outer_object(struct rows *rows, struct tokenizer *tokenizer)
                 return rc;
         }
     }
-    return has_rows ? tokenizer->status : add_launch(rows, tokenizer);
+    if (has_rows || tokenizer->status < 0)
+        return tokenizer->status;
+    if (draft_has(&rows->draft, FIELD_NAME) || draft_has(&rows->draft, FIELD_RAW_NAME))
+        return add_launch(rows, tokenizer);
+
+    /* Most likely the launches are wrapped in a key of the writer's own. */
+    error_format(tokenizer->error, "the object that ends there has no kernel_name: a list of "
+                                   "launches must be the whole file, or under the key \"rows\"");
+    input_locate(tokenizer->input, tokenizer->error);
+    return reading_refuse(rows->reading);
 }
 
 static int read_json(struct reading *reading)

@@ -119,6 +119,11 @@ END
     { sed '2{p;s/.*//;x;p;d};1h' clean.csv && echo 'Total,,,,,,,,,1235.75,,'; } | reads_as_clean
 }
 
+@test "launches under a key of another program's are told where they belong" {
+    echo '{"kernels": [{"kernel_name": "k", "elapsed_ms": 1}]}' >wrapped.json
+    refused wrapped.json 'must be the whole file, or under the key "rows"'
+}
+
 @test "a column that kstat does not know is named" {
     printf 'kernel_name,elapsed_ms,registres\nk,1,32\n' >typo.csv
     run -0 kstatctl import typo.csv
