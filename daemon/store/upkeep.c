@@ -26,6 +26,7 @@ struct upkeep {
     struct task_queue stop;
     pthread_t thread;
     atomic_bool interrupted;
+    int64_t place;
     bool failing;
 };
 
@@ -34,21 +35,26 @@ struct due_cell {
     int64_t minute;
 };
 
-/* In random order, so that cells that keep failing cannot hide the others. */
-static int find_due(struct db *db, int64_t now_ns, struct due_cell due[CELLS_A_ROUND])
+/* Goes on after the cell that was found last, so that a round's cost does not grow with the
+ * backlog, and cells that keep failing cannot hide the others. */
+static int find_due(struct db *db, int64_t now_ns, int64_t *place,
+                    struct due_cell due[CELLS_A_ROUND])
 {
     struct db_rows rows =
         db_query(db,
-                 "SELECT track_id, minute FROM cells INDEXED BY cells_pending"
+                 "SELECT track_id, minute, cells.id FROM cells INDEXED BY cells_pending"
                  " JOIN tracks ON tracks.id = track_id JOIN processes ON processes.id = process_id"
-                 " WHERE pending > 0 AND (state != 0 OR pending >= ?1 OR abs(?2 - arrived_ns) >= ?3"
-                 "  OR (?2 - arrived_ns >= ?4 AND minute < ?5)) ORDER BY random() LIMIT ?6",
+                 " WHERE pending > 0 AND cells.id > ?7"
+                 " AND (state != 0 OR pending >= ?1 OR abs(?2 - arrived_ns) >= ?3"
+                 "  OR (?2 - arrived_ns >= ?4 AND minute < ?5)) ORDER BY cells.id LIMIT ?6",
                  DB_ARGS(db_integer(BACKLOG), db_integer(now_ns), db_integer(LONG_QUIET_NS),
                          db_integer(QUIET_NS), db_integer(minute_of(now_ns - QUIET_NS)),
-                         db_integer(CELLS_A_ROUND)));
+                         db_integer(CELLS_A_ROUND), db_integer(*place)));
     int count = 0;
-    while (db_next(&rows))
+    while (db_next(&rows)) {
         due[count++] = (struct due_cell){db_integer_at(&rows, 0), db_integer_at(&rows, 1)};
+        *place = db_integer_at(&rows, 2);
+    }
     int rc = db_done(&rows, 0);
     return rc < 0 ? rc : count;
 }
@@ -75,11 +81,15 @@ static int roll_up(struct reader *reader, struct writer *writer, const struct du
     return rc;
 }
 
-int upkeep_round(struct db *db, struct writer *writer, int64_t now_ns)
+int upkeep_round(struct db *db, struct writer *writer, int64_t now_ns, int64_t *place)
 {
     struct due_cell due[CELLS_A_ROUND];
     struct reader reader = {.db = db};
-    int count = find_due(db, now_ns, due);
+    int count = find_due(db, now_ns, place, due);
+    if (count == 0 && *place) {
+        *place = 0;
+        count = find_due(db, now_ns, place, due);
+    }
     int failure = count < 0 ? count : 0;
     int done = 0;
 
@@ -107,7 +117,7 @@ static void *work_until_stopped(void *argument)
     struct task *none;
 
     for (int rc = 1; task_queue_take(&upkeep->stop, rc > 0 ? 0 : PERIOD_NS, &none);) {
-        rc = upkeep_round(upkeep->db, upkeep->writer, clock_wall_ns());
+        rc = upkeep_round(upkeep->db, upkeep->writer, clock_wall_ns(), &upkeep->place);
         note_health(upkeep, rc);
     }
     return NULL;
@@ -152,7 +162,7 @@ void upkeep_stop(struct upkeep *upkeep, bool finish)
     pthread_join(upkeep->thread, NULL);
 
     for (int rc = finish; rc > 0;) {
-        rc = upkeep_round(upkeep->db, upkeep->writer, UPKEEP_EVERYTHING);
+        rc = upkeep_round(upkeep->db, upkeep->writer, UPKEEP_EVERYTHING, &upkeep->place);
         note_health(upkeep, rc);
     }
     free_upkeep(upkeep);

@@ -17,7 +17,8 @@ int upkeep_start(struct store *store, struct writer *writer, struct upkeep **out
 void upkeep_stop(struct upkeep *upkeep, bool finish);
 
 /* One round of the thread's work: a pass over each of some cells that are due at `now_ns`, read
- * through `db`. Returns how many were done; or, if none was, the failure of one. */
-int upkeep_round(struct db *db, struct writer *writer, int64_t now_ns);
+ * through `db`. Returns how many were done; or, if none was, the failure of one.
+ * `place`, 0 at first, is where the next round goes on. */
+int upkeep_round(struct db *db, struct writer *writer, int64_t now_ns, int64_t *place);
 
 #endif

@@ -147,7 +147,7 @@ void rig_depart(struct rig *rig, uint32_t connection)
 void rig_roll_up(struct rig *rig, int64_t now_ns)
 {
     int rc;
-    while ((rc = upkeep_round(rig->db, rig->writer, now_ns)) > 0)
+    while ((rc = upkeep_round(rig->db, rig->writer, now_ns, &rig->upkeep_place)) > 0)
         continue;
     assert_int_equal(rc, 0);
 }

@@ -29,6 +29,7 @@ struct rig {
     struct producers *producers;
     struct db *db; /* reads */
     int64_t now_ns;
+    int64_t upkeep_place;
 
     int64_t positions[SENDERS];
     struct sent *sent;

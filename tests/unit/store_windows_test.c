@@ -1,6 +1,7 @@
 /* Rollups, chunks and a plain count over what was sent must agree for any window, at any stage of
  * rolling up, and whatever came late. */
 #include <stdlib.h>
+#include <time.h>
 
 #include "base/random.h"
 #include "daemon/store/aggregate.h"
@@ -212,7 +213,8 @@ static void rollups_and_chunks_agree_with_what_was_sent(void **state)
             if (next == 0)
                 rig_reopen(rig);
             else if (next == 1)
-                assert_true(upkeep_round(rig->db, rig->writer, UPKEEP_EVERYTHING) > 0);
+                assert_true(
+                    upkeep_round(rig->db, rig->writer, UPKEEP_EVERYTHING, &rig->upkeep_place) > 0);
             else if (next == 2)
                 rig_roll_up(rig, UPKEEP_EVERYTHING);
             check_windows(rig, &seed, 8);
@@ -350,6 +352,42 @@ static void the_ends_of_time_are_stored_and_found(void **state)
     check_windows(rig, &seed, 1);
 }
 
+static void send_a_launch_a_minute(struct rig *rig, int64_t minutes, int64_t duration_ns)
+{
+    struct launch launches[1000];
+    for (int64_t minute = 0; minute < minutes;) {
+        for (size_t i = 0; i < 1000; i++)
+            launches[i] = plain_launch(BASE_NS + minute++ * NS_PER_MINUTE, duration_ns);
+        rig_send(rig, 0, launches, 1000, 1000);
+    }
+}
+
+/* The least processor time that one of a few rounds takes. */
+static int64_t round_cost(struct rig *rig)
+{
+    int64_t least = INT64_MAX;
+    for (int i = 0; i < 10; i++) {
+        clock_t before = clock();
+        assert_true(upkeep_round(rig->db, rig->writer, UPKEEP_EVERYTHING, &rig->upkeep_place) > 0);
+        least = min_i64(least, clock() - before);
+    }
+    return least;
+}
+
+static void assert_rounds_stay_cheap(void **state, int64_t duration_ns)
+{
+    send_a_launch_a_minute(*state, 1000, duration_ns);
+    int64_t usual = round_cost(*state);
+    assert_int_equal(rig_teardown(state) | rig_setup(state), 0);
+    send_a_launch_a_minute(*state, 40000, duration_ns);
+    assert_in_range(round_cost(*state), 0, 4 * usual);
+}
+
+static void a_round_costs_the_same_however_many_minutes_wait(void **state)
+{
+    assert_rounds_stay_cheap(state, 10);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -359,6 +397,7 @@ int main(void)
         RIG_TEST(playback_survives_a_merge_between_its_slices),
         RIG_TEST(a_busy_minute_is_rolled_up_while_it_fills),
         RIG_TEST(the_ends_of_time_are_stored_and_found),
+        RIG_TEST(a_round_costs_the_same_however_many_minutes_wait),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
