@@ -6,6 +6,10 @@
 #include "base/hash.h"
 #include "daemon/store/scan.h"
 
+/* How far from its cell a rollup looks, whatever the launches last. A row that misses a longer
+ * launch has another basis than a query finds, and so is not believed. */
+#define RENEWAL_REACH_NS (15 * NS_PER_MINUTE)
+
 /* A pass over a group's minutes, in order. */
 struct walk {
     struct reader *reader;
@@ -129,6 +133,8 @@ static int measure_minute(struct walk *walk, const struct minute *minute, int64_
     int64_t known_ns = -1;
     if (before && (every_kernel || minute->end_ns <= walk->window.since_ns)) {
         known_ns = 0;
+    } else if (every_kernel && walk->covered_ns >= clip.until_ns) {
+        known_ns = clip.until_ns - clip.since_ns;
     } else if (whole && every_kernel) {
         int rc = find_kept(walk, minute, &known_ns);
         if (rc < 0)
@@ -204,9 +210,12 @@ static int renew_minute(struct walk *walk, const struct minute *minute, struct b
 int busy_renew(struct reader *reader, const struct busy_group *group, const struct cell *cell,
                struct busy_rows *out)
 {
+    int64_t reach_ns = min_i64(cell->end_ns, add_saturated(cell->last_ns, RENEWAL_REACH_NS));
     struct window window = {minute_start_ns(cell->minute),
-                            minute_start_ns(minute_of(cell->end_ns) + 1)};
-    struct walk walk = {reader, group, window, .covered_ns = 0};
+                            minute_start_ns(minute_of(reach_ns) + 1)};
+    struct busy_group near = *group;
+    near.longest_ns = min_i64(group->longest_ns, RENEWAL_REACH_NS);
+    struct walk walk = {reader, &near, window, .covered_ns = 0};
     int rc = walk_begin(&walk);
 
     for (size_t i = 0; rc == 0 && i < walk.cells.count;) {

@@ -34,8 +34,8 @@ struct busy_rows {
 int busy_measure(struct reader *reader, const struct busy_group *group, struct window window,
                  int64_t *busy_ns);
 
-/* Appends the rows to be kept now that `cell` is being rolled up: for its minute, and for the later
- * ones that its launches run into. It leaves out minutes that other cells are still adding to. */
+/* Appends the rows to be kept now that `cell` is being rolled up: for its minute, and for the next
+ * few that its launches run into. It leaves out minutes that other cells are still adding to. */
 int busy_renew(struct reader *reader, const struct busy_group *group, const struct cell *cell,
                struct busy_rows *out);
 

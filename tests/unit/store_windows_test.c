@@ -388,6 +388,24 @@ static void a_round_costs_the_same_however_many_minutes_wait(void **state)
     assert_rounds_stay_cheap(state, 10);
 }
 
+static void a_round_costs_the_same_however_long_launches_last(void **state)
+{
+    assert_rounds_stay_cheap(state, DURATION_MAX_NS);
+}
+
+static void a_launch_of_hours_is_busy_to_its_end(void **state)
+{
+    struct rig *rig = *state;
+    uint64_t seed = 7;
+    struct launch lasting =
+        plain_launch(BASE_NS - 3 * NS_PER_HOUR, 3 * NS_PER_HOUR + 200 * NS_PER_SECOND);
+
+    send_a_launch_a_minute(rig, 1000, 40 * NS_PER_SECOND);
+    rig_send(rig, 0, &lasting, 1, 1);
+    rig_roll_up(rig, UPKEEP_EVERYTHING);
+    check_windows(rig, &seed, 20);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -398,6 +416,8 @@ int main(void)
         RIG_TEST(a_busy_minute_is_rolled_up_while_it_fills),
         RIG_TEST(the_ends_of_time_are_stored_and_found),
         RIG_TEST(a_round_costs_the_same_however_many_minutes_wait),
+        RIG_TEST(a_round_costs_the_same_however_long_launches_last),
+        RIG_TEST(a_launch_of_hours_is_busy_to_its_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
