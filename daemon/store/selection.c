@@ -137,6 +137,7 @@ static int load_tracks(struct loading *loading, struct selected_process *owner)
     owner->first_track = selection->track_count;
     while (db_next(&rows)) {
         struct track track = read_track(loading, &rows);
+        owner->has_tracks = true;
         if (!gpu_matches(&track, loading->filter->gpu))
             continue;
         if (array_reserve(&selection->tracks, &selection->track_capacity,
@@ -224,8 +225,10 @@ static int load_process(struct loading *loading, struct db_rows *rows)
         add_hole(&found, selection->window, &hole);
     }
 
+    /* A process that vanished before it named any GPU may have used the wanted one. */
     int rc = load_tracks(loading, &found);
-    if (rc < 0 || (loading->filter->gpu && found.track_count == 0))
+    bool unplaced = process->state == PROCESS_NO_GOODBYE && !found.has_tracks;
+    if (rc < 0 || (loading->filter->gpu && found.track_count == 0 && !unplaced))
         return rc;
     rc = load_holes(loading, &found, ended_ns);
     if (rc == 0)

@@ -18,6 +18,7 @@ struct selected_process {
     struct process process;
     int64_t longest_ns;
     bool lived_in_window;
+    bool has_tracks; /* selected or not */
     struct hole_sum holes[HOLE_CAUSES];
     size_t first_track;
     size_t track_count;

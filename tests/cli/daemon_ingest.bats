@@ -22,6 +22,15 @@ load protocol
     wait_until shows '[false,0,"no_goodbye"]' '.coverage | [.complete, .dropped, .holes[].cause]' summary
 }
 
+@test "a producer that vanishes before it names a GPU may have used any" {
+    start_daemon
+    batch 1 0 "$(process early)" >early
+    batch 2 0 "$(process elsewhere)" "$(gpu 2 sm_90)" >elsewhere
+    ingest early elsewhere
+    wait_until shows 2 '.coverage.holes[].processes' summary
+    shows '[false,1]' '.coverage | [.complete, .holes[].processes]' summary --gpu 1
+}
+
 @test "a batch of another version is answered, not punished" {
     start_daemon
     printf 'KSTB\x02\x00 and then who knows' >future
