@@ -20,6 +20,7 @@ CREATE TABLE processes (
     seen_ns      INTEGER NOT NULL,
     gone_ns      INTEGER,                    -- when it was missed, if it said no goodbye
     end_ns       INTEGER,                    -- the latest end of its launches
+    behind_ns    INTEGER,                    -- the first start in its latest launches, if more may wait
     longest_ns   INTEGER NOT NULL DEFAULT 0, -- how far back a launch that is still running can start
     UNIQUE (uid, producer)
 ) STRICT;

@@ -14,6 +14,9 @@ enum {
     REMEMBERED_HANDLES_MAX = 1 << 20,
 
     ROLLED_BACK_HOLE_NUMBER = -1,
+
+    /* A longer batch may have ended for want of room: the longest name would not have fitted. */
+    CROWDED_BATCH_BYTES = WIRE_MESSAGE_MAX - KERNEL_NAME_MAX - 1024,
 };
 
 _Static_assert(WIRE_MESSAGE_MAX / sizeof(struct launch) <= CHUNK_LAUNCHES_MAX,
@@ -44,6 +47,7 @@ struct applying {
     int64_t stored;   /* the producer's position before this batch */
     int64_t position; /* that of the next record */
     size_t names;     /* name records passed */
+    int64_t first_ns; /* of the new launches; INT64_MAX if there are none */
     int64_t end_ns;
     int64_t longest_ns;
 };
@@ -207,6 +211,7 @@ static int take_launches(struct applying *applying, const struct wire_record *re
 
         launch->shape = (uint32_t)shape_id;
         launch->gpu = 0;
+        applying->first_ns = min_i64(applying->first_ns, launch->start_ns);
         applying->end_ns = max_i64(applying->end_ns, launch_end_ns(launch));
         applying->longest_ns = max_i64(applying->longest_ns, launch->duration_ns);
     }
@@ -258,17 +263,22 @@ static int take_records(struct applying *applying, struct bytes in)
     return rc;
 }
 
+/* A backlog is sent thread by thread, so what still waits can be as old as anything in the batch.
+ * A batch that brings no new launch says nothing about that. */
 static int save_process(struct applying *applying)
 {
+    bool crowded = applying->batch->len > CROWDED_BATCH_BYTES;
     return db_run(applying->db,
                   "UPDATE processes SET position = max(position, ?2), state = ?3, connection = ?4,"
                   " seen_ns = ?5, gone_ns = NULL, longest_ns = max(longest_ns, ?6),"
-                  " end_ns = ifnull(max(end_ns, ?7), ifnull(end_ns, ?7)) WHERE id = ?1",
+                  " end_ns = ifnull(max(end_ns, ?7), ifnull(end_ns, ?7)),"
+                  " behind_ns = iif(?7 IS NULL, behind_ns, ?8) WHERE id = ?1",
                   DB_ARGS(db_integer(applying->process_id), db_integer(applying->position),
                           db_integer(applying->state),
                           db_integer(applying->producers->run | applying->batch->connection),
                           db_integer(applying->now_ns), db_integer(applying->longest_ns),
-                          db_optional(applying->end_ns)));
+                          db_optional(applying->end_ns),
+                          db_optional(crowded ? applying->first_ns : UNKNOWN)));
 }
 
 static int store_batch(struct applying *applying, struct bytes records)
@@ -296,7 +306,8 @@ static int store_batch(struct applying *applying, struct bytes records)
 int producers_apply(struct producers *producers, struct db *db, const struct batch *batch,
                     int64_t now_ns, struct wire_ack *ack)
 {
-    struct applying applying = {producers, db, batch, .now_ns = now_ns, .end_ns = UNKNOWN};
+    struct applying applying = {
+        producers, db, batch, .now_ns = now_ns, .first_ns = INT64_MAX, .end_ns = UNKNOWN};
     struct bytes records = bytes_over(batch->data, batch->len);
     if (wire_read_header(&records, &applying.header) < 0)
         return -EBADMSG;

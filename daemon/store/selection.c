@@ -175,9 +175,12 @@ static int load_holes(struct loading *loading, struct selected_process *owner, i
 }
 
 /* What a process that vanished may have taken with it. An import is sent in no order of time. */
-static struct hole goodbye_hole(const struct process *process, int64_t end_ns, int64_t ended_ns)
+static struct hole goodbye_hole(const struct process *process, int64_t behind_ns, int64_t end_ns,
+                                int64_t ended_ns)
 {
     int64_t heard_ns = end_ns < 0 ? process->connected_ns : min_i64(end_ns, process->seen_ns);
+    if (behind_ns >= 0)
+        heard_ns = min_i64(heard_ns, behind_ns);
     return (struct hole){
         .first_ns = process->imported ? 0 : max_i64(heard_ns - DISORDER_NS, 0),
         .last_ns = max_i64(end_ns, ended_ns),
@@ -221,7 +224,8 @@ static int load_process(struct loading *loading, struct db_rows *rows)
     found.lived_in_window =
         !process->imported && touches(selection->window, process->connected_ns, ended_ns);
     if (process->state == PROCESS_NO_GOODBYE) {
-        struct hole hole = goodbye_hole(process, db_integer_at(rows, 13), ended_ns);
+        struct hole hole =
+            goodbye_hole(process, db_integer_at(rows, 15), db_integer_at(rows, 13), ended_ns);
         add_hole(&found, selection->window, &hole);
     }
 
@@ -257,7 +261,7 @@ int selection_load(struct selection *selection, struct db *db, const struct filt
     struct db_rows rows = db_query(
         db,
         "SELECT id, uid, pid, rank, job, command, host, source, imported, state, connected_ns,"
-        " seen_ns, longest_ns, end_ns, gone_ns FROM processes"
+        " seen_ns, longest_ns, end_ns, gone_ns, behind_ns FROM processes"
         " WHERE (?1 IS NULL OR uid = ?1) AND (?2 IS NULL OR pid = ?2)"
         " AND (?3 IS NULL OR ifnull(rank, -1) = ?3) AND (NOT ?4 OR job IS ?5)"
         " AND (state = 0 OR end_ns >= ?6 OR seen_ns >= ?6 OR gone_ns >= ?6"

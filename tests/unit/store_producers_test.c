@@ -217,6 +217,23 @@ static void a_process_is_missing_from_its_disconnection_until_it_returns(void **
     assert_int_equal(holes_between(rig, HOLE_NO_GOODBYE, 0, 99).processes, 1);
 }
 
+static void a_process_that_dies_amid_a_backlog_is_missing_from_that_far_back(void **state)
+{
+    struct rig *rig = *state;
+    begin_run(rig, 0, 2000);
+    rig->now_ns += 2000 * NS_PER_SECOND;
+    assert_answer(rig, WIRE_STORED, 2000);
+    begin_run(rig, 2000, 0);
+    assert_answer(rig, WIRE_STORED, 2000);
+    rig_depart(rig, 1);
+    assert_int_equal(holes_between(rig, HOLE_NO_GOODBYE, 10, 20).processes, 1);
+
+    begin_run(rig, 2000, 1);
+    assert_answer(rig, WIRE_STORED, 2001);
+    rig_depart(rig, 1);
+    assert_int_equal(holes_between(rig, HOLE_NO_GOODBYE, 0, 1990).processes, 0);
+}
+
 static void a_repeat_after_goodbye_leaves_the_process_ended(void **state)
 {
     struct rig *rig = *state;
@@ -296,6 +313,7 @@ int main(void)
         RIG_TEST(a_hole_grows_and_counts_only_where_it_is),
         RIG_TEST(an_open_hole_ends_with_its_process),
         RIG_TEST(a_process_is_missing_from_its_disconnection_until_it_returns),
+        RIG_TEST(a_process_that_dies_amid_a_backlog_is_missing_from_that_far_back),
         RIG_TEST(a_repeat_after_goodbye_leaves_the_process_ended),
         RIG_TEST(a_minute_is_rolled_up_once_it_is_over_and_quiet),
         RIG_TEST(a_damaged_chunk_is_reported_before_and_after_its_rollup),
