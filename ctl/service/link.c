@@ -28,6 +28,7 @@ struct link {
     nng_socket socket;
     char url[sizeof(SCHEME) - 1 + sizeof(((struct sockaddr_un *)0)->sun_path)];
     uint32_t requests;
+    uint32_t replies;
     atomic_bool lost;
     bool stalled;
 };
@@ -155,6 +156,7 @@ static int poll_reply(struct link *link, uint32_t *id, struct buf *reply)
     if (rv != 0)
         return errno_of(rv);
 
+    link->replies++;
     (void)nng_msg_header_trim_u32(message, id);
     buf_clear(reply);
     buf_put(reply, nng_msg_body(message), nng_msg_len(message));
@@ -219,6 +221,10 @@ int link_open(const char *socket_dir, struct link **out)
 
 void link_close(struct link *link)
 {
+    /* nng can deadlock if it closes a socket while a reply is coming in, so that is left to exit.
+     */
+    if (link && link->replies != link->requests && !link->lost)
+        return;
     if (link && nng_socket_id(link->socket) > 0)
         nng_close(link->socket);
     free(link);

@@ -9,7 +9,7 @@
 #include "daemon/store/producers.h"
 
 enum {
-    BATCHES_MAX = 128, /* taken and not yet acknowledged: 16 MiB at the most */
+    BATCHES_MAX = 1, /* of one connection, taken and not yet acknowledged */
     RETRY_MS = 1000,
 };
 
@@ -55,14 +55,14 @@ static void reject(struct ingest *ingest, struct request *request)
                  "'kstatctl status' counts them all",
                  request->peer.pid, request->peer.uid);
     }
-    endpoint_reject(request);
+    request_reject(request);
 }
 
 static void acknowledge(struct request *request, const struct wire_ack *ack)
 {
     uint8_t bytes[WIRE_ACK_SIZE];
     wire_write_ack(bytes, ack);
-    endpoint_reply(request, bytes, sizeof(bytes));
+    request_reply(request, bytes, sizeof(bytes));
 }
 
 static void answer_arrival(struct task *task)

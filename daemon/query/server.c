@@ -6,7 +6,7 @@
 #include "daemon/query/cursors.h"
 
 enum {
-    REQUESTS_MAX = 64,
+    REQUESTS_MAX = 4, /* of one connection: a ping must get past a long query */
     IDLE_CONNECTIONS_MAX = 4,
     EXPIRY_PERIOD_MS = 60 * 1000,
 };
@@ -59,9 +59,9 @@ static void reply_error(struct request *request, int rc, const char *message)
     text_put_json(&reply, message, strlen(message));
     buf_puts(&reply, "}}\n");
     if (reply.failed)
-        endpoint_reply(request, fallback, strlen(fallback));
+        request_reply(request, fallback, strlen(fallback));
     else
-        endpoint_reply(request, reply.data, reply.len);
+        request_reply(request, reply.data, reply.len);
     buf_free(&reply);
 }
 
@@ -117,7 +117,7 @@ static void send_page(uv_work_t *work, int status)
     if (rc < 0)
         reply_error(turn->request, rc, answer->error.text);
     else
-        endpoint_reply(turn->request, turn->page.data, turn->page.len);
+        request_reply(turn->request, turn->page.data, turn->page.len);
 
     if (rc <= 0)
         answer_free(answer);

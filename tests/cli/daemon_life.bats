@@ -113,6 +113,37 @@ END
     shows 1 '.rows[0].launches' summary
 }
 
+# start_rude_peers ROUNDS
+start_rude_peers() {
+    batch 1 0 "$(process j)" "$(kernel 1 _Z3addPfi)" "$(launch 1 1000 10)" >ingest.bin
+    echo '{"op": "export"}' >query.bin
+    rude=()
+    for name in ingest query ingest query; do
+        "$KSTAT_BUILD/tests/tools/rude_peer" "run/$name.sock" "$name.bin" "$1" 3>&- &
+        rude+=($!)
+    done
+}
+
+has_no_peers() {
+    (($(find "/proc/$DAEMON_PID/fd" -lname 'socket:*' | wc -l) <= 3))
+}
+
+@test "peers that hang up at any byte leave nothing behind, and do not hold up a stop" {
+    start_daemon
+    start_rude_peers 1500
+    wait "${rude[@]}"
+    wait_until has_no_peers
+    shows '[0,0,1]' '.rows[0] | [.clients, .bad_messages, .stored_launches]' status
+
+    start_rude_peers 100000
+    wait_until shows true '.rows[0].clients > 0' status
+    kill -TERM "$DAEMON_PID"
+    wait_until test ! -e kstat.db-wal
+    wait "$DAEMON_PID"
+    wait "${rude[@]}"
+    DAEMON_PID=
+}
+
 @test "a foreign or newer database is refused untouched" {
     start_daemon
     stop_daemon

@@ -1,0 +1,61 @@
+/* nng's REP protocol on one of nng's byte streams. docs/protocol.md has the framing.
+ *
+ * nng's own REP socket cannot be left running for months. In 1.5.2, a peer that hangs up before the
+ * greeting ends the listener (nanomsg/nng#1518), and closing a connection in the middle of a
+ * message can deadlock the thread that closes them all (nanomsg/nng#1813 reports the like
+ * of 1.7.3). It also cannot tell an oversized message from a goodbye. Its streams have none of
+ * that, as long as no transfer starts after a close.
+ *
+ * Everything here is for the loop's thread. */
+#ifndef DAEMON_CONNECTION_H
+#define DAEMON_CONNECTION_H
+
+#include "daemon/mailbox.h"
+
+struct nng_stream;
+struct connection;
+
+struct peer {
+    uint32_t connection; /* never 0 */
+    int64_t uid;
+    int64_t pid; /* 0 if the peer is in a pid namespace that kstatd cannot see */
+};
+
+/* Any thread may read a request until it is answered or rejected. */
+struct request {
+    struct peer peer;
+    const void *data;
+    size_t len;
+};
+
+/* What the connections of one socket share. */
+struct connection_host {
+    struct mailbox *mailbox;
+    size_t message_max;  /* a longer one costs its sender the connection */
+    size_t requests_max; /* with so many replies not yet sent, a connection is not read */
+
+    /* Each request gets one request_reply() or request_reject(), at once or later. */
+    void (*on_request)(struct connection_host *host, struct request *request);
+
+    /* The connection has ended, all its requests have been answered, and it is about to be freed.
+     */
+    void (*on_gone)(struct connection_host *host, uint32_t connection);
+
+    size_t unanswered;
+    _Atomic int64_t bad_messages;
+};
+
+/* Takes ownership of the stream, also if it fails. The connection frees itself. */
+int connection_open(struct connection_host *host, struct nng_stream *stream,
+                    const struct peer *peer, struct connection **out);
+
+/* It is gone only later, from the loop. */
+void connection_hang_up(struct connection *connection);
+
+void request_reply(struct request *request, const void *data, size_t len);
+
+/* Ends the sender's connection with no reply. The second counts a bad message too. */
+void request_drop(struct request *request);
+void request_reject(struct request *request);
+
+#endif
