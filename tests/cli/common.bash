@@ -57,11 +57,16 @@ start_daemon() {
     wait_until daemon_answers
 }
 
+has_ended() {
+    ! grep -qs '^State:.[^Z]' "/proc/$1/status"
+}
+
 # Fails unless the daemon exits with status 0, which is also how a sanitizer's report is noticed.
 stop_daemon() {
     local pid=$DAEMON_PID
     DAEMON_PID=
     kill -TERM "$pid"
+    wait_until has_ended "$pid" || kill -KILL "$pid"
     wait "$pid"
 }
 

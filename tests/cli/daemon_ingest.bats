@@ -24,9 +24,9 @@ load protocol
 
 @test "a producer that vanishes before it names a GPU may have used any" {
     start_daemon
-    batch 1 0 "$(process early)" >early
-    batch 2 0 "$(process elsewhere)" "$(gpu 2 sm_90)" >elsewhere
-    ingest early elsewhere
+    batch 1 0 "$(process early)" >first
+    batch 2 0 "$(process elsewhere)" "$(gpu 2 sm_90)" >second
+    ingest first second
     wait_until shows 2 '.coverage.holes[].processes' summary
     shows '[false,1]' '.coverage | [.complete, .holes[].processes]' summary --gpu 1
 }

@@ -137,11 +137,8 @@ has_no_peers() {
 
     start_rude_peers 100000
     wait_until shows true '.rows[0].clients > 0' status
-    kill -TERM "$DAEMON_PID"
-    wait_until test ! -e kstat.db-wal
-    wait "$DAEMON_PID"
+    stop_daemon
     wait "${rude[@]}"
-    DAEMON_PID=
 }
 
 @test "a foreign or newer database is refused untouched" {
