@@ -53,8 +53,7 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 
 *launches*
 	Single launches, earliest first. JSON and CSV have the fields of the
-	exports, and are streamed. For millions of launches, *export* is much
-	faster.
+	exports, and are streamed.
 
 *processes*
 	The most recent job first, by rank. The state is *running*, *closed*,
@@ -139,8 +138,9 @@ offset follows it:
 	A table fits the terminal: it leaves out its least important columns and
 	shortens names. A C++ name loses its parameters and namespaces, and a
 	generic launcher such as PyTorch's elementwise_kernel keeps the operation
-	that it applies. An unknown value is *-*, and a column of nothing else is
-	usually left out.
+	that it applies. Different kernels that would look alike get *#2*, *#3* and
+	so on, which hold only within that table. An unknown value is *-*, and a
+	column of nothing else is usually left out.
 
 	JSON is one object, with *rows* and, for commands that read launches,
 	*coverage*. Times are integer nanoseconds, occupancy is a fraction from 0
@@ -253,7 +253,8 @@ checks against a private one.
 	Compressed if the name ends in _.gz_. The file is written under a temporary
 	name in the same folder and renamed once it is whole, so a failure or an
 	interrupt leaves an older file as it was. Pipes and devices are written
-	directly. The default, and *-*, is standard output.
+	directly, and a database is never replaced. The default, and *-*, is
+	standard output.
 
 *--split* rank
 	A file for each rank, with one time base for all. _trace.json.gz_ gives
