@@ -8,7 +8,7 @@ set -euo pipefail
 source "$(dirname "$0")/../../scripts/setup.bash"
 
 HERE=$ROOT/tests/gpu
-MAX_BYTES=${KSTAT_BUNDLE_MAX_BYTES:-$((60 * 1024 * 1024))}
+MAX_BYTES=$((60 * 1024 * 1024))
 GLIBC='^(ld-linux.*|lib(c|m|dl|rt|pthread|util|resolv)\.so\..*)$'
 
 copy_kstat() {

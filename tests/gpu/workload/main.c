@@ -20,7 +20,7 @@
 
 enum {
     MODULE_MAX = 16 * 1024 * 1024,
-    GATE_NS = 1000 * 1000,
+    GATE_NS = 5 * 1000 * 1000,
     FLUSH_MS = 10 * 1000,
     DYNAMIC_SHARED_GRANTED = 8 * 1024, /* without opting in, even beside the largest static array */
 };

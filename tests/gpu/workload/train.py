@@ -66,7 +66,7 @@ class Trainer:
             self.optimizer.zero_grad(set_to_none=True)
             with torch.autocast(self.device, dtype=self.precision):
                 outputs = self.model(inputs)
-            torch.nn.functional.mse_loss(outputs.float(), self.targets).backward()
+            torch.autograd.backward(torch.nn.functional.mse_loss(outputs.float(), self.targets))
             self.optimizer.step()
         self.wait()
         elapsed_ns = time.perf_counter_ns() - started_ns
