@@ -140,7 +140,8 @@ and are stored. A negative _timeout_ms_ waits without limit.
 *Call it before destroying or resetting a context.* Until then that thread uses
 the context, and CUDA does not define what happens to a call that overlaps the
 destruction. The thread checks the context before each round of calls, and stops
-when it is gone.
+when it is gone. With nothing pending it makes no call, except that check when
+another context has its first launch.
 
 ## What is not recorded
 

@@ -1,4 +1,5 @@
 # Shared by the tests of <kstat/cuda.h>: the Driver API program with its launches wrapped.
+# shellcheck disable=SC2034 # the tests and client.bash read these
 
 load cuda
 
