@@ -78,6 +78,7 @@ def check_gpu(rig: Rig, source: Source) -> None:
     Launch(wrapped=source.wrapped).select(workload)
     workload.ask("loop", "kernel", 1)
     workload.finish()
+    rig.expect_whole(workload, source.stored_as)
     gpu, rows = rig.gpu(), rig.rows("gpus", workload)
     if not rig.same("GPUs", len(rows), 1):
         return

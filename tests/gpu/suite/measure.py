@@ -45,6 +45,8 @@ def time_run(rig: Rig, name: str, run: Run, launches: int) -> int | None:
     stored = rig.count(workload, *window(span))
     rig.figures.setdefault("runs", []).append({"variant": name, "stored": stored, **span})
     if not rig.same(f"{name}: a run does not count, launches stored", stored, launches):
+        for row in rig.rows("processes", workload):
+            rig.problems.append(f"{row['dropped']} dropped, holes {row['holes']}, {row['note']}")
         return None
     return int(span["elapsed_ns"])
 
