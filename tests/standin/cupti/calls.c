@@ -20,7 +20,7 @@ static atomic_bool ended;
 static atomic_bool subscribed;
 static atomic_bool registered;
 static atomic_bool profiled;
-static _Thread_local bool is_profiler;
+static THREAD_LOCAL bool is_profiler;
 static cupti_clock *_Atomic own_clock;
 static _Atomic uint64_t kinds;
 static atomic_long dumps;

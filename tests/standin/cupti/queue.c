@@ -16,7 +16,7 @@ struct buffer {
     struct buffer *older;
 };
 
-_Thread_local bool in_callback;
+THREAD_LOCAL bool in_callback;
 atomic_size_t dropped;
 
 static pthread_mutex_t delivering = PTHREAD_MUTEX_INITIALIZER;
@@ -36,7 +36,7 @@ static bool request(size_t needed)
 {
     struct buffer lent = {.older = newest};
     in_callback = true;
-    on_request(&lent.data, &lent.size, &lent.records_left);
+    atomic_load(&on_request)(&lent.data, &lent.size, &lent.records_left);
     in_callback = false;
     if (!lent.data || (uintptr_t)lent.data % 8)
         standin_violation("an activity buffer is NULL or not aligned to 8 bytes");
@@ -61,7 +61,7 @@ static void deliver(struct buffer *buffer, int64_t now_ns)
         entry_write(entry, at, now_ns);
 
     in_callback = true;
-    on_completion(NULL, 0, buffer->data, buffer->size, buffer->used);
+    atomic_load(&on_completion)(NULL, 0, buffer->data, buffer->size, buffer->used);
     in_callback = false;
 
     while (buffer->last) {

@@ -9,6 +9,9 @@
 #include "tests/standin/libcupti.h"
 #include "tests/standin/observer.h"
 
+/* LeakSanitizer can crash on the thread-local block that a dlopen()ed library gets otherwise. */
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
 #pragma GCC visibility push(hidden)
 
 /* A record before it is written to a buffer. */
@@ -38,7 +41,7 @@ void describe_devices(void);
 void entry_write(struct entry *entry, uint8_t *to, int64_t now_ns);
 
 /* queue.c */
-extern _Thread_local bool in_callback;
+extern THREAD_LOCAL bool in_callback;
 extern atomic_size_t dropped;
 
 /* Returns the callback that was there before. */
