@@ -49,7 +49,7 @@ struct model {
     uint32_t shape; /* the number of the last launch's */
     uint64_t start;
     uint64_t lane_end[LANES]; /* where the last launch ended, by a hash of its stream */
-    struct launch last;
+    struct launch last;       /* only the fields that are guessed from it */
 };
 
 static void model_init(struct model *model, struct shape_history *shapes, int64_t origin_ns,
@@ -98,7 +98,13 @@ static inline void learn(struct model *model, uint32_t shape, const struct launc
     model->shape = shape;
     model->start = start;
     *lane_of(model, launch->stream) = start + duration - (duration > 0);
-    model->last = *launch;
+
+    /* Field by field: copying a struct that was just written in parts stalls the processor. */
+    model->last.start_ns = launch->start_ns;
+    model->last.stream = launch->stream;
+    model->last.correlation_id = launch->correlation_id;
+    model->last.graph_id = launch->graph_id;
+    model->last.flags = launch->flags;
 }
 
 static int reserve_shapes(struct chunk_codec *codec, size_t launches)
@@ -291,7 +297,7 @@ static inline bool get_launch(struct model *model, struct column_reader *columns
     uint64_t start = get_miss(&columns[COLUMN_START], guess_start(model, stream));
     uint64_t duration = get_miss(&columns[COLUMN_DURATION], history->duration);
 
-    struct launch launch = {
+    *out = (struct launch){
         .start_ns = (int64_t)((uint64_t)model->origin_ns + start * model->unit_ns),
         .duration_ns = duration ? (int64_t)((duration - 1) * model->unit_ns) : UNKNOWN,
         .stream = stream,
@@ -302,10 +308,8 @@ static inline bool get_launch(struct model *model, struct column_reader *columns
         .achieved = (int32_t)get_miss(&columns[COLUMN_ACHIEVED], (uint64_t)history->achieved),
         .flags = (uint16_t)get_miss(&columns[COLUMN_FLAGS], model->last.flags),
     };
-    bool valid =
-        launch.shape && launch_is_valid(&launch) && launch.start_ns >= model->last.start_ns;
-    learn(model, shape, &launch, start, duration);
-    *out = launch;
+    bool valid = out->shape && launch_is_valid(out) && out->start_ns >= model->last.start_ns;
+    learn(model, shape, out, start, duration);
     return valid;
 }
 
