@@ -1,25 +1,33 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/client/include \
-	-DKSTAT_VERSION='"$(PACKAGE_VERSION)"' -DSYSCONFDIR='"$(sysconfdir)"' -DSBINDIR='"$(sbindir)"' \
-	$(UV_CFLAGS) $(SQLITE_CFLAGS) $(ZSTD_CFLAGS) $(JANSSON_CFLAGS) $(INIH_CFLAGS) $(ZLIB_CFLAGS) \
-	$(CMOCKA_CFLAGS)
+	-DKSTAT_VERSION='"$(PACKAGE_VERSION)"' -DSYSCONFDIR='"$(sysconfdir)"' \
+	-DSBINDIR='"$(sbindir)"' $(UV_CFLAGS) $(SQLITE_CFLAGS) $(ZSTD_CFLAGS) $(JANSSON_CFLAGS) \
+	$(INIH_CFLAGS) $(ZLIB_CFLAGS) $(CMOCKA_CFLAGS) -DPKGLIBDIR='"$(pkglibdir)"'
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2
 
-bin_PROGRAMS =
-sbin_PROGRAMS =
-noinst_PROGRAMS =
-EXTRA_PROGRAMS =
-noinst_LIBRARIES = libcommon.a
-check_PROGRAMS = $(unit_tests)
-unit_tests =
-cli_tests =
-manuals =
-CLEANFILES =
-EXTRA_DIST = LICENSE README.md docs tests/cli/common.bash $(cli_tests) $(manuals:=.scd)
+# ---- What is built
 
-# ---- base and proto
+bin_PROGRAMS = kstatctl
+sbin_PROGRAMS = kstatd
+lib_LTLIBRARIES = libkstat.la
+lib_LIBRARIES = libkstat.a
+injectdir = $(libdir)/kstat
+inject_LTLIBRARIES = libkstat-inject.la
+pkginclude_HEADERS = client/include/kstat/kstat.h client/include/kstat/cuda.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = kstat.pc
+manuals = man/libkstat.3 man/kstatd.8 man/kstatctl.1
 
+noinst_PROGRAMS = examples/record examples/simulate examples/saxpy
+noinst_LIBRARIES = libcommon.a libgpu.a libdaemon.a libctl.a
+noinst_LTLIBRARIES = libclient.la libdriver.la libwrappers.la
+
+CLEANFILES = $(manuals) client/libkstat.o compile_flags.txt kstat.pc sql/migrations.c
+
+# ---- Shared parts
+
+cupti_sources = driver/cupti.c driver/cupti.h driver/cupti_search.c driver/cupti_search.h
 libcommon_a_SOURCES = \
 	base/arith.h \
 	base/array.c base/array.h \
@@ -31,41 +39,568 @@ libcommon_a_SOURCES = \
 	base/hash.h \
 	base/histogram.c base/histogram.h \
 	base/idmap.c base/idmap.h \
+	base/parse.c base/parse.h \
+	base/parse_time.c base/parse_time.h \
+	base/random.h \
 	base/text.c base/text.h \
+	proto/environment.h \
 	proto/query.c proto/query.h \
 	proto/record.c proto/record.h \
 	proto/stats.c proto/stats.h \
-	proto/wire.c proto/wire.h
+	proto/wire.c proto/wire.h \
+	$(cupti_sources)
 
-include mk/client.am
-include mk/gpu.am
-include mk/daemon.am
-include mk/ctl.am
-include mk/import.am
-include mk/project.am
-include mk/driver.am
-include mk/inject.am
-include mk/run.am
-include mk/hardware.am
+libgpu_a_SOURCES = gpu/arch.c gpu/arch.h gpu/occupancy.c gpu/occupancy.h
 
-# ---- Manual pages
+libdriver_la_SOURCES = driver/cuda.c driver/cuda.h driver/device.c driver/device.h
+
+# ---- libkstat
+
+# Its code, for the programs of this tree, for both installed libraries and for the injection.
+libclient_la_CFLAGS = $(AM_CFLAGS) -fno-semantic-interposition
+libclient_la_LIBADD = libdriver.la
+libclient_la_SOURCES = \
+	base/parse.c \
+	client/bell.c client/bell.h \
+	client/catalog.c client/catalog.h \
+	client/channel.c client/channel.h \
+	client/claim.c client/claim.h \
+	client/client.c client/client.h \
+	client/control.c \
+	client/delivery.c client/delivery.h \
+	client/handles.c client/handles.h \
+	client/hot.h \
+	client/label.h \
+	client/lanes.c client/lanes.h \
+	client/ledger.c client/ledger.h \
+	client/lock.c client/lock.h \
+	client/outbox.c client/outbox.h \
+	client/pace.c client/pace.h \
+	client/pool.c client/pool.h \
+	client/recording.c \
+	client/roster.c client/roster.h \
+	client/sender.c client/sender.h \
+	client/setup.c client/setup.h \
+	client/source.c client/source.h \
+	client/thread.c client/thread.h \
+	proto/record.c \
+	proto/wire.c
+
+# The launch wrappers, which only the two installed libraries hold.
+libwrappers_la_CFLAGS = $(libclient_la_CFLAGS)
+libwrappers_la_SOURCES = \
+	client/cuda/anchor.c client/cuda/anchor.h \
+	client/cuda/function.c client/cuda/function.h \
+	client/cuda/poller.c client/cuda/poller.h \
+	client/cuda/session.c client/cuda/session.h \
+	client/cuda/tracker.c client/cuda/tracker.h \
+	client/cuda/watch.c client/cuda/watch.h \
+	client/cuda/wrappers.c
+
+# It never unloads: its threads and its hooks for fork and thread exit would be left without code.
+libkstat_la_SOURCES =
+libkstat_la_LIBADD = libclient.la libwrappers.la
+libkstat_la_LDFLAGS = -shared -version-info 0:0:0 -Wl,-z,nodelete \
+	-Wl,--version-script=$(srcdir)/client/libkstat.map
+EXTRA_libkstat_la_DEPENDENCIES = client/libkstat.map
+
+# The static library is one object in which only kstat_* is global, so that no inner name can clash
+# with the program's. Link-time optimisation has its own symbol table, which has to go.
+libkstat_a_SOURCES =
+libkstat_a_LIBADD = client/libkstat.o
+
+client/libkstat.o: libclient.la libwrappers.la
+	$(AM_V_GEN)$(CC) -r -nostdlib -fno-lto -o $@.tmp -Wl,--whole-archive .libs/libclient.a \
+		.libs/libwrappers.a && \
+	$(OBJCOPY) --wildcard --keep-global-symbol='kstat_*' --remove-section='.gnu.*lto_*' \
+		$@.tmp $@ && rm $@.tmp
+
+kstat.pc: client/kstat.pc.in Makefile
+	$(AM_V_GEN)$(SED) -e 's|@prefix[@]|$(prefix)|' -e 's|@libdir[@]|$(libdir)|' \
+		-e 's|@includedir[@]|$(includedir)|' -e 's|@version[@]|$(PACKAGE_VERSION)|' \
+		$(srcdir)/client/kstat.pc.in >$@
+
+# ---- The injection
+
+libkstat_inject_la_SOURCES = \
+	base/error.c \
+	base/parse_time.c \
+	client/inject/buffers.c client/inject/buffers.h \
+	client/inject/claim.c \
+	client/inject/imports.c client/inject/imports.h \
+	client/inject/main.c \
+	client/inject/records.c client/inject/records.h \
+	client/inject/session.c client/inject/session.h \
+	client/inject/settings.c client/inject/settings.h \
+	client/inject/tenure.c client/inject/tenure.h \
+	client/inject/tracer.c client/inject/tracer.h \
+	driver/cupti_records.h \
+	$(cupti_sources)
+libkstat_inject_la_CFLAGS = $(libclient_la_CFLAGS)
+libkstat_inject_la_LIBADD = libclient.la
+libkstat_inject_la_LDFLAGS = -module -shared -avoid-version -Wl,-z,nodelete \
+	-Wl,--version-script=$(srcdir)/client/inject/inject.map
+EXTRA_libkstat_inject_la_DEPENDENCIES = client/inject/inject.map
+
+# ---- kstatd
+
+migrations = sql/001-schema.sql
+
+sql/migrations.c: sql/embed.awk $(migrations)
+	$(AM_V_GEN)$(MKDIR_P) sql && (cd $(srcdir) && $(AWK) -f sql/embed.awk $(migrations)) >$@.tmp && \
+		mv $@.tmp $@
+
+nodist_libdaemon_a_SOURCES = sql/migrations.c
+libdaemon_a_SOURCES = \
+	daemon/config_file.c daemon/config_file.h \
+	daemon/connection.c daemon/connection.h \
+	daemon/endpoint.c daemon/endpoint.h \
+	daemon/log.c daemon/log.h \
+	daemon/mailbox.c daemon/mailbox.h \
+	daemon/service.c daemon/service.h \
+	daemon/settings.c daemon/settings.h \
+	daemon/task.c daemon/task.h \
+	daemon/export/chrome.c \
+	daemon/export/chrome_tracks.c daemon/export/chrome_tracks.h \
+	daemon/export/columns.c daemon/export/columns.h \
+	daemon/export/csv.c \
+	daemon/export/export.c daemon/export/export.h \
+	daemon/export/format.h \
+	daemon/export/json.c \
+	daemon/export/layout.c daemon/export/layout.h \
+	daemon/export/timeline.c daemon/export/timeline.h \
+	daemon/export/value.c daemon/export/value.h \
+	daemon/ingest/demangler.c daemon/ingest/demangler.h \
+	daemon/ingest/demangler_child.c \
+	daemon/ingest/demangler_pipe.c daemon/ingest/demangler_pipe.h \
+	daemon/ingest/ingest.c daemon/ingest/ingest.h \
+	daemon/ingest/naming.c daemon/ingest/naming.h \
+	daemon/probe/probe.c daemon/probe/probe.h \
+	daemon/query/answer.c daemon/query/answer.h \
+	daemon/query/coverage.c daemon/query/coverage.h \
+	daemon/query/cursors.c daemon/query/cursors.h \
+	daemon/query/gpus.c \
+	daemon/query/kernels.c \
+	daemon/query/launches.c \
+	daemon/query/measure.c daemon/query/measure.h \
+	daemon/query/pause.c \
+	daemon/query/processes.c \
+	daemon/query/server.c daemon/query/server.h \
+	daemon/query/status.c \
+	daemon/store/aggregate.c daemon/store/aggregate.h \
+	daemon/store/append.c daemon/store/append.h \
+	daemon/store/busy.c daemon/store/busy.h \
+	daemon/store/catalog.c daemon/store/catalog.h \
+	daemon/store/cells.c daemon/store/cells.h \
+	daemon/store/chunk.c daemon/store/chunk.h \
+	daemon/store/db.c daemon/store/db.h \
+	daemon/store/definitions.c daemon/store/definitions.h \
+	daemon/store/entity.h \
+	daemon/store/entries.c daemon/store/entries.h \
+	daemon/store/merge.c daemon/store/merge.h \
+	daemon/store/orders.c daemon/store/orders.h \
+	daemon/store/pack.c daemon/store/pack.h \
+	daemon/store/playback.c daemon/store/playback.h \
+	daemon/store/producers.c daemon/store/producers.h \
+	daemon/store/reader.c daemon/store/reader.h \
+	daemon/store/rollup.c daemon/store/rollup.h \
+	daemon/store/scan.c daemon/store/scan.h \
+	daemon/store/schema.c daemon/store/schema.h \
+	daemon/store/segment.c daemon/store/segment.h \
+	daemon/store/selection.c daemon/store/selection.h \
+	daemon/store/store.c daemon/store/store.h \
+	daemon/store/tally.c daemon/store/tally.h \
+	daemon/store/theoretical.c daemon/store/theoretical.h \
+	daemon/store/upkeep.c daemon/store/upkeep.h \
+	daemon/store/writer.c daemon/store/writer.h \
+	driver/survey.c driver/survey.h
+
+daemon_libs = libdaemon.a libdriver.la libgpu.a libcommon.a $(UV_LIBS) $(NNG_LIBS) $(SQLITE_LIBS) \
+	$(ZSTD_LIBS) $(JANSSON_LIBS) $(INIH_LIBS) -lstdc++ -ldl
+kstatd_SOURCES = daemon/main.c
+kstatd_LDADD = $(daemon_libs)
+
+# ---- kstatctl
+
+libctl_a_SOURCES = \
+	ctl/arguments.c ctl/arguments.h \
+	ctl/capture.c ctl/capture.h \
+	ctl/child.c ctl/child.h \
+	ctl/command.c ctl/command.h \
+	ctl/help.c ctl/help.h \
+	ctl/kernel_totals.c ctl/kernel_totals.h \
+	ctl/locate.c ctl/locate.h \
+	ctl/options.c ctl/options.h \
+	ctl/question.c ctl/question.h \
+	ctl/suggestion.c ctl/suggestion.h \
+	ctl/commands/doctor.c \
+	ctl/commands/export.c \
+	ctl/commands/gpus.c \
+	ctl/commands/import.c \
+	ctl/commands/kernels.c ctl/commands/kernels.h \
+	ctl/commands/launches.c \
+	ctl/commands/pause.c \
+	ctl/commands/processes.c \
+	ctl/commands/run.c \
+	ctl/commands/status.c \
+	ctl/commands/summary.c \
+	ctl/doctor/checks.h \
+	ctl/doctor/gpu.c \
+	ctl/doctor/service.c \
+	ctl/doctor/trials.c ctl/doctor/trials.h \
+	ctl/import/chrome_event.c ctl/import/chrome_event.h \
+	ctl/import/clip.c ctl/import/clip.h \
+	ctl/import/csv.c ctl/import/csv.h \
+	ctl/import/csv_header.c ctl/import/csv_header.h \
+	ctl/import/decimal.c ctl/import/decimal.h \
+	ctl/import/draft.c ctl/import/draft.h \
+	ctl/import/draft_launch.c \
+	ctl/import/draft_track.c \
+	ctl/import/field.c ctl/import/field.h \
+	ctl/import/format_chrome.c \
+	ctl/import/format_csv.c \
+	ctl/import/format_json.c \
+	ctl/import/input.c ctl/import/input.h \
+	ctl/import/kineto.c ctl/import/kineto.h \
+	ctl/import/numeral.c ctl/import/numeral.h \
+	ctl/import/paths.c ctl/import/paths.h \
+	ctl/import/progress.c ctl/import/progress.h \
+	ctl/import/reading.c ctl/import/reading.h \
+	ctl/import/recording.c ctl/import/recording.h \
+	ctl/import/replay.c ctl/import/replay.h \
+	ctl/import/rows.c ctl/import/rows.h \
+	ctl/import/spool.c ctl/import/spool.h \
+	ctl/import/tokenizer.c ctl/import/tokenizer.h \
+	ctl/import/tokenizer_string.c \
+	ctl/import/unicode.h \
+	ctl/output/column.h \
+	ctl/output/coverage.c ctl/output/coverage.h \
+	ctl/output/cxx_name.c ctl/output/cxx_name.h \
+	ctl/output/exact.c ctl/output/exact.h \
+	ctl/output/grid.c ctl/output/grid.h \
+	ctl/output/kernel_name.c ctl/output/kernel_name.h \
+	ctl/output/order.c ctl/output/order.h \
+	ctl/output/outfile.c ctl/output/outfile.h \
+	ctl/output/row.c ctl/output/row.h \
+	ctl/output/stream.c ctl/output/stream.h \
+	ctl/output/table.c ctl/output/table.h \
+	ctl/output/temporary.c ctl/output/temporary.h \
+	ctl/output/terminal.c ctl/output/terminal.h \
+	ctl/output/units.c ctl/output/units.h \
+	ctl/run/members.c \
+	ctl/run/program.c ctl/run/program.h \
+	ctl/run/report.c \
+	ctl/run/run.h \
+	ctl/run/witness.c ctl/run/witness.h \
+	ctl/service/link.c ctl/service/link.h \
+	ctl/service/private.c ctl/service/private.h \
+	ctl/service/service.c ctl/service/service.h \
+	driver/survey.c driver/survey.h
+
+kstatctl_SOURCES = ctl/main.c
+kstatctl_LDADD = libctl.a libclient.la libcommon.a $(NNG_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS)
+
+# ---- Examples and manual pages
+
+examples_record_LDADD = libkstat.la
+examples_simulate_LDADD = libkstat.la
+examples_saxpy_LDADD = libkstat.la
 
 if HAVE_SCDOC
 man_MANS = $(manuals)
-CLEANFILES += $(manuals)
 
 $(manuals): $(manuals:=.scd)
 	$(AM_V_GEN)$(MKDIR_P) man && $(SCDOC) <$(srcdir)/$@.scd >$@.tmp && mv $@.tmp $@
 endif
 
-# ---- Running the tests
-
-# A unit test is tests/unit/NAME_test.c, and links with these unless it names its own.
-LDADD = libcommon.a $(JANSSON_LIBS) $(CMOCKA_LIBS)
+# ---- Tests
 
 TESTS = $(unit_tests) $(cli_tests)
 TEST_EXTENSIONS = .bats
 AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP KSTAT_BUILD='$(abs_builddir)';
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
+LOG_COMPILER = $(srcdir)/tests/unit/tap.sh
 BATS_LOG_DRIVER = $(LOG_DRIVER)
 BATS_LOG_COMPILER = bats --tap
+
+cli_tests = \
+	tests/cli/bench.bats \
+	tests/cli/client.bats \
+	tests/cli/client_cuda.bats \
+	tests/cli/client_cuda_life.bats \
+	tests/cli/client_inject.bats \
+	tests/cli/client_inject_control.bats \
+	tests/cli/client_install.bats \
+	tests/cli/client_outage.bats \
+	tests/cli/client_process.bats \
+	tests/cli/corpus.bats \
+	tests/cli/crash.bats \
+	tests/cli/ctl_connection.bats \
+	tests/cli/ctl_export.bats \
+	tests/cli/ctl_queries.bats \
+	tests/cli/ctl_tables.bats \
+	tests/cli/ctl_usage.bats \
+	tests/cli/cuda_users.bats \
+	tests/cli/daemon_ingest.bats \
+	tests/cli/daemon_life.bats \
+	tests/cli/daemon_probe.bats \
+	tests/cli/daemon_query.bats \
+	tests/cli/demo.bats \
+	tests/cli/doctor.bats \
+	tests/cli/formats.bats \
+	tests/cli/gpu_bundle.bats \
+	tests/cli/import.bats \
+	tests/cli/import_exports.bats \
+	tests/cli/import_kineto.bats \
+	tests/cli/inject_setup.bats \
+	tests/cli/pause.bats \
+	tests/cli/run_process.bats \
+	tests/cli/run_report.bats \
+	tests/cli/standin_cuda.bats
+
+unit_tests = \
+	tests/unit/buf_test \
+	tests/unit/bytes_test \
+	tests/unit/client_bounds_test \
+	tests/unit/client_calls_test \
+	tests/unit/client_delivery_test \
+	tests/unit/client_memory_test \
+	tests/unit/csv_test \
+	tests/unit/cuda_oracle_test \
+	tests/unit/cupti_oracle_test \
+	tests/unit/decimal_test \
+	tests/unit/demangler_test \
+	tests/unit/dict_test \
+	tests/unit/export_chrome_test \
+	tests/unit/export_test \
+	tests/unit/histogram_test \
+	tests/unit/idmap_test \
+	tests/unit/inject_test \
+	tests/unit/kernel_name_test \
+	tests/unit/numeral_test \
+	tests/unit/occupancy_oracle_test \
+	tests/unit/occupancy_test \
+	tests/unit/parse_test \
+	tests/unit/parse_time_test \
+	tests/unit/query_filter_test \
+	tests/unit/record_test \
+	tests/unit/spool_test \
+	tests/unit/stats_test \
+	tests/unit/store_formats_test \
+	tests/unit/store_producers_test \
+	tests/unit/store_schema_test \
+	tests/unit/store_windows_test \
+	tests/unit/table_test \
+	tests/unit/text_test \
+	tests/unit/tokenizer_test \
+	tests/unit/units_test \
+	tests/unit/wire_test
+
+# A unit test is tests/unit/NAME_test.c, and links with these unless it names its own.
+LDADD = libcommon.a $(JANSSON_LIBS) $(CMOCKA_LIBS)
+ctl_test_libs = libctl.a $(LDADD) $(ZLIB_LIBS)
+daemon_test_libs = $(daemon_libs) $(CMOCKA_LIBS)
+
+client_peer_sources = tests/unit/client_peer.c tests/unit/client_peer.h
+export_test_sources = tests/unit/export_fixture.c tests/unit/export_fixture.h
+store_fixture_sources = tests/unit/store_fixture.c tests/unit/store_fixture.h
+
+tests_unit_client_bounds_test_LDADD = libclient.la $(LDADD)
+tests_unit_client_calls_test_LDADD = libclient.la $(LDADD)
+tests_unit_client_calls_test_SOURCES = tests/unit/client_calls_test.c $(client_peer_sources)
+tests_unit_client_delivery_test_LDADD = libclient.la $(LDADD)
+tests_unit_client_delivery_test_SOURCES = tests/unit/client_delivery_test.c $(client_peer_sources)
+tests_unit_client_memory_test_LDADD = libclient.la $(LDADD)
+tests_unit_client_memory_test_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc
+tests_unit_client_memory_test_SOURCES = tests/unit/client_memory_test.c $(client_peer_sources)
+tests_unit_csv_test_LDADD = $(ctl_test_libs)
+tests_unit_cuda_oracle_test_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
+tests_unit_cupti_oracle_test_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) \
+	-DCUDA_DIR='"$(CUDA_HOME)"'
+tests_unit_cupti_oracle_test_LDADD = libclient.la $(LDADD)
+tests_unit_cupti_oracle_test_SOURCES = tests/unit/cupti_oracle_test.c client/inject/records.c
+tests_unit_decimal_test_LDADD = $(ctl_test_libs)
+tests_unit_demangler_test_LDADD = $(daemon_test_libs)
+tests_unit_export_chrome_test_LDADD = $(daemon_test_libs)
+tests_unit_export_chrome_test_SOURCES = tests/unit/export_chrome_test.c $(export_test_sources)
+tests_unit_export_test_LDADD = $(daemon_test_libs)
+tests_unit_export_test_SOURCES = tests/unit/export_test.c $(export_test_sources)
+tests_unit_inject_test_SOURCES = \
+	client/inject/buffers.c \
+	client/inject/settings.c \
+	tests/unit/inject_test.c
+tests_unit_kernel_name_test_LDADD = $(ctl_test_libs)
+tests_unit_numeral_test_LDADD = $(ctl_test_libs)
+tests_unit_occupancy_oracle_test_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
+tests_unit_occupancy_oracle_test_LDADD = libgpu.a $(LDADD)
+tests_unit_occupancy_test_LDADD = $(daemon_test_libs)
+tests_unit_spool_test_LDADD = $(ctl_test_libs)
+tests_unit_store_formats_test_LDADD = $(daemon_test_libs)
+tests_unit_store_producers_test_LDADD = $(daemon_test_libs)
+tests_unit_store_producers_test_SOURCES = tests/unit/store_producers_test.c \
+	$(store_fixture_sources)
+tests_unit_store_schema_test_LDADD = $(daemon_test_libs)
+tests_unit_store_windows_test_LDADD = $(daemon_test_libs)
+tests_unit_store_windows_test_SOURCES = tests/unit/store_windows_test.c $(store_fixture_sources)
+tests_unit_table_test_LDADD = $(ctl_test_libs)
+tests_unit_tokenizer_test_LDADD = $(ctl_test_libs)
+tests_unit_units_test_LDADD = $(ctl_test_libs)
+
+# ---- Programs that the tests run
+
+check_PROGRAMS = \
+	bench/kstat-bench \
+	tests/tools/busy_producer \
+	tests/tools/client_puppet \
+	tests/tools/cuda_profiled \
+	tests/tools/cuda_program \
+	tests/tools/cuda_wrapped \
+	tests/tools/nng_ask \
+	tests/tools/rude_peer \
+	tests/tools/scripted_producer \
+	tests/tools/signal_log \
+	$(unit_tests)
+
+cuda_program_sources = tests/tools/cuda/gpu.c tests/tools/cuda/main.c tests/tools/cuda/program.h
+
+# cuda_profiled has a read-only import table, the harder case for client/inject/imports.c.
+tests_tools_busy_producer_LDADD = libkstat.la
+tests_tools_client_puppet_LDADD = libclient.la
+tests_tools_client_puppet_SOURCES = \
+	tests/tools/puppet/main.c \
+	tests/tools/puppet/process.c \
+	tests/tools/puppet/puppet.h \
+	tests/tools/puppet/workload.c
+tests_tools_cuda_profiled_LDADD = tests/standin/libcupti.la tests/standin/libcuda.la
+tests_tools_cuda_profiled_LDFLAGS = -no-install -Wl,-z,relro,-z,now
+tests_tools_cuda_profiled_SOURCES = $(cuda_program_sources) tests/tools/cuda/profiled.c
+tests_tools_cuda_program_LDADD = tests/standin/libcuda.la
+tests_tools_cuda_program_LDFLAGS = -no-install
+tests_tools_cuda_program_SOURCES = $(cuda_program_sources) tests/tools/cuda/plain.c
+tests_tools_cuda_wrapped_LDADD = libkstat.la tests/standin/libcuda.la
+tests_tools_cuda_wrapped_LDFLAGS = -no-install
+tests_tools_cuda_wrapped_SOURCES = \
+	tests/tools/cuda/wrapped.c \
+	tests/tools/cuda/wrapped_per_thread.c \
+	$(cuda_program_sources)
+tests_tools_nng_ask_LDADD = libcommon.a $(NNG_LIBS)
+tests_tools_scripted_producer_LDADD = libclient.la
+tests_tools_signal_log_LDADD =
+
+# ---- Stand-ins for libcuda, and for libcupti under three sonames
+
+check_LTLIBRARIES = \
+	tests/standin/libcuda.la \
+	tests/standin/libcupti.la \
+	tests/standin/cupti/11/libcupti.la \
+	tests/standin/cupti/12/libcupti.la
+
+# With -rpath, libtool makes a shared library of one that is never installed.
+standin_ldflags = -shared -rpath /nowhere
+cupti_standin_sources = \
+	tests/standin/libcupti.h \
+	tests/standin/cupti/calls.c \
+	tests/standin/cupti/queue.c \
+	tests/standin/cupti/records.c \
+	tests/standin/cupti/releases.h \
+	tests/standin/cupti/state.h
+tests_standin_cupti_11_libcupti_la_LDFLAGS = $(standin_ldflags) -version-info 11
+tests_standin_cupti_11_libcupti_la_LIBADD = tests/standin/libcuda.la
+tests_standin_cupti_11_libcupti_la_SOURCES = $(cupti_standin_sources)
+tests_standin_cupti_12_libcupti_la_LDFLAGS = $(standin_ldflags) -version-info 12
+tests_standin_cupti_12_libcupti_la_LIBADD = tests/standin/libcuda.la
+tests_standin_cupti_12_libcupti_la_SOURCES = $(cupti_standin_sources)
+tests_standin_libcuda_la_LDFLAGS = $(standin_ldflags) -version-info 1
+tests_standin_libcuda_la_SOURCES = \
+	tests/standin/libcuda.h \
+	tests/standin/observer.h \
+	tests/standin/cuda/context.c \
+	tests/standin/cuda/device.c \
+	tests/standin/cuda/driver.c \
+	tests/standin/cuda/launch.c \
+	tests/standin/cuda/module.c \
+	tests/standin/cuda/state.h \
+	tests/standin/cuda/stream.c \
+	tests/standin/cuda/twin.c
+tests_standin_libcupti_la_LDFLAGS = $(standin_ldflags) -version-info 13
+tests_standin_libcupti_la_LIBADD = tests/standin/libcuda.la
+tests_standin_libcupti_la_SOURCES = $(cupti_standin_sources)
+
+# ---- Benchmarks, the bundle for a machine with a GPU, and the linters
+
+.PHONY: bench gpu-bundle
+
+bench_kstat_bench_SOURCES = \
+	bench/bench.c bench/bench.h \
+	bench/daemon.c bench/daemon.h \
+	bench/ingest.c \
+	bench/main.c \
+	bench/producers.c bench/producers.h \
+	bench/rows.c bench/rows.h \
+	bench/workload.c bench/workload.h
+bench_kstat_bench_LDADD = libkstat.la libcommon.a $(SQLITE_LIBS) $(JANSSON_LIBS)
+
+# make bench BENCH_FLAGS='--launches 8000000 ingest'
+bench: all bench/kstat-bench$(EXEEXT)
+	@PATH='$(abs_builddir)':"$$PATH" bench/kstat-bench $(BENCH_FLAGS)
+
+GPU_BUNDLE = gpu-bundle
+
+gpu-bundle: all
+	@CC='$(CC)' CFLAGS='$(CFLAGS)' $(srcdir)/tests/gpu/bundle.sh '$(CUDA_HOME)' '$(GPU_BUNDLE)'
+
+# How clang-tidy and clangd compile any one file.
+compile_flags.txt: Makefile
+	$(AM_V_GEN)printf '%s\n' -xc $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) \
+		$(AM_CFLAGS) -Wconversion >$@
+
+# ---- The rest of a release
+
+EXTRA_DIST = \
+	.clang-format \
+	.clang-tidy \
+	LICENSE \
+	README.md \
+	docs \
+	client/kstat.pc.in \
+	client/libkstat.map \
+	client/inject/inject.map \
+	scripts/demo \
+	scripts/lint \
+	scripts/setup.bash \
+	scripts/test \
+	sql/embed.awk \
+	tests/cli/client.bash \
+	tests/cli/common.bash \
+	tests/cli/ctl.bash \
+	tests/cli/cuda.bash \
+	tests/cli/cuda_wrapped.bash \
+	tests/cli/import.bash \
+	tests/cli/inject.bash \
+	tests/cli/protocol.bash \
+	tests/cli/run.bash \
+	tests/gpu/bundle.sh \
+	tests/gpu/run \
+	tests/gpu/suite/__init__.py \
+	tests/gpu/suite/check_graphs.py \
+	tests/gpu/suite/check_launches.py \
+	tests/gpu/suite/check_timing.py \
+	tests/gpu/suite/check_torch.py \
+	tests/gpu/suite/kernels.py \
+	tests/gpu/suite/main.py \
+	tests/gpu/suite/measure.py \
+	tests/gpu/suite/processes.py \
+	tests/gpu/suite/rig.py \
+	tests/gpu/suite/slowdown.py \
+	tests/gpu/workload/api.c tests/gpu/workload/api.h \
+	tests/gpu/workload/kernels.cu \
+	tests/gpu/workload/main.c \
+	tests/gpu/workload/train.py \
+	tests/tools/client_user.c \
+	tests/tools/cuda_user.c \
+	tests/unit/input_fixture.h \
+	tests/unit/tap.sh \
+	tests/unit/unit.h \
+	$(cli_tests) \
+	$(manuals:=.scd) \
+	$(migrations)
