@@ -36,7 +36,8 @@ static bool request(size_t needed)
 {
     struct buffer lent = {.older = newest};
     in_callback = true;
-    atomic_load(&on_request)(&lent.data, &lent.size, &lent.records_left);
+    cupti_buffer_requested *requested = on_request;
+    requested(&lent.data, &lent.size, &lent.records_left);
     in_callback = false;
     if (!lent.data || (uintptr_t)lent.data % 8)
         standin_violation("an activity buffer is NULL or not aligned to 8 bytes");
@@ -61,7 +62,8 @@ static void deliver(struct buffer *buffer, int64_t now_ns)
         entry_write(entry, at, now_ns);
 
     in_callback = true;
-    atomic_load(&on_completion)(NULL, 0, buffer->data, buffer->size, buffer->used);
+    cupti_buffer_completed *completed = on_completion;
+    completed(NULL, 0, buffer->data, buffer->size, buffer->used);
     in_callback = false;
 
     while (buffer->last) {
