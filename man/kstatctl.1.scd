@@ -110,6 +110,8 @@ given.
 *--gpu* _GPU_
 	An index, the start of a UUID or a part of the GPU's name. The index is the
 	node's own for a GPU that kstatd has listed, and otherwise the process's.
+	A process that named no GPU, such as one that was not captured, may have
+	used any: what it missed makes the answer incomplete.
 
 *--kernel* _TEXT_
 	A part of the raw or the demangled name.

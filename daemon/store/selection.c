@@ -160,6 +160,14 @@ static void add_hole(struct selected_process *owner, struct window window, const
     sum->processes = 1;
 }
 
+static bool has_holes(const struct selected_process *owner)
+{
+    for (size_t cause = 0; cause < HOLE_CAUSES; cause++)
+        if (owner->holes[cause].processes)
+            return true;
+    return false;
+}
+
 /* `ended_ns` closes the holes that the process left open. */
 static int load_holes(struct loading *loading, struct selected_process *owner, int64_t ended_ns)
 {
@@ -233,15 +241,17 @@ static int load_process(struct loading *loading, struct db_rows *rows)
         add_hole(&found, selection->window, &hole);
     }
 
-    /* A process that vanished before it named any GPU may have used the wanted one. */
     int rc = load_tracks(loading, &found);
-    bool unplaced = process->state == PROCESS_NO_GOODBYE && !found.has_tracks;
-    if (rc < 0 || (loading->filter->gpu && found.track_count == 0 && !unplaced))
+    bool off_gpu = loading->filter->gpu && found.track_count == 0;
+    if (rc < 0 || (off_gpu && found.has_tracks))
         return rc;
+
+    /* A process that named no GPU may have used the wanted one during a hole. */
     rc = load_holes(loading, &found, ended_ns);
-    if (rc == 0)
-        rc = array_reserve(&selection->processes, &selection->process_capacity,
-                           selection->process_count + 1, sizeof(found));
+    if (rc < 0 || (off_gpu && !has_holes(&found)))
+        return rc;
+    rc = array_reserve(&selection->processes, &selection->process_capacity,
+                       selection->process_count + 1, sizeof(found));
     if (rc == 0)
         selection->processes[selection->process_count++] = found;
     return rc;

@@ -31,6 +31,21 @@ load protocol
     shows '[false,1]' '.coverage | [.complete, .holes[].processes]' summary --gpu 1
 }
 
+@test "a producer with a hole and no GPU may have used any, whatever the cause" {
+    start_daemon
+    store 100
+    shows '[[],true]' '[.rows, .coverage.complete]' processes --gpu 1
+
+    for cause in 1 2 3 4 7 8; do
+        hole=$(record 6 0 "$(le 4 1 "$cause")$(le 8 1000 2000 0)")
+        store "$cause" "$hole"
+        store $((10 + cause)) "$(gpu 2 sm_90)" "$hole"
+    done
+    shows '[false,1,1,1,1,1,1]' '.coverage | [.complete, .holes[].processes]' summary --gpu 1
+    shows 6 '.rows | length' processes --gpu 1
+    shows true .coverage.complete summary --gpu 1 --since @1
+}
+
 @test "a batch of another version is answered, not punished" {
     start_daemon
     printf 'KSTB\x02\x00 and then who knows' >future
