@@ -17,7 +17,8 @@ static const char counts[] =
     "  (SELECT count(*) FROM seen),"
     "  CASE WHEN ?1 IS NULL THEN (SELECT count(*) FROM kernels) ELSE"
     "   (SELECT count(DISTINCT target) FROM handles WHERE process_id IN seen AND type = 3) END,"
-    "  (SELECT count(*) FROM orders WHERE pause AND (?1 IS NULL OR ifnull(uid, ?1) = ?1))"
+    "  (SELECT count(*) FROM orders WHERE pause AND (?1 IS NULL OR ifnull(uid, ?1) = ?1)"
+    "   AND ifnull((SELECT state FROM processes WHERE processes.id = process_id), 0) = 0)"
     " FROM cells"
     " WHERE ?1 IS NULL OR track_id IN (SELECT id FROM tracks WHERE process_id IN seen)";
 

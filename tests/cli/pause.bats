@@ -82,6 +82,23 @@ become_two_users() {
     same "$(sqlite3 kstat.db 'SELECT count(*) FROM orders')" 0
 }
 
+@test "a process's pause is no longer in force once it has ended, however it did" {
+    start_daemon
+    start_recording
+    kstatctl pause --pid "$(ask pid)"
+    shows 1 '.rows[0].pauses' status
+    end_puppet
+    wait_until shows 0 '.rows[0].pauses' status
+
+    start_recording
+    pid=$(ask pid)
+    kstatctl pause --pid "$pid"
+    kill -KILL "$pid"
+    end_puppet || true
+    wait_until shows '["no_goodbye"]' '[.rows[].state]' processes --pid "$pid"
+    shows 0 '.rows[0].pauses' status
+}
+
 @test "an import is not paused" {
     start_daemon
     kstatctl pause
