@@ -34,12 +34,14 @@ int orders_add(struct db *db, const struct order *order)
                     " VALUES (?, ?, ?, ?, ?, ?)",
                     row);
 
-    /* A resume is only ever an exception to an earlier pause. */
+    /* A resume is only ever an exception to an earlier pause of the same processes. */
     if (rc == 0)
         rc = db_run(db,
                     "DELETE FROM orders AS resume WHERE NOT pause AND NOT EXISTS"
                     " (SELECT 1 FROM orders WHERE pause AND id < resume.id"
-                    "  AND by_admin <= resume.by_admin AND ifnull(uid = resume.uid, 1))",
+                    "  AND by_admin <= resume.by_admin AND ifnull(uid = resume.uid, 1)"
+                    "  AND ifnull(job = resume.job, 1) AND ifnull(rank = resume.rank, 1)"
+                    "  AND ifnull(process_id = resume.process_id, 1))",
                     NULL);
 
     int64_t count = 0;

@@ -99,6 +99,17 @@ become_two_users() {
     shows 0 '.rows[0].pauses' status
 }
 
+@test "a resume is kept only as an exception to a pause that it overlaps" {
+    start_daemon
+    kstatctl pause --job long --rank 1
+    for job in a b c; do
+        kstatctl pause --job "$job"
+        kstatctl resume --job "$job"
+    done
+    kstatctl resume --rank 2
+    same "$(sqlite3 kstat.db 'SELECT job FROM orders')" long
+}
+
 @test "an import is not paused" {
     start_daemon
     kstatctl pause
