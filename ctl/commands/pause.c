@@ -84,6 +84,14 @@ static int report(struct invocation *invocation, json_t *rows, bool pause)
 static int order(struct invocation *invocation, const char *op, bool pause)
 {
     int rc = invocation_connect(invocation, SERVICE_READ);
+    const struct service_address *address = &invocation->options.service;
+
+    /* The usual advice is --db, which is of no use here. */
+    if ((rc == -ENOENT || rc == -ECONNREFUSED) && !address->db)
+        return error_set(&invocation->error, rc,
+                         "no daemon at %s: start it with 'systemctl start kstatd', or name its "
+                         "folder with --socket-dir",
+                         service_shared_dir(address));
     if (rc < 0)
         return rc;
 

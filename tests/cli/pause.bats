@@ -128,6 +128,13 @@ become_two_users() {
     shows 0 '.rows[0].pauses' status
 }
 
+@test "with no daemon, the advice is not a --db that would be refused" {
+    for name in pause resume; do
+        run -1 kstatctl "$name"
+        same "$output" "kstatctl: no daemon at $KSTAT_SOCKET_DIR: start it with 'systemctl start kstatd', or name its folder with --socket-dir"
+    done
+}
+
 @test "a user pauses only their own processes" {
     become_two_users
     start_daemon
