@@ -78,6 +78,10 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 	and lists them. Coverage reports the pause, and *status* counts those in
 	force.
 
+	A process that starts under a pause records until *kstatd* first
+	acknowledges it, so its first launches, or all those of a very short
+	program, may be stored.
+
 *export*
 	Writes the selected launches. See *EXPORT*.
 
