@@ -163,7 +163,8 @@ another thread puts on the same stream in between. The events may also keep a
 kernel from overlapping the one before it by programmatic dependent launch.
 
 A start is measured from an event whose host time is known, which is renewed
-every 2 seconds while launches are pending.
+every 2 seconds while launches are pending. On a GPU that is slow to answer, that
+time can be off by up to 25 ms.
 
 A launch is stored with no duration, at the time of its call, when:
 

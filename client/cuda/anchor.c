@@ -6,6 +6,7 @@
 #define OVERDUE_NS (8 * NS_PER_SECOND) /* how long an anchor serves while the next is under way */
 #define SPIN_NS (200 * NS_PER_US)
 #define SHARP_NS (100 * NS_PER_US)
+#define USABLE_NS (50 * NS_PER_MS) /* a few of the poller's longest rests */
 
 enum {
     TRIES_MAX = 3
@@ -25,13 +26,16 @@ static unsigned send_next(struct anchor *anchor, const struct cuda *cuda)
 }
 
 /* The event happened between the last look that missed it and the first that saw it. If this thread
- * was away in between, it is worth another try. */
+ * was away in between, it is worth another try. If it was idle, which can last for hours, even the
+ * last try is of no use. */
 static unsigned adopt_next(struct anchor *anchor)
 {
     int64_t doubt_ns = clock_wall_ns() - anchor->not_before_ns;
     int64_t wall_ns = anchor->not_before_ns + doubt_ns / 2;
     anchor->not_before_ns = 0;
-    if ((doubt_ns < 0 || doubt_ns > SHARP_NS) && ++anchor->tries < TRIES_MAX)
+    if (doubt_ns < 0 || doubt_ns > USABLE_NS)
+        return CUDA_NOT_READY;
+    if (doubt_ns > SHARP_NS && ++anchor->tries < TRIES_MAX)
         return CUDA_NOT_READY;
     *anchor = (struct anchor){
         .stream = anchor->stream,

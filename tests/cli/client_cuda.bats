@@ -176,6 +176,22 @@ load cuda_wrapped
     launches_are '[true,true]' "map(.start_ns < $now + 1e9 and .duration_ns == 1000)"
 }
 
+@test "start times stay true when the program rests while the clocks are being compared" {
+    start_wrapped STANDIN_LAG=5
+    tell launch
+    tell flush
+    tell sleep 1700
+    local latest=()
+    for _ in {1..7}; do
+        tell sleep 400
+        tell launch
+        latest+=("$(ask now)")
+        tell flush
+    done
+    launches_are true "[.[1:], [$(IFS=, && echo "${latest[*]}")]] | transpose |
+        all(.[0].start_ns < .[1] + 1e8)"
+}
+
 @test "threads that launch at once lose nothing" {
     start_wrapped
     tell threads 8 500

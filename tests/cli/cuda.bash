@@ -16,7 +16,7 @@ use_standin() {
 
 cuda_setup() {
     client_setup
-    unset CUDA_INJECTION64_PATH STANDIN_{FAIL,DEVICES,INIT,VERSION,MIG,IDLE}
+    unset CUDA_INJECTION64_PATH STANDIN_{FAIL,DEVICES,INIT,VERSION,MIG,IDLE,LAG}
     export STANDIN_VIOLATIONS=$WORK/violations
     use_standin
 }

@@ -7,6 +7,7 @@
  * STANDIN_INIT=WHAT       cuInit will "hang", "crash", or return that error number
  * STANDIN_VERSION=12020   the driver's version, which hides later calls; 13000 by default
  * STANDIN_MIG=1           the devices are MIG instances of one GPU
+ * STANDIN_LAG=MS          an event on a non-blocking stream comes that late, as on a shared GPU
  * STANDIN_FAIL=CALL:N     that call returns error N
  * STANDIN_VIOLATIONS=FILE where a broken rule is also written, before the process aborts
  *

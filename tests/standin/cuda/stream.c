@@ -1,4 +1,6 @@
 /* Streams, their capture, and events. */
+#include <stdlib.h>
+
 #include "base/arith.h"
 #include "tests/standin/cuda/state.h"
 
@@ -142,6 +144,12 @@ unsigned cuEventCreate(struct CUevent_st **event, unsigned flags)
     return CUDA_OK;
 }
 
+static int64_t lag_of(const struct CUstream_st *stream)
+{
+    const char *ms = getenv("STANDIN_LAG");
+    return ms && !stream->blocking ? strtol(ms, NULL, 10) * NS_PER_MS : 0;
+}
+
 /* The GPU is ideal: nothing comes between a kernel and the events around it. */
 unsigned cuEventRecord(struct CUevent_st *event, struct CUstream_st *stream)
 {
@@ -157,7 +165,7 @@ unsigned cuEventRecord(struct CUevent_st *event, struct CUstream_st *stream)
         standin_violation("cuEventRecord with an event and a stream of different contexts");
 
     if (stream->last != STEP_TIMED_KERNEL)
-        stream->tail_ns = max_i64(stream->tail_ns, clock_wall_ns());
+        stream->tail_ns = max_i64(stream->tail_ns, clock_wall_ns() + lag_of(stream));
     stream->last = stream->last == STEP_TIMED_KERNEL ? STEP_OTHER : STEP_EVENT;
     *event = (struct CUevent_st){event->life, true, stream->tail_ns, stream->tail_ns + skew_ns};
     return CUDA_OK;
