@@ -16,6 +16,9 @@
 static const char *const neighbours[] = {"libcudart", "libcublas"};
 #define NEIGHBOUR_FOLDERS "{,/../../cuda_cupti/lib,/../extras/CUPTI/lib64}"
 
+/* For the same reason: a PyTorch that is imported later fails on a CUPTI older than its own. */
+static const char *const python_environments[] = {"VIRTUAL_ENV", "CONDA_PREFIX"};
+
 static const struct {
     const char *variable; /* names the root; NULL: the root is / */
     const char *folders;
@@ -24,8 +27,6 @@ static const struct {
     {"CUDA_PATH", TOOLKIT_FOLDERS},
     {"CONDA_PREFIX", "/lib"},
     {NULL, "{/usr/local/cuda,/opt/cuda,/usr/local/cuda-*}" TOOLKIT_FOLDERS},
-    {"VIRTUAL_ENV", PIP_FOLDERS},
-    {"CONDA_PREFIX", PIP_FOLDERS},
     {"HOME", "/.local" PIP_FOLDERS},
     {NULL, "{/usr/local,/usr}" PIP_FOLDERS},
 };
@@ -91,6 +92,11 @@ bool cupti_search(int major, bool (*take)(const char *path, void *context), void
             continue;
         *strrchr(path, '/') = '\0';
         if (search_below(&search, path, NEIGHBOUR_FOLDERS))
+            return true;
+    }
+    for (size_t i = 0; i < ARRAY_LEN(python_environments); i++) {
+        const char *root = secure_getenv(python_environments[i]);
+        if (root && search_below(&search, root, PIP_FOLDERS))
             return true;
     }
     if (take(search.name, context))

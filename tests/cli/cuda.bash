@@ -17,6 +17,7 @@ use_standin() {
 cuda_setup() {
     client_setup
     unset CUDA_INJECTION64_PATH STANDIN_{FAIL,DEVICES,INIT,VERSION,MIG,IDLE,LAG}
+    unset VIRTUAL_ENV CONDA_PREFIX # a CUPTI there would outrank the stand-in
     export STANDIN_VIOLATIONS=$WORK/violations
     use_standin
 }

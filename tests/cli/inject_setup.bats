@@ -134,6 +134,16 @@ loaded_cupti() {
         "$WORK/cuda [12]/extras/CUPTI/lib64/libcupti.so.12"
 }
 
+@test "an active Python environment's CUPTI comes first, since a later import gets the same one" {
+    local variable folder=$WORK/env/lib/python3.12/site-packages/nvidia/cu13/lib
+    mkdir -p "$folder"
+    cp "$STANDIN_DIR/libcupti.so.13" "$folder"
+    start_daemon
+    for variable in VIRTUAL_ENV CONDA_PREFIX; do
+        same "$(loaded_cupti "$variable=$WORK/env")" "$folder/libcupti.so.13"
+    done
+}
+
 @test "a program with pip's CUDA 12 runtime gets the CUPTI beside it" {
     skip_if_sanitized "a sanitizer's library must be the first that is loaded" 'a|t'
     mkdir -p nvidia/{cuda_runtime,cuda_cupti}/lib
