@@ -52,9 +52,12 @@ load inject
 
 @test "the launches of many threads are each stored once" {
     start_daemon
-    play 'threads 8 1000' sync
-    shows '[8000,0]' "$COUNTS" summary
-    shows 8000 '[.rows[].correlation_id] | unique | length' launches
+    local release
+    for release in 12.1 13.0; do
+        KSTAT_JOB=$release STANDIN_CUPTI=$release play 'threads 8 1000' sync
+        shows '[8000,0]' "$COUNTS" summary --job "$release"
+        shows 8000 '[.rows[].correlation_id] | unique | length' launches --job "$release"
+    done
 }
 
 @test "the launch of a program that has gone quiet is queryable within two seconds" {
@@ -76,7 +79,7 @@ load inject
 
 @test "a long kernel keeps its duration, and the buffer that it holds back is not taken for lost" {
     start_daemon
-    play 'launch 1500' 'launch 1 2000000000' sync
+    STANDIN_CUPTI=12.1 play 'launch 1500' 'launch 1 2000000000' sync
     shows '[1501,2000000000,true]' '[.rows[0].launches, .rows[0].max_ns, .coverage.complete]' summary
 }
 

@@ -1,6 +1,7 @@
 /* The stand-in for libcupti, which watches the one for libcuda. It takes every liberty that CUPTI's
- * documentation allows: all threads share a buffer, its records come last first, a running kernel
- * holds it back, and a name dies with the callback. It aborts on a broken rule.
+ * documentation allows: threads share a buffer (12) or each has its own (13), its records come last
+ * first, a running kernel holds it back, and a name dies with the callback. It aborts on a broken
+ * rule.
  *
  * STANDIN_CUPTI=12.1         the release whose records it writes (cupti/releases.h); else 13.0
  * STANDIN_CUPTI_FAIL=CALL:N  that call returns error N, or with N = -1 never returns

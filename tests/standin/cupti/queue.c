@@ -10,6 +10,7 @@ struct buffer {
     size_t size;
     size_t used;
     size_t records_left;
+    pthread_t thread;
     bool full;
     int64_t complete_ns;
     struct entry *last;
@@ -34,7 +35,7 @@ cupti_buffer_requested *queue_register(cupti_buffer_requested *requested,
 
 static bool request(size_t needed)
 {
-    struct buffer lent = {.older = newest};
+    struct buffer lent = {.older = newest, .thread = pthread_self()};
     in_callback = true;
     cupti_buffer_requested *requested = on_request;
     requested(&lent.data, &lent.size, &lent.records_left);
@@ -47,6 +48,7 @@ static bool request(size_t needed)
     if (lent.size < needed)
         return false;
 
+    memset(lent.data, 0, lent.size);
     lent.records_left = lent.records_left ? lent.records_left : SIZE_MAX;
     newest = malloc(sizeof(*newest));
     if (!newest)
@@ -100,23 +102,36 @@ static void deliver_ready(bool only_full, bool forced)
     }
 }
 
+/* CUPTI_ACTIVITY_ATTR_PER_THREAD_ACTIVITY_BUFFER is on by default in CUPTI 13. */
+static struct buffer *own_buffer(void)
+{
+    bool per_thread = release()->api_version >= 130000;
+    struct buffer *buffer = newest;
+    while (per_thread && buffer && !pthread_equal(buffer->thread, pthread_self()))
+        buffer = buffer->older;
+    return buffer;
+}
+
 /* Full buffers are delivered from here, in place of CUPTI's own thread. */
 void queue_add(struct entry *entry)
 {
     pthread_mutex_lock(&lock);
-    if (newest && newest->used + entry->size > newest->size)
-        newest->full = true;
-    bool needs_buffer = !newest || newest->full;
-    if (needs_buffer && !(on_request && request(entry->size))) {
+    struct buffer *buffer = own_buffer();
+    if (buffer && buffer->used + entry->size > buffer->size)
+        buffer->full = true;
+    bool needs_buffer = !buffer || buffer->full;
+    if (needs_buffer)
+        buffer = on_request && request(entry->size) ? newest : NULL;
+    if (!buffer) {
         dropped++;
         free(entry);
     } else {
-        entry->earlier = newest->last;
-        newest->last = entry;
-        newest->used += entry->size;
-        newest->full = --newest->records_left == 0;
-        if (entry->complete_ns > newest->complete_ns)
-            newest->complete_ns = entry->complete_ns;
+        entry->earlier = buffer->last;
+        buffer->last = entry;
+        buffer->used += entry->size;
+        buffer->full = --buffer->records_left == 0;
+        if (entry->complete_ns > buffer->complete_ns)
+            buffer->complete_ns = entry->complete_ns;
     }
     pthread_mutex_unlock(&lock);
 
