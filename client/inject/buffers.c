@@ -10,6 +10,12 @@
 #define FILL_NS (50 * NS_PER_MS)
 #define RUN_NS (500 * NS_PER_MS)
 
+/* CUPTI zeroes all of a loan inside the launch call, so it is no longer than its limit needs. */
+enum {
+    RECORD_BYTES = BUFFER_BYTES / BUFFER_RECORDS_MAX,
+    LOAN_BYTES_MIN = 8 << 10,
+};
+
 #define ALL_BYTES ((size_t)BUFFER_COUNT * BUFFER_BYTES)
 
 int buffers_open(struct buffers *buffers)
@@ -36,12 +42,13 @@ static int64_t next_limit(struct buffers *buffers, int64_t now_ns)
 struct loan buffers_lend(struct buffers *buffers, int64_t now_ns)
 {
     size_t limit = (size_t)next_limit(buffers, now_ns);
+    size_t size = (size_t)max_i64((int64_t)limit * RECORD_BYTES, LOAN_BYTES_MIN);
     for (size_t i = 0; i < BUFFER_COUNT; i++) {
         int64_t none = 0;
         if (!buffers->lent_ns[i] &&
             atomic_compare_exchange_strong(&buffers->lent_ns[i], &none, max_i64(now_ns, 1))) {
             buffers->lent++;
-            return (struct loan){buffers->memory + i * BUFFER_BYTES, BUFFER_BYTES, limit};
+            return (struct loan){buffers->memory + i * BUFFER_BYTES, size, limit};
         }
     }
     return (struct loan){(uint8_t *)&buffers->token, sizeof(buffers->token), limit};

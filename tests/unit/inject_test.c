@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "client/inject/buffers.h"
 #include "client/inject/settings.h"
+#include "tests/standin/cupti/releases.h"
 #include "tests/unit/unit.h"
 
 #define NOW (1800000000 * NS_PER_SECOND) /* on the minute */
@@ -81,7 +82,7 @@ static void buffers_are_bounded_and_reused_and_never_null(void **state)
     uint8_t *lent[BUFFER_COUNT];
     for (int i = 0; i < BUFFER_COUNT; i++) {
         struct loan loan = buffers_lend(buffers, NOW + i);
-        assert_int_equal(loan.size, BUFFER_BYTES);
+        assert_in_range(loan.size, loan.records_max * RECORD_BYTES_MAX, BUFFER_BYTES);
         assert_true(i == 0 || loan.data >= lent[i - 1] + BUFFER_BYTES);
         lent[i] = loan.data;
     }
@@ -118,6 +119,13 @@ static void a_buffer_holds_only_a_moment_of_launches(void **state)
     assert_int_equal(settled_limit(buffers, 5 * NS_PER_US, 100 * NS_PER_MS), 5);
 }
 
+static void a_loan_for_one_record_gives_cupti_little_to_zero(void **state)
+{
+    struct loan loan = buffers_lend(*state, NOW);
+    assert_int_equal(loan.records_max, 1);
+    assert_int_equal(loan.size, 8 << 10);
+}
+
 static void scarce_buffers_are_filled_whole(void **state)
 {
     struct buffers *buffers = *state;
@@ -137,6 +145,7 @@ int main(void)
         cmocka_unit_test(ranks_agree_on_the_phase_after_their_first_turn),
         WITH_BUFFERS(buffers_are_bounded_and_reused_and_never_null),
         WITH_BUFFERS(a_buffer_holds_only_a_moment_of_launches),
+        WITH_BUFFERS(a_loan_for_one_record_gives_cupti_little_to_zero),
         WITH_BUFFERS(scarce_buffers_are_filled_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
