@@ -23,6 +23,7 @@ enum {
 
 struct object {
     char *name; /* "": the program */
+    void *handle;
     uintptr_t base;
     const ElfW(Dyn) * dynamic;
     uintptr_t sealed_from; /* the pages that the loader made read-only */
@@ -99,6 +100,15 @@ static void rewrite(const struct object *object, uintptr_t slot, void (*replacem
         (void)mprotect(page, (size_t)getpagesize(), PROT_READ);
 }
 
+/* Looks where the loader does: in the global scope, and then in what the object needs. */
+static bool reaches_original(const struct object *object, const struct redirection *redirection)
+{
+    void *bound = dlsym(RTLD_DEFAULT, redirection->symbol);
+    if (!bound)
+        bound = dlsym(object->handle, redirection->symbol);
+    return (uintptr_t)bound == (uintptr_t)redirection->original;
+}
+
 static void redirect_table(const struct object *object, ElfW(Sxword) table, ElfW(Sxword) table_size,
                            const struct redirection *redirections, size_t count)
 {
@@ -112,7 +122,8 @@ static void redirect_table(const struct object *object, ElfW(Sxword) table, ElfW
             continue;
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(entries[i].r_info)];
         for (size_t j = 0; j < count && symbol->st_shndx == SHN_UNDEF; j++)
-            if (strcmp(strings + symbol->st_name, redirections[j].symbol) == 0)
+            if (strcmp(strings + symbol->st_name, redirections[j].symbol) == 0 &&
+                reaches_original(object, &redirections[j]))
                 rewrite(object, object->base + entries[i].r_offset, redirections[j].replacement);
     }
 }
@@ -126,6 +137,7 @@ void imports_redirect(const char *library, const struct redirection *redirection
         /* Opening it waits for a thread that is still relocating it, and keeps it in place. */
         struct object *object = &importers.objects[i];
         void *handle = dlopen(*object->name ? object->name : NULL, RTLD_LAZY | RTLD_NOLOAD);
+        object->handle = handle;
         struct link_map *loaded;
         if (handle && dlinfo(handle, RTLD_DI_LINKMAP, &loaded) == 0 &&
             loaded->l_ld == object->dynamic) {

@@ -45,9 +45,11 @@ static uint32_t profiler_registers_callbacks(cupti_buffer_requested *requested,
 /* CUPTI does not tell its user that another is coming, so these two calls have to. */
 static void watch_for_profilers(void)
 {
-    static const struct redirection first_calls[] = {
-        {"cuptiActivityRegisterTimestampCallback", (void (*)(void))profiler_registers_clock},
-        {"cuptiActivityRegisterCallbacks", (void (*)(void))profiler_registers_callbacks},
+    const struct redirection first_calls[] = {
+        {"cuptiActivityRegisterTimestampCallback", (void (*)(void))session.cupti.register_clock,
+         (void (*)(void))profiler_registers_clock},
+        {"cuptiActivityRegisterCallbacks", (void (*)(void))session.cupti.register_callbacks,
+         (void (*)(void))profiler_registers_callbacks},
     };
     imports_redirect("libcupti", first_calls, ARRAY_LEN(first_calls));
 }

@@ -120,6 +120,13 @@ start_profiled() {
     not_captured "a profiler in the program"
 }
 
+@test "a profiler's call that is bound to another library still goes there" {
+    skip_if_sanitized "a sanitizer's library must be the first that is loaded" 'a|t'
+    cc -shared -fPIC -xc - -o other.so <<<'int cuptiActivityRegisterCallbacks(void) { return 77; }'
+    start_profiled LD_PRELOAD="$WORK/other.so"
+    answers 77 profile linked
+}
+
 @test "a profiler that comes unseen is noticed by its clock" {
     start_profiled STANDIN_CUPTI_DUMPS=1
     tell profile dlsym clock
