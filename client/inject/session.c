@@ -25,7 +25,8 @@ static int64_t launched_since(int64_t recorded_ns)
 static int64_t note_callback(void)
 {
     int64_t now_ns = clock_wall_ns();
-    session.owned_ns = now_ns;
+    if (session.ending != ENDING_PROFILER) /* the last buffers come with tracing already off */
+        session.owned_ns = now_ns;
     session.callbacks++;
     if (session.awaiting_proof && atomic_exchange(&session.awaiting_proof, false))
         bell_ring(&session.work);

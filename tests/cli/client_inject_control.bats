@@ -120,6 +120,15 @@ start_profiled() {
     not_captured "a profiler in the program"
 }
 
+@test "the gap for a profiler starts when tracing stops, however long the last flush takes" {
+    start_profiled STANDIN_CUPTI_SLOW=700
+    tell launch 1 3600000000000
+    tell profile linked
+    local stopped=$(($(ask now) - 700000000))
+    eventually true 'any(.coverage.holes[]; .cause == "not_capturing")' summary
+    (($(hole not_capturing first_ns) <= stopped))
+}
+
 @test "a profiler's call that is bound to another library still goes there" {
     skip_if_sanitized "a sanitizer's library must be the first that is loaded" 'a|t'
     cc -shared -fPIC -xc - -o other.so <<<'int cuptiActivityRegisterCallbacks(void) { return 77; }'

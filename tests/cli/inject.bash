@@ -14,7 +14,7 @@ standin_cupti() {
 
 inject_setup() {
     cuda_setup
-    unset KSTAT_{CUPTI,GRAPHS,DUTY} STANDIN_CUPTI{,_FAIL,_DUMPS}
+    unset KSTAT_{CUPTI,GRAPHS,DUTY} STANDIN_CUPTI{,_FAIL,_DUMPS,_SLOW}
     export CUDA_INJECTION64_PATH=$INJECTION STANDIN_CUPTI_LOG=$WORK/cupti.log
 }
 

@@ -6,6 +6,7 @@
  * STANDIN_CUPTI=12.1         the release whose records it writes (cupti/releases.h); else 13.0
  * STANDIN_CUPTI_FAIL=CALL:N  that call returns error N, or with N = -1 never returns
  * STANDIN_CUPTI_DUMPS=N      it describes the GPUs only so many times
+ * STANDIN_CUPTI_SLOW=MS      a forced flush takes that long
  * STANDIN_CUPTI_LOG=FILE     gets a line for "loaded", and each "enable KIND" and "disable KIND"
  *
  * A kernel's name can choose its fate: "dropped", "untimed" (both times 0), "backwards" (it ends

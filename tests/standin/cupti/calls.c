@@ -193,6 +193,9 @@ uint32_t cuptiActivityFlushAll(uint32_t flags)
     uint32_t result = forced ? enter_to_change(__func__) : enter(__func__);
     if (result != CUPTI_OK || !registered)
         return result ? result : INVALID_OPERATION;
+    const char *delay_ms = getenv("STANDIN_CUPTI_SLOW");
+    if (forced && delay_ms)
+        usleep((useconds_t)strtoul(delay_ms, NULL, 10) * 1000);
     queue_flush(forced);
     return CUPTI_OK;
 }
