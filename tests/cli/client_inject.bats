@@ -86,19 +86,21 @@ load inject
 @test "what CUPTI drops or cannot time is counted, at about the time of its launch" {
     start_daemon
     start_puppet
+    eventually 1 '.rows | length' processes
     tell sleep 1000
-    local before fate
+    local before first fate
     before=$(ask now)
     for fate in dropped untimed backwards astray nameless work; do
         tell load "$fate"
         tell launch 3
+        first=${first:-$(ask now)}
     done
     tell sync
     end_puppet
     shows '[6,12]' "$COUNTS" summary
     shows '["source_drop"]' "$CAUSES" summary
     shows '["(unnamed)","work"]' '[.rows[].name] | sort' kernels
-    (($(hole source_drop first_ns) <= before && $(hole source_drop last_ns) >= before))
+    (($(hole source_drop first_ns) <= first && $(hole source_drop last_ns) >= before))
     (($(hole source_drop first_ns) > $(kstatctl --format json processes | field connected_ns)))
 }
 

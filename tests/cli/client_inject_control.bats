@@ -3,12 +3,14 @@
 
 load inject
 
-# A program with a profiler inside, once five of its launches are stored.
+# A program with a profiler inside, once five of its launches are stored and the injection has
+# tried whether CUPTI answers questions.
 start_profiled() {
     start_daemon
     PUPPET=$PROFILED start_puppet "$@"
     tell launch 5
     eventually '[5,0]' "$COUNTS" summary
+    wait_until grep -qx questioned "$STANDIN_CUPTI_LOG"
 }
 
 @test "by default a graph's kernels are launches, with its id" {
@@ -41,18 +43,27 @@ start_profiled() {
     contains "$note" "KSTAT_DUTY is ignored"
 }
 
+# Sets $off to a moment at which tracing was off, which may be so for only an instant.
+catch_tracing_off() {
+    local log
+    log=$(<"$STANDIN_CUPTI_LOG")
+    kernels_are disable && off=$(ask now) && [[ $(<"$STANDIN_CUPTI_LOG") == "$log" ]]
+}
+
+launch_and_find_some_stored() {
+    tell launch && shows true '.rows[0].launches > 0' summary 2>/dev/null
+}
+
 @test "a duty cycle turns tracing off and on, and its gap covers the time between" {
     start_daemon
     start_puppet KSTAT_DUTY=700ms/1500ms
-    tell launch
-    wait_until kernels_are disable
+    tell sync
     local off
-    off=$(ask now)
-    wait_until kernels_are enable
-    tell launch
+    wait_until catch_tracing_off
+    wait_until launch_and_find_some_stored
     tell sync
     end_puppet
-    shows '[2,0]' "$COUNTS" summary
+    shows 0 .coverage.dropped summary
     shows '["duty_cycle"]' "$CAUSES" summary
     shows '"duty cycle 700ms/1500ms"' '.rows[0].note' processes
     (($(hole duty_cycle first_ns) <= off && $(hole duty_cycle last_ns) >= off))
@@ -188,7 +199,7 @@ launch_and_find_tracing_off() {
 @test "resuming does not start tracing for a profiler that has come and gone" {
     start_profiled
     kstatctl pause --pid "$PUPPET_PID"
-    wait_until kernels_are disable
+    wait_until grep -qx 'disable 8' "$STANDIN_CUPTI_LOG" # the last kind to go
     tell profile dlsym
     answers 0 end-profile
     takes_under 8000 kstatctl resume --pid "$PUPPET_PID"

@@ -7,7 +7,8 @@
  * STANDIN_CUPTI_FAIL=CALL:N  that call returns error N, or with N = -1 never returns
  * STANDIN_CUPTI_DUMPS=N      it describes the GPUs only so many times
  * STANDIN_CUPTI_SLOW=MS      a forced flush takes that long
- * STANDIN_CUPTI_LOG=FILE     gets a line for "loaded", and each "enable KIND" and "disable KIND"
+ * STANDIN_CUPTI_LOG=FILE     gets a line for "loaded", and each "enable KIND" and "disable KIND",
+ *                            and "questioned" once a second request for the GPUs is flushed
  *
  * A kernel's name can choose its fate: "dropped", "untimed" (both times 0), "backwards" (it ends
  * before it starts), "astray" (on another clock), "nameless" or "unreadable".

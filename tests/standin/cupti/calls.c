@@ -24,6 +24,7 @@ static THREAD_LOCAL bool is_profiler;
 static cupti_clock *_Atomic own_clock;
 static _Atomic uint64_t kinds;
 static atomic_long dumps;
+static atomic_bool questioned;
 
 static void log_line(const char *format, uint32_t kind)
 {
@@ -182,7 +183,7 @@ uint32_t cuptiActivityEnableAndDump(uint32_t kind)
     bool is_device = kind == CUPTI_KIND_DEVICE;
     uint32_t result = set_kind(is_device ? enter(__func__) : enter_to_change(__func__), kind, true);
     const char *limit = getenv("STANDIN_CUPTI_DUMPS");
-    if (result == CUPTI_OK && is_device && (!limit || dumps++ < strtol(limit, NULL, 10)))
+    if (result == CUPTI_OK && is_device && dumps++ < (limit ? strtol(limit, NULL, 10) : LONG_MAX))
         describe_devices();
     return result;
 }
@@ -197,6 +198,8 @@ uint32_t cuptiActivityFlushAll(uint32_t flags)
     if (forced && delay_ms)
         usleep((useconds_t)strtoul(delay_ms, NULL, 10) * 1000);
     queue_flush(forced);
+    if (dumps > 1 && !atomic_exchange(&questioned, true))
+        log_line("questioned", 0);
     return CUPTI_OK;
 }
 
