@@ -35,6 +35,7 @@ start_puppet() {
 await_puppet() {
     local pid=$PUPPET_PID status=0
     PUPPET_PID=
+    wait_until has_ended "$pid" || kill -KILL "$pid"
     wait "$pid" || status=$?
     exec {COMMANDS}>&- {ANSWERS}<&-
     same "$(cat "$WORK/puppet.log")" "" && same "$status" 0

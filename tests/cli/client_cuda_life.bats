@@ -146,6 +146,7 @@ pollers_are() {
 }
 
 @test "the process ends when the program's last thread does" {
+    skip_if_sanitized "ThreadSanitizer's own thread keeps such a process alive" t
     start_wrapped
     tell launch 2
     tell flush

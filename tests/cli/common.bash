@@ -57,8 +57,9 @@ start_daemon() {
     wait_until daemon_answers
 }
 
+# A main thread can be a zombie while others run on.
 has_ended() {
-    ! grep -qs '^State:.[^Z]' "/proc/$1/status"
+    ! grep -qs '^State:.[^Z]' "/proc/$1"/task/*/status
 }
 
 # Fails unless the daemon exits with status 0, which is also how a sanitizer's report is noticed.
