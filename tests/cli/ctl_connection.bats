@@ -96,10 +96,6 @@ tmp_is_empty() {
     tmp_is_empty
 }
 
-has_ended() {
-    [[ ! -e /proc/$1 || $(cut -d' ' -f3 "/proc/$1/stat") == Z ]]
-}
-
 @test "the private daemon ends with a kstatctl that is killed" {
     make_database
     mkfifo pipe
