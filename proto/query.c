@@ -49,12 +49,25 @@ static const char **text_in(const void *record, const struct field *field)
 
 json_t *query_string(const char *text)
 {
+    if (!text)
+        return json_null();
     struct buf repaired = {0};
     text_put_repaired(&repaired, text, strlen(text));
     const char *spelling = buf_text(&repaired);
     json_t *string = repaired.failed ? NULL : json_string(spelling);
     buf_free(&repaired);
     return string;
+}
+
+static int append_dumped(const char *text, size_t len, void *buf)
+{
+    buf_put(buf, text, len);
+    return buf_status(buf);
+}
+
+int query_put_json(struct buf *out, const json_t *value)
+{
+    return json_dump_callback(value, append_dumped, out, JSON_COMPACT) == 0 ? 0 : -ENOMEM;
 }
 
 static json_t *object_unless(int failed, json_t *object)

@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "base/buf.h"
 #include "base/error.h"
 #include "proto/stats.h"
 
@@ -33,8 +34,12 @@ struct filter {
     ((struct filter){FILTER_ANY, FILTER_ANY, FILTER_ANY, FILTER_ANY, FILTER_ANY, FILTER_ANY, NULL, \
                      NULL, NULL})
 
-/* Any bytes as a string, spelled as the store spells its texts. NULL when out of memory. */
+/* Any bytes as a string, spelled as the store spells its texts; null for NULL. NULL when out of
+ * memory. */
 json_t *query_string(const char *text);
+
+/* Appends an object or an array, with no white space. Returns 0 or -ENOMEM. */
+int query_put_json(struct buf *out, const json_t *value);
 
 /* NULL when out of memory. */
 json_t *filter_to_json(const struct filter *filter);

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "base/text.h"
 #include "ctl/command.h"
 #include "ctl/import/paths.h"
 #include "ctl/import/reading.h"
@@ -39,23 +38,12 @@ struct tally {
     int32_t rank; /* if the processes have the same one */
 };
 
-/* Repairs the text, since a path may hold any bytes. */
-static json_t *text_value(const char *text)
-{
-    struct buf repaired = {0};
-    text_put_repaired(&repaired, text, strlen(text));
-    const char *valid = buf_text(&repaired);
-    json_t *value = repaired.failed ? NULL : json_string(valid);
-    buf_free(&repaired);
-    return value;
-}
-
 static int add_row(struct import *import, const char *name, const char *format, const char *job,
                    const struct tally *tally)
 {
     json_t *row = json_pack(
-        "{s:o, s:s, s:o, s:o, s:I, s:I, s:I}", "file", text_value(name), "format", format, "job",
-        text_value(job), "rank", tally->rank == UNKNOWN ? json_null() : json_integer(tally->rank),
+        "{s:o, s:s, s:o, s:o, s:I, s:I, s:I}", "file", query_string(name), "format", format, "job",
+        query_string(job), "rank", tally->rank == UNKNOWN ? json_null() : json_integer(tally->rank),
         "processes", (json_int_t)tally->processes, "launches", (json_int_t)tally->launches,
         "already_stored", (json_int_t)tally->already_stored);
     if (json_array_append_new(import->rows, row) < 0)

@@ -1,6 +1,6 @@
 #include "ctl/output/row.h"
 
-#include "base/text.h"
+#include "proto/query.h"
 
 void row_set(json_t **row, const char *key, json_t *value)
 {
@@ -22,15 +22,7 @@ void row_set_real(json_t **row, const char *key, double value)
 
 void row_set_text(json_t **row, const char *key, const char *text)
 {
-    if (!text) {
-        row_set(row, key, json_null());
-        return;
-    }
-    struct buf repaired = {0};
-    text_put_repaired(&repaired, text, strlen(text));
-    const char *spelling = buf_text(&repaired);
-    row_set(row, key, repaired.failed ? NULL : json_string(spelling));
-    buf_free(&repaired);
+    row_set(row, key, query_string(text));
 }
 
 void row_set_stats(json_t **row, const struct stats *stats)

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "daemon/export/chrome_tracks.h"
 #include "daemon/export/format.h"
+#include "proto/query.h"
 
 struct chrome {
     int64_t base_ns;
@@ -87,21 +88,15 @@ static void fill_layout(struct layout *layout, bool has_rank)
     layout_add(layout, SCOPE_LAUNCH, put_untimed, NULL);
 }
 
-static int append(const char *text, size_t len, void *out)
-{
-    buf_put(out, text, len);
-    return buf_status(out);
-}
-
 static int put_compact(struct buf *out, const char *text)
 {
     json_error_t error;
     json_t *object = json_loads(text, 0, &error);
     if (!object)
         return json_error_code(&error) == json_error_out_of_memory ? -ENOMEM : -EINVAL;
-    int status = json_dump_callback(object, append, out, JSON_COMPACT);
+    int status = query_put_json(out, object);
     json_decref(object);
-    return status < 0 ? -ENOMEM : 0;
+    return status;
 }
 
 static int chrome_open(struct export *export, const struct export_options *options)

@@ -94,20 +94,9 @@ int answer_set(struct answer *answer, const char *key, json_t *value)
     return json_object_set_new(answer->head, key, value) == 0 ? 0 : -ENOMEM;
 }
 
-static int append_dumped(const char *text, size_t len, void *buf)
-{
-    buf_put(buf, text, len);
-    return buf_status(buf);
-}
-
-static int put_json(struct buf *out, const json_t *value)
-{
-    return json_dump_callback(value, append_dumped, out, JSON_COMPACT) == 0 ? 0 : -ENOMEM;
-}
-
 int answer_add_row(struct answer *answer, json_t *row)
 {
-    int rc = put_json(&answer->rows, row);
+    int rc = query_put_json(&answer->rows, row);
     json_decref(row);
     buf_putc(&answer->rows, '\n');
     return rc < 0 ? rc : buf_status(&answer->rows);
@@ -150,7 +139,7 @@ static int take_rows(struct answer *answer, struct buf *list)
 
 static int put_page(struct answer *answer, const struct buf *body, struct buf *page)
 {
-    int rc = put_json(page, answer->head);
+    int rc = query_put_json(page, answer->head);
     if (rc < 0)
         return rc;
 

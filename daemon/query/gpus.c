@@ -73,11 +73,6 @@ static json_t *limits_to_json(const struct gpu_limits *limits)
     /* clang-format on */
 }
 
-static json_t *optional_text(const char *text)
-{
-    return text ? query_string(text) : json_null();
-}
-
 static json_t *gpu_to_json(const struct answer *answer, const struct gpu *gpu, int64_t busy_ns)
 {
     const struct track *track = gpu->described;
@@ -89,7 +84,7 @@ static json_t *gpu_to_json(const struct answer *answer, const struct gpu *gpu, i
         "uuid", track->gpu_uuid,
         "made_up", made_up,
         "index", json_optional(gpu->index),
-        "name", optional_text(track->gpu_name),
+        "name", query_string(track->gpu_name),
         "arch", track->gpu_arch,
         "limits", limits_to_json(&track->limits),
         "processes", (json_int_t)gpu->processes,
