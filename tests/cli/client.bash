@@ -70,16 +70,6 @@ open_puppet() {
     tell open
 }
 
-# query JQ_FILTER COMMAND [OPTION...]
-query() {
-    kstatctl --format json "${@:2}" | jq -c "$1"
-}
-
-# shows VALUE JQ_FILTER COMMAND [OPTION...]
-shows() {
-    same "$(query "${@:2}")" "$1"
-}
-
 # After a flush, kstatd has exactly what the puppet saw accepted and dropped.
 all_is_accounted_for() {
     tell flush 60000

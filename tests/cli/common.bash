@@ -91,6 +91,16 @@ contains() {
     return 1
 }
 
+# query JQ_FILTER COMMAND [OPTION...]
+query() {
+    kstatctl --format json "${@:2}" | jq -c "$1"
+}
+
+# shows VALUE JQ_FILTER COMMAND [OPTION...]
+shows() {
+    same "$(query "${@:2}")" "$1"
+}
+
 # field KEY: the first value of that key in the JSON on standard input, as it is written there.
 # jq would round a time in nanoseconds to a double.
 field() {

@@ -86,8 +86,3 @@ store() {
 request() {
     printf %s "$1" | "$NNG_ASK" "$KSTAT_SOCKET_DIR/query.sock" /dev/stdin
 }
-
-# shows VALUE JQ_FILTER COMMAND [OPTION...]
-shows() {
-    same "$(kstatctl --format json "${@:3}" | jq -c "$2")" "$1"
-}
