@@ -155,6 +155,7 @@ libdaemon_a_SOURCES = \
 	daemon/config_file.c daemon/config_file.h \
 	daemon/connection.c daemon/connection.h \
 	daemon/endpoint.c daemon/endpoint.h \
+	daemon/faults.c daemon/faults.h \
 	daemon/log.c daemon/log.h \
 	daemon/mailbox.c daemon/mailbox.h \
 	daemon/service.c daemon/service.h \

@@ -23,6 +23,7 @@ CREATE TABLE processes (
     end_ns       INTEGER,                    -- the latest end of its launches
     behind_ns    INTEGER,                    -- the first start in its latest launches, if more may wait
     longest_ns   INTEGER NOT NULL DEFAULT 0, -- how far back a launch that is still running can start
+    defined_bytes INTEGER NOT NULL DEFAULT 0, -- about what its names, shapes and handles take
     UNIQUE (uid, producer)
 ) STRICT;
 CREATE INDEX processes_running ON processes (connection) WHERE state = 0;

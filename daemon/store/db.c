@@ -114,6 +114,11 @@ void db_watch(struct db *db, atomic_bool *interrupted)
     sqlite3_progress_handler(db->sqlite, STEPS_BETWEEN_CHECKS, is_set, interrupted);
 }
 
+struct sqlite3 *db_sqlite(struct db *db)
+{
+    return db->sqlite;
+}
+
 const char *db_message(const struct db *db)
 {
     return db->last.text;

@@ -80,6 +80,9 @@ void db_checkpoint_on_close(struct db *db);
 /* Makes statements fail with -EINTR while the flag is set. */
 void db_watch(struct db *db, atomic_bool *interrupted);
 
+/* For the few parts of SQLite that have no call here. */
+struct sqlite3 *db_sqlite(struct db *db);
+
 const char *db_message(const struct db *db);
 
 /* Runs any number of statements, without parameters. */

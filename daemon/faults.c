@@ -1,0 +1,57 @@
+#include "daemon/faults.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "daemon/log.h"
+
+static const struct {
+    const char *name;
+    enum log_level level;
+} kinds[FAULT_KINDS] = {
+    [FAULT_WRITE] = {"write", LOG_LEVEL_ERROR},
+    [FAULT_NO_ROOM] = {"no_room", LOG_LEVEL_ERROR},
+    [FAULT_DAMAGED_CHUNK] = {"damaged_chunk", LOG_LEVEL_WARNING},
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct fault faults[FAULT_KINDS];
+
+void fault_raise(enum fault_kind kind, const char *format, ...)
+{
+    struct fault fresh = {kinds[kind].name, clock_wall_ns(), .count = 1};
+    va_list args;
+    va_start(args, format);
+    (void)vsnprintf(fresh.first.text, sizeof(fresh.first.text), format, args);
+    va_end(args);
+
+    pthread_mutex_lock(&lock);
+    bool begins = faults[kind].count++ == 0;
+    if (begins)
+        faults[kind] = fresh;
+    pthread_mutex_unlock(&lock);
+    if (begins)
+        log_line(kinds[kind].level, "%s", fresh.first.text);
+}
+
+void fault_clear(enum fault_kind kind, const char *news)
+{
+    pthread_mutex_lock(&lock);
+    bool ends = faults[kind].count > 0;
+    faults[kind].count = 0;
+    pthread_mutex_unlock(&lock);
+    if (ends)
+        log_line(LOG_LEVEL_INFO, "%s", news);
+}
+
+bool fault_get(enum fault_kind kind, struct fault *out)
+{
+    pthread_mutex_lock(&lock);
+    bool standing = faults[kind].count > 0;
+    if (out)
+        *out = faults[kind];
+    pthread_mutex_unlock(&lock);
+    return standing;
+}

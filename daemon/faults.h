@@ -1,0 +1,35 @@
+/* What is wrong with the daemon now, or went wrong while it ran. Each fault is logged once, when it
+ * begins, and `kstatctl status` shows it until it ends. Any thread. */
+#ifndef DAEMON_FAULTS_H
+#define DAEMON_FAULTS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+enum fault_kind {
+    FAULT_WRITE,         /* the database cannot be written */
+    FAULT_NO_ROOM,       /* no room can be made under the cap or above the floor of free disk */
+    FAULT_DAMAGED_CHUNK, /* one failed its checksum */
+    FAULT_KINDS,
+};
+
+struct fault {
+    const char *name; /* in JSON: "damaged_chunk" */
+    int64_t since_ns;
+    int64_t count; /* how often it has been raised since */
+    struct error first;
+};
+
+/* Every user can read the message, so it tells nothing of anyone's processes. */
+void fault_raise(enum fault_kind kind, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Logs `news` if the fault was standing. */
+void fault_clear(enum fault_kind kind, const char *news);
+
+/* Whether it is standing. `out` may be NULL. */
+bool fault_get(enum fault_kind kind, struct fault *out);
+
+#endif
