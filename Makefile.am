@@ -42,6 +42,7 @@ libcommon_a_SOURCES = \
 	base/parse.c base/parse.h \
 	base/parse_time.c base/parse_time.h \
 	base/random.h \
+	base/suggestion.c base/suggestion.h \
 	base/text.c base/text.h \
 	proto/environment.h \
 	proto/query.c proto/query.h \
@@ -159,6 +160,7 @@ libdaemon_a_SOURCES = \
 	daemon/log.c daemon/log.h \
 	daemon/mailbox.c daemon/mailbox.h \
 	daemon/service.c daemon/service.h \
+	daemon/setting.c daemon/setting.h \
 	daemon/settings.c daemon/settings.h \
 	daemon/task.c daemon/task.h \
 	daemon/export/chrome.c \
@@ -233,7 +235,6 @@ libctl_a_SOURCES = \
 	ctl/locate.c ctl/locate.h \
 	ctl/options.c ctl/options.h \
 	ctl/question.c ctl/question.h \
-	ctl/suggestion.c ctl/suggestion.h \
 	ctl/commands/doctor.c \
 	ctl/commands/export.c \
 	ctl/commands/gpus.c \

@@ -1,6 +1,6 @@
 #include "ctl/arguments.h"
 
-#include "ctl/suggestion.h"
+#include "base/suggestion.h"
 
 /* One operand, or one option with its value. */
 struct argument {

@@ -14,6 +14,7 @@ static const struct {
     [FAULT_WRITE] = {"write", LOG_LEVEL_ERROR},
     [FAULT_NO_ROOM] = {"no_room", LOG_LEVEL_ERROR},
     [FAULT_DAMAGED_CHUNK] = {"damaged_chunk", LOG_LEVEL_WARNING},
+    [FAULT_CONFIG] = {"config", LOG_LEVEL_ERROR},
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

@@ -1,6 +1,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "daemon/ingest/demangler.h"
 #include "daemon/log.h"
@@ -25,6 +26,14 @@ static void prepare_process(void)
         files.rlim_cur = files.rlim_max;
         (void)setrlimit(RLIMIT_NOFILE, &files);
     }
+}
+
+static int report_check(const struct settings *settings)
+{
+    const char *file = settings_file(settings);
+    (void)printf("%s %s\n", file,
+                 access(file, F_OK) == 0 ? "is valid" : "does not exist, so the defaults hold");
+    return 0;
 }
 
 int main(int argc, char **argv)
@@ -52,8 +61,8 @@ int main(int argc, char **argv)
     if (settings.is_private)
         log_set_level(LOG_LEVEL_ERROR);
     prepare_process();
-    if (settings_add_file(&settings, argc, argv, &error) < 0 ||
-        service_run(&settings, &error) < 0) {
+    if (settings_add_file(&settings, &error) < 0 ||
+        (settings.check_config ? report_check(&settings) : service_run(&settings, &error)) < 0) {
         log_line(LOG_LEVEL_ERROR, "%s", error.text);
         return EXIT_FAILED;
     }

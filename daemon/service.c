@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "base/parse_time.h"
+#include "daemon/faults.h"
 #include "daemon/ingest/ingest.h"
 #include "daemon/log.h"
 #include "daemon/query/server.h"
@@ -14,10 +14,11 @@
 static const int stop_signals[] = {SIGTERM, SIGINT};
 
 struct service {
-    const struct settings *settings;
+    struct settings *settings;
     uv_loop_t loop;
     struct mailbox mailbox;
     uv_signal_t signals[ARRAY_LEN(stop_signals)];
+    uv_signal_t hangup;
     uv_poll_t parent;
     bool stopping;
 
@@ -103,14 +104,40 @@ static int start_parts(struct service *service, struct error *error)
     return rc;
 }
 
+/* Hands each part the settings that a reload can change. It runs on the event loop: once before the
+ * first connection is taken, and after each reload. A read-only daemon has no writing parts. */
+static void apply_settings(struct service *service)
+{
+    const struct settings *settings = service->settings;
+    (void)settings;
+}
+
+static void reload(struct service *service)
+{
+    struct buf changed = {0};
+    struct buf waiting = {0};
+    struct error error;
+
+    if (settings_reload(service->settings, &changed, &waiting, &error) < 0) {
+        fault_raise(FAULT_CONFIG, "the old settings stay: %s", error.text);
+        return;
+    }
+    apply_settings(service);
+    fault_clear(FAULT_CONFIG, "the configuration is right again");
+    log_line(LOG_LEVEL_INFO, "reloaded %s; changed: %s", settings_file(service->settings),
+             changed.len ? buf_text(&changed) : "nothing");
+    if (waiting.len)
+        log_line(LOG_LEVEL_WARNING, "only a restart changes %s", buf_text(&waiting));
+    buf_free(&changed);
+    buf_free(&waiting);
+}
+
 /* A database file that is opened for its own sake may come from any node. */
 static void start_probe(struct service *service)
 {
     const struct settings *settings = service->settings;
-    int64_t timeout_ns = 0;
-    (void)parse_duration(settings->probe_timeout, &timeout_ns);
-    if (timeout_ns > 0 && !settings->is_private && !settings->read_only)
-        probe_start(&service->probe, &service->loop, timeout_ns);
+    if (settings->probe_timeout_ns > 0 && !settings->is_private && !settings->read_only)
+        probe_start(&service->probe, &service->loop, settings->probe_timeout_ns);
 }
 
 static void stop_parts(struct service *service)
@@ -138,6 +165,12 @@ static void on_stop_signal(uv_signal_t *handle, int number)
     ((struct service *)handle->data)->stopping = true;
 }
 
+static void on_hangup(uv_signal_t *handle, int number)
+{
+    (void)number;
+    reload(CONTAINER_OF(handle, struct service, hangup));
+}
+
 static void on_parent_gone(uv_poll_t *parent, int status, int events)
 {
     (void)status;
@@ -155,6 +188,10 @@ static int watch_signals(struct service *service, struct error *error)
         if (rc == 0)
             rc = uv_signal_start(&service->signals[i], on_stop_signal, stop_signals[i]);
     }
+    if (rc == 0)
+        rc = uv_signal_init(&service->loop, &service->hangup);
+    if (rc == 0)
+        rc = uv_signal_start(&service->hangup, on_hangup, SIGHUP);
     return rc < 0 ? error_set(error, rc, "cannot watch for signals: %s", uv_strerror(rc)) : 0;
 }
 
@@ -174,6 +211,7 @@ static int watch_parent(struct service *service, struct error *error)
 static void serve(struct service *service)
 {
     const struct settings *settings = service->settings;
+    apply_settings(service);
     log_line(LOG_LEVEL_INFO, "version " KSTAT_VERSION " serves %s on %s%s",
              store_path(service->store), settings->socket_dir,
              settings->read_only ? ", read-only" : "");
@@ -193,7 +231,7 @@ static void close_handle(uv_handle_t *handle, void *unused)
         uv_close(handle, NULL);
 }
 
-int service_run(const struct settings *settings, struct error *error)
+int service_run(struct settings *settings, struct error *error)
 {
     struct service service = {.settings = settings};
     int rc = uv_loop_init(&service.loop);

@@ -5,6 +5,6 @@
 #include "daemon/settings.h"
 
 /* Returns 0 after SIGTERM or SIGINT, or for a private daemon after its standard input has ended. */
-int service_run(const struct settings *settings, struct error *error);
+int service_run(struct settings *settings, struct error *error);
 
 #endif

@@ -1,41 +1,59 @@
 #include "daemon/settings.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/array.h"
-#include "base/parse_time.h"
-#include "base/text.h"
+#include "base/suggestion.h"
 #include "daemon/config_file.h"
+#include "daemon/setting.h"
 
 #define DEFAULT_CONFIG SYSCONFDIR "/kstat/kstatd.conf"
-#define DEFAULT_DB "/var/lib/kstat/kstat.db"
-#define DEFAULT_PROBE_TIMEOUT "60s"
 
-struct setting {
-    const char *name;
-    const char *value_name; /* NULL for a switch, which is a bool; any other is a text */
-    size_t offset;
-    size_t size;
-    bool in_file;
-    const char *help;
-};
-
-#define FIELD(member) offsetof(struct settings, member), sizeof(((struct settings *)0)->member)
+#define FIELD(kind, member)                                                                        \
+    .type = SETTING_##kind, .offset = offsetof(struct settings, member),                           \
+    .size = sizeof(((struct settings *)0)->member)
 
 static const struct setting table[] = {
-    {"socket-dir", "DIR", FIELD(socket_dir), true,
-     "holds ingest.sock and query.sock (" DEFAULT_SOCKET_DIR ")"},
-    {"db", "FILE", FIELD(db), true, "the database (" DEFAULT_DB ")"},
-    {"node-name", "NAME", FIELD(node_name), true, "this node's name in answers (the host name)"},
-    {"probe-timeout", "T", FIELD(probe_timeout), true,
-     "for listing the GPUs; 0s: do not (" DEFAULT_PROBE_TIMEOUT ")"},
-    {"config", "FILE", FIELD(config), false, "the configuration file (" DEFAULT_CONFIG ")"},
-    {"read-only", NULL, FIELD(read_only), false, "only answer queries, and change nothing"},
-    {"private", NULL, FIELD(is_private), false, "serve a parent until standard input ends"},
-    {"help", NULL, FIELD(help), false, "print this"},
-    {"version", NULL, FIELD(version), false, "print the version"},
+    {"socket-dir", FIELD(PATH, socket_dir), SETTING_AT_START, "DIR",
+     "holds ingest.sock and query.sock", .fallback = DEFAULT_SOCKET_DIR},
+    {"db", FIELD(PATH, db), SETTING_AT_START, "FILE", "the database",
+     .fallback = "/var/lib/kstat/kstat.db"},
+    {"node-name", FIELD(TEXT, node_name), SETTING_AT_START, "NAME",
+     "this node's name in answers (the host name)", .example = "gpu017"},
+    {"probe-timeout", FIELD(DURATION, probe_timeout_ns), SETTING_AT_START, "T",
+     "for listing the GPUs; 0s: do not", .fallback = "60s", .least = "0s", .most = "1d"},
+
+    {"max-size", FIELD(SIZE, max_size), SETTING_RELOADS, "SIZE", "of the database with its WAL",
+     .fallback = "10G", .least = "1M", .most = "1024T"},
+    {"min-free", FIELD(SIZE, min_free), SETTING_RELOADS, "SIZE",
+     "disk to leave free; auto: 5%, at most 256M", .fallback = "auto", .example = "1G",
+     .least = "0", .most = "1024T", .words = "auto"},
+    {"hourly-after", FIELD(DURATION, hourly_after_ns), SETTING_RELOADS, "T",
+     "when minute rollups become hourly", .fallback = "2d", .least = "0s", .most = "36500d"},
+    {"keep-for", FIELD(DURATION, keep_for_ns), SETTING_RELOADS, "T", "how long rollups are kept",
+     .fallback = "90d", .least = "1s", .most = "36500d"},
+    {"keep-final", FIELD(DURATION, keep_final_ns), SETTING_RELOADS, "T",
+     "the end of each process, which goes last", .fallback = "10s", .least = "0s", .most = "1d"},
+    {"sync", FIELD(CHOICE, sync), SETTING_RELOADS, "MODE",
+     "full: acknowledge only what is on the disk", .fallback = "normal", .words = "normal|full"},
+    {"admin-group", FIELD(TEXT, admin_group), SETTING_RELOADS, "GROUP",
+     "its members see every process (none)", .example = "adm", .may_be_empty = true},
+    {"user-connections", FIELD(COUNT, user_connections), SETTING_RELOADS, "N",
+     "connections that one user may hold", .fallback = "2048", .least = "1", .most = "1000000"},
+    {"user-queries", FIELD(COUNT, user_queries), SETTING_RELOADS, "N",
+     "queries that one user may have under way", .fallback = "16", .least = "1", .most = "1000000"},
+
+    {"config", FIELD(PATH, config), SETTING_FLAG_ONLY, "FILE",
+     "the configuration file (" DEFAULT_CONFIG ")", .example = DEFAULT_CONFIG},
+    {"check-config", FIELD(SWITCH, check_config),
+     .help = "say whether that file is right, and exit"},
+    {"read-only", FIELD(SWITCH, read_only), .help = "only answer queries, and change nothing"},
+    {"private", FIELD(SWITCH, is_private), .help = "serve a parent until standard input ends"},
+    {"help", FIELD(SWITCH, help), .help = "print this"},
+    {"version", FIELD(SWITCH, version), .help = "print the version"},
 };
 
 /* A key may be written with underscores or capitals. */
@@ -57,36 +75,30 @@ static const struct setting *find_setting(const char *text, size_t len)
     return NULL;
 }
 
-static bool is_printable(const char *text)
+/* NULL if none is near. */
+static const char *nearest_name(const char *text, size_t len, bool keys_only)
 {
-    struct buf shown = {0};
-    text_put_printable(&shown, text, strlen(text));
-    bool same = strcmp(buf_text(&shown), text) == 0;
-    buf_free(&shown);
-    return same;
+    size_t dashes = strspn(text, "-");
+    struct suggestion suggestion = suggestion_for(text + dashes, len - dashes);
+    for (size_t i = 0; i < ARRAY_LEN(table); i++)
+        if (!keys_only || table[i].scope != SETTING_FLAG_ONLY)
+            suggestion_offer(&suggestion, table[i].name, strlen(table[i].name));
+    return suggestion.best;
 }
 
-static int set_text(struct settings *settings, const struct setting *setting, const char *value,
-                    struct error *error)
+static int refuse_flag(const char *flag, size_t len, struct error *error)
 {
-    char *field = (char *)settings + setting->offset;
-    if (!value || !value[0])
-        return error_set(error, -EINVAL, "%s needs a value: %s", setting->name, setting->help);
-    if (strlen(value) >= setting->size)
-        return error_set(error, -EINVAL, "%s holds at most %zu bytes", setting->name,
-                         setting->size - 1);
-    if (field == settings->node_name && !is_printable(value))
-        return error_set(error, -EINVAL, "%s must be printable UTF-8", setting->name);
-    int64_t ns;
-    if (field == settings->probe_timeout && parse_duration(value, &ns) < 0)
-        return error_set(error, -EINVAL, "%s must be a length of time such as 30s", setting->name);
-    memcpy(field, value, strlen(value) + 1);
-    return 0;
+    const char *nearest = nearest_name(flag, len, false);
+    error_format(error, "there is no option '%.*s'", (int)len, flag);
+    if (nearest)
+        error_format(error, "%s (did you mean --%s?)", error->text, nearest);
+    return -EINVAL;
 }
 
-static int apply_flags(struct settings *settings, int argc, char **argv, struct error *error)
+static int apply_flags(struct settings *settings, struct error *error)
 {
-    for (int i = 1; i < argc; i++) {
+    char **argv = settings->argv;
+    for (int i = 1; i < settings->argc; i++) {
         const char *flag = strcmp(argv[i], "-h") == 0 ? "--help" : argv[i];
         size_t len = strcspn(flag, "=");
         const char *value = flag[len] ? flag + len + 1 : NULL;
@@ -94,30 +106,55 @@ static int apply_flags(struct settings *settings, int argc, char **argv, struct 
             strncmp(flag, "--", 2) == 0 ? find_setting(flag + 2, len - 2) : NULL;
 
         if (!setting)
-            return error_set(error, -EINVAL, "there is no option '%.*s'", (int)len, flag);
-        if (!setting->value_name && value)
-            return error_set(error, -EINVAL, "--%s takes no value", setting->name);
-        if (!setting->value_name)
-            *((bool *)settings + setting->offset) = true;
-        else if (set_text(settings, setting, value ? value : argv[++i], error) < 0)
+            return refuse_flag(flag, len, error);
+        if (!value && setting->type != SETTING_SWITCH)
+            value = argv[++i];
+        if (setting_set(setting, settings, value, error) < 0)
             return error_set(error, -EINVAL, "--%s", error->text);
     }
     return 0;
 }
 
+static void set_defaults(struct settings *settings)
+{
+    struct error error;
+    for (size_t i = 0; i < ARRAY_LEN(table); i++) {
+        int rc =
+            table[i].fallback ? setting_set(&table[i], settings, table[i].fallback, &error) : 0;
+        assert(rc == 0);
+        (void)rc;
+    }
+
+    char host[LABEL_MAX + 1] = {0};
+    const struct setting *node_name = find_setting("node-name", strlen("node-name"));
+    if (gethostname(host, LABEL_MAX) < 0 || setting_set(node_name, settings, host, &error) < 0)
+        (void)setting_set(node_name, settings, "localhost", &error);
+}
+
 int settings_from_flags(struct settings *settings, int argc, char **argv, struct error *error)
 {
-    *settings = (struct settings){
-        .socket_dir = DEFAULT_SOCKET_DIR, .db = DEFAULT_DB, .probe_timeout = DEFAULT_PROBE_TIMEOUT};
-    if (gethostname(settings->node_name, LABEL_MAX) < 0 || !is_printable(settings->node_name))
-        (void)snprintf(settings->node_name, sizeof(settings->node_name), "localhost");
-    return apply_flags(settings, argc, argv, error);
+    *settings = (struct settings){.argc = argc, .argv = argv};
+    set_defaults(settings);
+    return apply_flags(settings, error);
 }
 
 struct reading {
     struct settings *settings;
     bool seen[ARRAY_LEN(table)];
 };
+
+static int refuse_key(const char *key, struct error *error)
+{
+    const char *nearest = nearest_name(key, strlen(key), true);
+    if (nearest)
+        return error_set(error, -EINVAL, "there is no key '%s': did you mean '%s'?", key, nearest);
+
+    error_format(error, "there is no key '%s'; the keys are:", key);
+    for (size_t i = 0; i < ARRAY_LEN(table); i++)
+        if (table[i].scope != SETTING_FLAG_ONLY)
+            error_format(error, "%s %s", error->text, table[i].name);
+    return -EINVAL;
+}
 
 static int take_key(void *context, const char *section, const char *key, const char *value,
                     struct error *error)
@@ -127,29 +164,50 @@ static int take_key(void *context, const char *section, const char *key, const c
         return error_set(error, -EINVAL, "keys stand in no section, or in [kstatd]");
 
     const struct setting *setting = find_setting(key, strlen(key));
-    if (!setting || !setting->in_file) {
-        error_format(error, "there is no key '%s'; the keys are:", key);
-        for (size_t i = 0; i < ARRAY_LEN(table); i++)
-            if (table[i].in_file)
-                error_format(error, "%s %s", error->text, table[i].name);
-        return -EINVAL;
-    }
+    if (!setting)
+        return refuse_key(key, error);
+    if (setting->scope == SETTING_FLAG_ONLY)
+        return error_set(error, -EINVAL, "there is no key '%s': give it as the flag --%s", key,
+                         setting->name);
     if (reading->seen[setting - table])
         return error_set(error, -EINVAL, "%s is set twice: keep one", setting->name);
     reading->seen[setting - table] = true;
-    return set_text(reading->settings, setting, value, error);
+    return setting_set(setting, reading->settings, value, error);
 }
 
-int settings_add_file(struct settings *settings, int argc, char **argv, struct error *error)
+const char *settings_file(const struct settings *settings)
+{
+    return settings->config[0] ? settings->config : DEFAULT_CONFIG;
+}
+
+int settings_add_file(struct settings *settings, struct error *error)
 {
     if (settings->is_private)
         return 0;
-    bool named = settings->config[0] != '\0';
     struct reading reading = {.settings = settings};
-    int rc = config_file_read(named ? settings->config : DEFAULT_CONFIG, take_key, &reading, error);
-    if (rc == -ENOENT && !named)
+    int rc = config_file_read(settings_file(settings), take_key, &reading, error);
+    if (rc == -ENOENT && !settings->config[0])
         return 0;
-    return rc < 0 ? rc : apply_flags(settings, argc, argv, error);
+    return rc < 0 ? rc : apply_flags(settings, error);
+}
+
+int settings_reload(struct settings *settings, struct buf *changed, struct buf *waiting,
+                    struct error *error)
+{
+    struct settings fresh;
+    int rc = settings_from_flags(&fresh, settings->argc, settings->argv, error);
+    if (rc == 0)
+        rc = settings_add_file(&fresh, error);
+
+    for (size_t i = 0; rc == 0 && i < ARRAY_LEN(table); i++) {
+        if (!setting_differs(&table[i], settings, &fresh))
+            continue;
+        struct buf *names = table[i].scope == SETTING_RELOADS ? changed : waiting;
+        buf_printf(names, "%s%s", names->len ? ", " : "", table[i].name);
+        if (table[i].scope == SETTING_RELOADS)
+            setting_copy(&table[i], settings, &fresh);
+    }
+    return rc;
 }
 
 void settings_print_help(FILE *out)
@@ -158,10 +216,12 @@ void settings_print_help(FILE *out)
                 "Records GPU kernel launches and answers questions about them. It runs in the\n"
                 "foreground and logs to standard error.\n\n",
                 out);
-    for (size_t i = 0; i < ARRAY_LEN(table); i++) {
-        const char *value_name = table[i].value_name ? table[i].value_name : "";
-        (void)fprintf(out, "  --%s %-*s %s\n", table[i].name, 15 - (int)strlen(table[i].name),
-                      value_name, table[i].help);
+    for (const struct setting *setting = table; setting < table + ARRAY_LEN(table); setting++) {
+        (void)fprintf(out, "  --%s %-*s %s", setting->name, 18 - (int)strlen(setting->name),
+                      setting->placeholder ? setting->placeholder : "", setting->help);
+        if (setting->fallback)
+            (void)fprintf(out, " (%s)", setting->fallback);
+        (void)fputc('\n', out);
     }
     (void)fputs("\nFor example, as any user:\n"
                 "  kstatd --socket-dir /tmp/kstat --db launches.db\n",

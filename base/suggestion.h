@@ -1,6 +1,6 @@
 /* Finds the word that a mistyped one was probably meant to be. */
-#ifndef CTL_SUGGESTION_H
-#define CTL_SUGGESTION_H
+#ifndef BASE_SUGGESTION_H
+#define BASE_SUGGESTION_H
 
 #include <stddef.h>
 
