@@ -204,6 +204,7 @@ libdaemon_a_SOURCES = \
 	daemon/store/orders.c daemon/store/orders.h \
 	daemon/store/pack.c daemon/store/pack.h \
 	daemon/store/playback.c daemon/store/playback.h \
+	daemon/store/process_row.c daemon/store/process_row.h \
 	daemon/store/producers.c daemon/store/producers.h \
 	daemon/store/reader.c daemon/store/reader.h \
 	daemon/store/rollup.c daemon/store/rollup.h \

@@ -2,21 +2,16 @@
 
 #include <stdlib.h>
 
-#include "base/array.h"
 #include "base/hash.h"
 #include "daemon/store/append.h"
 #include "daemon/store/definitions.h"
-#include "daemon/store/entity.h"
 #include "daemon/store/orders.h"
-
-#define SEEN_PERIOD_NS NS_PER_MINUTE
+#include "daemon/store/process_row.h"
 
 enum {
     /* Past either, all that is remembered is dropped and read again as it is needed. */
     REMEMBERED_PRODUCERS_MAX = 8192,
     REMEMBERED_HANDLES_MAX = 1 << 20,
-
-    ROLLED_BACK_HOLE_NUMBER = -1,
 
     /* A longer batch may have ended for want of room: the longest name would not have fitted. */
     CROWDED_BATCH_BYTES = WIRE_MESSAGE_MAX - KERNEL_NAME_MAX - 1024,
@@ -44,10 +39,8 @@ struct applying {
     struct wire_header header;
     int64_t now_ns;
 
-    int64_t process_id;
+    struct process_row process; /* with its position before this batch, until it is saved */
     struct handles *handles;
-    enum process_state state;
-    int64_t stored;   /* the producer's position before this batch */
     int64_t position; /* that of the next record */
     size_t names;     /* name records passed */
     int64_t first_ns; /* of the new launches; INT64_MAX if there are none */
@@ -117,95 +110,13 @@ static struct handles *handles_of(struct producers *producers, int64_t process_i
     return handles;
 }
 
-/* Leaves the process id 0 if the producer is not known. */
-static int find_process(struct applying *applying)
-{
-    struct db_rows rows = db_query(
-        applying->db, "SELECT id, position, state FROM processes WHERE uid = ? AND producer = ?",
-        DB_ARGS(db_integer(applying->batch->uid),
-                db_blob(applying->header.producer, WIRE_PRODUCER_SIZE)));
-    if (db_next(&rows)) {
-        applying->process_id = db_integer_at(&rows, 0);
-        applying->stored = db_integer_at(&rows, 1);
-        applying->state = (enum process_state)db_integer_at(&rows, 2);
-    }
-    return db_done(&rows, 0);
-}
-
-static int add_process(struct applying *applying, const struct wire_process *process)
-{
-    const char *node = applying->producers->node;
-    const struct wire_text given[] = {
-        process->job,
-        process->command,
-        process->imported ? process->host : (struct wire_text){node, strlen(node)},
-        process->source,
-    };
-    int64_t pid = applying->batch->pid > 0 ? applying->batch->pid : UNKNOWN;
-    struct db_value texts[ARRAY_LEN(given)];
-
-    int rc = spell_texts(given, ARRAY_LEN(given), &applying->producers->texts, texts);
-    if (rc < 0)
-        return rc;
-    rc = db_run(applying->db,
-                "INSERT INTO processes (uid, producer, imported, pid, rank, job, command, host,"
-                " source, connected_ns, seen_ns) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?10, ?10)",
-                DB_ARGS(db_integer(applying->batch->uid),
-                        db_blob(applying->header.producer, WIRE_PRODUCER_SIZE),
-                        db_integer(process->imported),
-                        db_optional(process->imported ? process->pid : pid),
-                        db_optional(process->rank), texts[0], texts[1], texts[2], texts[3],
-                        db_integer(applying->now_ns)));
-    applying->process_id = db_inserted_id(applying->db);
-    return rc;
-}
-
-static int save_hole(struct applying *applying, int64_t number, const struct hole *hole)
-{
-    return db_run(applying->db,
-                  "REPLACE INTO holes (process_id, number, cause, first_ns, last_ns, dropped)"
-                  " VALUES (?, ?, ?, ?, ?, ?)",
-                  DB_ARGS(db_integer(applying->process_id), db_integer(number),
-                          db_integer(hole->cause), db_integer(hole->first_ns),
-                          db_integer(hole->last_ns), db_integer(hole->dropped)));
-}
-
-static int save_note(struct applying *applying, const struct wire_text *note)
-{
-    struct db_value text;
-    int rc = spell_texts(note, 1, &applying->producers->texts, &text);
-    if (rc < 0)
-        return rc;
-    return db_run(applying->db, "UPDATE processes SET note = ? WHERE id = ?",
-                  DB_ARGS(text, db_integer(applying->process_id)));
-}
-
-/* The producer was told of launches that this database does not have. It goes on under a new id, so
- * this process ends here, with a hole for them. */
-static int end_rolled_back(struct applying *applying)
-{
-    const struct db_value *id = DB_ARGS(db_integer(applying->process_id));
-    int64_t first_ns;
-    int rc = db_value_of(applying->db,
-                         "SELECT min(ifnull(end_ns, seen_ns), connected_ns) FROM processes"
-                         " WHERE id = ?",
-                         id, &first_ns);
-    if (rc == 0)
-        rc = db_run(applying->db, "UPDATE processes SET state = 1 WHERE id = ?", id);
-
-    struct hole hole = {min_i64(first_ns, applying->now_ns), applying->now_ns,
-                        applying->header.first - applying->stored, HOLE_ROLLED_BACK};
-    forget_process(applying->producers, applying->process_id);
-    return rc < 0 ? rc : save_hole(applying, ROLLED_BACK_HOLE_NUMBER, &hole);
-}
-
 static int take_launches(struct applying *applying, const struct wire_record *record)
 {
     struct entries *entries = &applying->producers->entries;
     if (entries_reserve(entries, record->count) < 0)
         return -ENOMEM;
 
-    int64_t stored_already = max_i64(applying->stored - applying->position, 0);
+    int64_t stored_already = max_i64(applying->process.position - applying->position, 0);
     for (int64_t i = stored_already; i < record->count; i++) {
         struct entry *entry = &entries->items[entries->count++];
         struct launch *launch = &entry->launch;
@@ -250,12 +161,14 @@ static int take_record(struct applying *applying, const struct wire_record *reco
     case WIRE_LAUNCHES:
         return take_launches(applying, record);
     case WIRE_HOLE:
-        return save_hole(applying, record->hole.number, &record->hole.hole);
+        return process_row_save_hole(applying->db, applying->process.id, record->hole.number,
+                                     &record->hole.hole);
     case WIRE_GOODBYE:
-        applying->state = record->goodbye == WIRE_GOODBYE_EXIT ? PROCESS_EXITED : PROCESS_CLOSED;
+        applying->process.state =
+            record->goodbye == WIRE_GOODBYE_EXIT ? PROCESS_EXITED : PROCESS_CLOSED;
         return 0;
     case WIRE_NOTE:
-        return save_note(applying, &record->note);
+        return process_row_save_note(applying->db, applying->process.id, &record->note, texts);
     default:
         return 0;
     }
@@ -268,8 +181,8 @@ static int take_records(struct applying *applying, struct bytes in)
 
     while ((rc = wire_read(&in, &record)) > 0) {
         /* A process that said goodbye stays ended while a repeated import tells nothing new. */
-        if (applying->position + record.count > applying->stored)
-            applying->state = PROCESS_RUNNING;
+        if (applying->position + record.count > applying->process.position)
+            applying->process.state = PROCESS_RUNNING;
         rc = take_record(applying, &record);
         if (rc < 0)
             return rc;
@@ -279,35 +192,30 @@ static int take_records(struct applying *applying, struct bytes in)
 }
 
 /* A backlog is sent thread by thread, so what still waits can be as old as anything in the batch.
- * A batch that brings no new launch says nothing about that.
- *
- * An empty batch, which a quiet process sends every second, seldom costs a write. */
+ */
 static int save_process(struct applying *applying)
 {
-    bool crowded = applying->batch->len > CROWDED_BATCH_BYTES;
-    return db_run(
-        applying->db,
-        "UPDATE processes SET position = max(position, ?2), state = ?3, connection = ?4,"
-        " seen_ns = ?5, gone_ns = NULL, longest_ns = max(longest_ns, ?6),"
-        " end_ns = ifnull(max(end_ns, ?7), ifnull(end_ns, ?7)),"
-        " behind_ns = iif(?7 IS NULL, behind_ns, ?8) WHERE id = ?1"
-        " AND (state != ?3 OR connection IS NOT ?4 OR abs(?5 - seen_ns) >= ?9)",
-        DB_ARGS(db_integer(applying->process_id), db_integer(applying->position),
-                db_integer(applying->state),
-                db_integer(applying->producers->run | applying->batch->connection),
-                db_integer(applying->now_ns), db_integer(applying->longest_ns),
-                db_optional(applying->end_ns), db_optional(crowded ? applying->first_ns : UNKNOWN),
-                db_integer(applying->batch->len > WIRE_HEADER_SIZE ? 0 : SEEN_PERIOD_NS)));
+    const struct batch *batch = applying->batch;
+    struct process_news news = {
+        .connection = applying->producers->run | batch->connection,
+        .now_ns = applying->now_ns,
+        .has_records = batch->len > WIRE_HEADER_SIZE,
+        .end_ns = applying->end_ns,
+        .behind_ns = batch->len > CROWDED_BATCH_BYTES ? applying->first_ns : UNKNOWN,
+        .longest_ns = applying->longest_ns,
+    };
+    applying->process.position = max_i64(applying->process.position, applying->position);
+    return process_row_save(applying->db, &applying->process, &news);
 }
 
 static int store_batch(struct applying *applying, struct bytes records)
 {
     struct producers *producers = applying->producers;
-    applying->handles = handles_of(producers, applying->process_id);
+    applying->handles = handles_of(producers, applying->process.id);
     if (!applying->handles)
         return -ENOMEM;
-    if (applying->state == PROCESS_NO_GOODBYE)
-        applying->state = PROCESS_RUNNING;
+    if (applying->process.state == PROCESS_NO_GOODBYE)
+        applying->process.state = PROCESS_RUNNING;
 
     size_t handles_before = applying->handles->known.count;
     producers->entries.count = 0;
@@ -317,8 +225,8 @@ static int store_batch(struct applying *applying, struct bytes records)
     if (rc == 0)
         rc = appender_store(&producers->appender, applying->db, &producers->entries,
                             applying->now_ns);
-    if (applying->state != PROCESS_RUNNING)
-        forget_process(producers, applying->process_id);
+    if (applying->process.state != PROCESS_RUNNING)
+        forget_process(producers, applying->process.id);
     return rc < 0 ? rc : save_process(applying);
 }
 
@@ -333,29 +241,36 @@ int producers_apply(struct producers *producers, struct db *db, const struct bat
     applying.position = applying.header.first;
 
     *ack = (struct wire_ack){.status = WIRE_START_OVER};
-    int rc = find_process(&applying);
+    int rc = process_row_find(db, batch->uid, &applying.header, &applying.process);
     if (rc < 0)
         return rc;
-    if (applying.header.first > applying.stored)
-        return applying.process_id ? end_rolled_back(&applying) : 0;
+    int64_t lost = applying.header.first - applying.process.position;
+    if (lost > 0 && !applying.process.id)
+        return 0;
+    if (lost > 0) {
+        forget_process(producers, applying.process.id);
+        return process_row_end_rolled_back(db, applying.process.id, lost, now_ns);
+    }
 
-    if (!applying.process_id) {
+    if (!applying.process.id) {
         struct bytes ahead = records;
         struct wire_record first;
         rc = wire_read(&ahead, &first);
         if (rc <= 0 || first.type != WIRE_PROCESS)
             return rc < 0 ? rc : 0;
-        rc = add_process(&applying, &first.process);
+        struct newcomer newcomer = {batch, &applying.header, &first.process, producers->node,
+                                    now_ns};
+        rc = process_row_add(db, &newcomer, &producers->texts, &applying.process);
     }
     if (rc == 0)
         rc = store_batch(&applying, records);
 
     bool paused = false;
     if (rc == 0)
-        rc = orders_say_pause(db, applying.process_id, &paused);
+        rc = orders_say_pause(db, applying.process.id, &paused);
     if (rc == 0)
         *ack = (struct wire_ack){WIRE_STORED, paused ? WIRE_CONTROL_PAUSE : 0,
-                                 max_i64(applying.position, applying.stored)};
+                                 applying.process.position};
     return rc;
 }
 
