@@ -191,6 +191,7 @@ libdaemon_a_SOURCES = \
 	daemon/query/server.c daemon/query/server.h \
 	daemon/query/status.c \
 	daemon/store/aggregate.c daemon/store/aggregate.h \
+	daemon/store/allowance.c daemon/store/allowance.h \
 	daemon/store/append.c daemon/store/append.h \
 	daemon/store/busy.c daemon/store/busy.h \
 	daemon/store/catalog.c daemon/store/catalog.h \
@@ -200,7 +201,9 @@ libdaemon_a_SOURCES = \
 	daemon/store/definitions.c daemon/store/definitions.h \
 	daemon/store/entity.h \
 	daemon/store/entries.c daemon/store/entries.h \
+	daemon/store/handles.c daemon/store/handles.h \
 	daemon/store/merge.c daemon/store/merge.h \
+	daemon/store/names.c daemon/store/names.h \
 	daemon/store/orders.c daemon/store/orders.h \
 	daemon/store/pack.c daemon/store/pack.h \
 	daemon/store/playback.c daemon/store/playback.h \
@@ -390,6 +393,7 @@ unit_tests = \
 	tests/unit/spool_test \
 	tests/unit/stats_test \
 	tests/unit/store_formats_test \
+	tests/unit/store_limits_test \
 	tests/unit/store_producers_test \
 	tests/unit/store_schema_test \
 	tests/unit/store_windows_test \
@@ -439,6 +443,9 @@ tests_unit_occupancy_oracle_test_LDADD = libgpu.a $(LDADD)
 tests_unit_occupancy_test_LDADD = $(daemon_test_libs)
 tests_unit_spool_test_LDADD = $(ctl_test_libs)
 tests_unit_store_formats_test_LDADD = $(daemon_test_libs)
+tests_unit_store_limits_test_LDADD = $(daemon_test_libs)
+tests_unit_store_limits_test_SOURCES = tests/unit/store_limits_test.c \
+	tests/unit/store_fixture.c tests/unit/store_fixture.h
 tests_unit_store_producers_test_LDADD = $(daemon_test_libs)
 tests_unit_store_producers_test_SOURCES = tests/unit/store_producers_test.c \
 	$(store_fixture_sources)

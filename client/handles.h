@@ -10,9 +10,6 @@
 #include "client/catalog.h"
 #include "proto/wire.h"
 
-/* What stands for every name past the bound. */
-#define FOLDED_NAME "(other kernels)"
-
 struct handles {
     struct catalog catalog;
     uint32_t count_max; /* of shapes, and so of names; from 32 to HANDLE_MAX */

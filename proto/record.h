@@ -17,6 +17,9 @@
 #define INGEST_SOCKET_NAME "ingest.sock"
 #define QUERY_SOCKET_NAME "query.sock"
 
+/* What stands for every name past a limit. */
+#define FOLDED_NAME "(other kernels)"
+
 #define DURATION_MAX_NS (366 * NS_PER_DAY)
 
 enum {

@@ -23,7 +23,9 @@ CREATE TABLE processes (
     end_ns       INTEGER,                    -- the latest end of its launches
     behind_ns    INTEGER,                    -- the first start in its latest launches, if more may wait
     longest_ns   INTEGER NOT NULL DEFAULT 0, -- how far back a launch that is still running can start
-    defined_bytes INTEGER NOT NULL DEFAULT 0, -- about what its names, shapes and handles take
+    defined_bytes INTEGER NOT NULL DEFAULT 0, -- about what its handles take, and what it added
+    defined_names INTEGER NOT NULL DEFAULT 0, -- held, against its limits
+    defined_shapes INTEGER NOT NULL DEFAULT 0,
     UNIQUE (uid, producer)
 ) STRICT;
 CREATE INDEX processes_running ON processes (connection) WHERE state = 0;
@@ -77,19 +79,23 @@ CREATE TABLE tracks (
 ) STRICT;
 CREATE INDEX tracks_by_gpu ON tracks (gpu_id);
 
+-- Each user has kernels and shapes of their own, so that one's limits tell nothing of another's.
 -- Names run to kilobytes, so the index holds a hash of them.
 CREATE TABLE kernels (
     id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    uid      INTEGER NOT NULL,
+    holders  INTEGER NOT NULL, -- handles and shapes; it is deleted with the last
     hash     INTEGER NOT NULL,
     raw_name TEXT NOT NULL,
     name     TEXT -- demangled, where that differs
 ) STRICT;
-CREATE INDEX kernels_by_hash ON kernels (hash);
+CREATE INDEX kernels_by_hash ON kernels (hash, uid);
 
 CREATE TABLE shapes (
     id                   INTEGER PRIMARY KEY AUTOINCREMENT,
-    hash                 INTEGER NOT NULL, -- of all that follows
+    holders              INTEGER NOT NULL, -- handles; it is deleted with the last
     kernel_id            INTEGER NOT NULL REFERENCES kernels,
+    hash                 INTEGER NOT NULL, -- of all that follows
     grid_x               INTEGER,
     grid_y               INTEGER,
     grid_z               INTEGER,
@@ -107,15 +113,29 @@ CREATE TABLE shapes (
     flags                INTEGER NOT NULL,
     occupancy            REAL -- theoretical, as the producer gave it
 ) STRICT;
-CREATE INDEX shapes_by_hash ON shapes (hash);
+CREATE INDEX shapes_by_hash ON shapes (kernel_id, hash);
+
+-- The shapes that kstatd has folded a process's into. Each counts once against its limits.
+CREATE TABLE folds (
+    process_id INTEGER NOT NULL REFERENCES processes,
+    shape_id   INTEGER NOT NULL REFERENCES shapes,
+    PRIMARY KEY (process_id, shape_id)
+) STRICT, WITHOUT ROWID;
+
+-- The sum of a user's kernels and shapes.
+CREATE TABLE defined (
+    uid    INTEGER PRIMARY KEY,
+    names  INTEGER NOT NULL,
+    shapes INTEGER NOT NULL,
+    bytes  INTEGER NOT NULL
+) STRICT;
 
 -- What a producer's handles stand for, so that it can carry on after a restart of kstatd.
 CREATE TABLE handles (
     process_id INTEGER NOT NULL REFERENCES processes,
-    type       INTEGER NOT NULL, -- the target is 2 a track, 3 a kernel, 4 a shape
-    handle     INTEGER NOT NULL,
-    target     INTEGER NOT NULL,
-    PRIMARY KEY (process_id, type, handle)
+    block      INTEGER NOT NULL, -- 8 * (handle / 64), plus 2 for tracks, 3 kernels, 4 shapes
+    targets    BLOB NOT NULL,    -- their ids, or 0, as zigzag varints of the differences
+    PRIMARY KEY (process_id, block)
 ) STRICT, WITHOUT ROWID;
 
 -- The launches of one track that start in one minute. No chunk or segment crosses a cell.

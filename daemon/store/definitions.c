@@ -2,6 +2,11 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "daemon/store/names.h"
+
+enum {
+    TRACK_BYTES = 160, /* about, with its indexes and its GPU */
+};
 
 int spell_texts(const struct wire_text *texts, size_t count, struct buf *scratch,
                 struct db_value *values)
@@ -16,45 +21,6 @@ int spell_texts(const struct wire_text *texts, size_t count, struct buf *scratch
     for (size_t i = 0; i < count && !scratch->failed; at += values[i++].len)
         values[i] = db_optional_text(at, values[i].len);
     return buf_status(scratch);
-}
-
-/* -1 if the handle is not defined. */
-static int look_up(struct handles *handles, struct db *db, enum wire_type type, uint32_t handle,
-                   int64_t *target)
-{
-    return db_value_of(
-        db, "SELECT target FROM handles WHERE process_id = ? AND type = ? AND handle = ?",
-        DB_ARGS(db_integer(handles->process_id), db_integer(type), db_integer(handle)), target);
-}
-
-static int bind_handle(struct handles *handles, struct db *db, enum wire_type type, uint32_t handle,
-                       int64_t target)
-{
-    int64_t bound;
-    int rc = look_up(handles, db, type, handle, &bound);
-    if (rc == 0 && bound > 0 && bound != target)
-        rc = -EBADMSG;
-    if (rc == 0 && bound < 0)
-        rc =
-            db_run(db, "INSERT INTO handles (process_id, type, handle, target) VALUES (?, ?, ?, ?)",
-                   DB_ARGS(db_integer(handles->process_id), db_integer(type), db_integer(handle),
-                           db_integer(target)));
-    return rc < 0 ? rc : idmap_put(&handles->known, handle_key(type, handle), (uint64_t)target);
-}
-
-int handles_load(struct handles *handles, struct db *db, enum wire_type type, uint32_t handle,
-                 int64_t *target)
-{
-    const struct db_value *process = DB_ARGS(db_integer(handles->process_id));
-    int rc;
-    if (type == WIRE_GPU && handle == 0)
-        rc = db_find_or_add(db, "SELECT id FROM tracks WHERE process_id = ? AND gpu_id IS NULL",
-                            process, "INSERT INTO tracks (process_id) VALUES (?)", process, target);
-    else
-        rc = look_up(handles, db, type, handle, target);
-    if (rc < 0 || *target <= 0)
-        return rc < 0 ? rc : -ESTALE;
-    return idmap_put(&handles->known, handle_key(type, handle), (uint64_t)*target);
 }
 
 static int find_gpu(struct db *db, const struct wire_gpu *gpu, uint64_t seed, int64_t *gpu_id)
@@ -74,93 +40,126 @@ static int find_gpu(struct db *db, const struct wire_gpu *gpu, uint64_t seed, in
                           "INSERT INTO gpus (uuid) VALUES (?)", uuid, gpu_id);
 }
 
-int define_gpu(struct handles *handles, struct db *db, const struct wire_gpu *gpu, uint64_t seed,
-               struct buf *scratch)
+static int find_track(struct handles *handles, struct db *db, const struct wire_gpu *gpu,
+                      uint64_t seed, struct buf *scratch, int64_t *track_id)
 {
     const struct gpu_limits *limits = &gpu->limits;
     struct db_value texts[2];
     int64_t gpu_id;
-    int64_t track_id;
 
     int rc = spell_texts((const struct wire_text[]){gpu->name, gpu->arch}, 2, scratch, texts);
     if (rc == 0)
         rc = find_gpu(db, gpu, seed, &gpu_id);
     if (rc < 0)
         return rc;
-    rc = db_find_or_add(
+    return db_find_or_add(
         db, "SELECT id FROM tracks WHERE process_id = ? AND gpu_id = ?",
         DB_ARGS(db_integer(handles->process_id), db_integer(gpu_id)),
-        "INSERT INTO tracks (process_id, gpu_id, gpu_index, gpu_name, gpu_arch, sm_count, "
-        "warp_size,"
-        " threads_per_sm, blocks_per_sm, registers_per_sm, registers_per_block, "
-        "shared_bytes_per_sm,"
-        " shared_bytes_per_block) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO tracks (process_id, gpu_id, gpu_index, gpu_name, gpu_arch, sm_count,"
+        " warp_size, threads_per_sm, blocks_per_sm, registers_per_sm, registers_per_block,"
+        " shared_bytes_per_sm, shared_bytes_per_block)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         DB_ARGS(db_integer(handles->process_id), db_integer(gpu_id), db_optional(gpu->index),
                 texts[0], texts[1], db_optional(limits->sm_count), db_optional(limits->warp_size),
                 db_optional(limits->threads_per_sm), db_optional(limits->blocks_per_sm),
                 db_optional(limits->registers_per_sm), db_optional(limits->registers_per_block),
                 db_optional(limits->shared_bytes_per_sm),
                 db_optional(limits->shared_bytes_per_block)),
-        &track_id);
-    return rc < 0 ? rc : bind_handle(handles, db, WIRE_GPU, gpu->handle, track_id);
+        track_id);
+}
+
+int define_gpu(struct handles *handles, struct db *db, const struct wire_gpu *gpu, uint64_t seed,
+               struct buf *scratch)
+{
+    int64_t bound;
+    int64_t track_id;
+    int rc = handles_look_up(handles, db, WIRE_GPU, gpu->handle, &bound);
+    if (rc == 0)
+        rc = allowance_load(&handles->allowance, db, handles->process_id);
+    if (rc == 0)
+        rc = gpu->handle > PROCESS_GPUS_MAX
+                 ? handles_find(handles, db, WIRE_GPU, 0, &track_id)
+                 : find_track(handles, db, gpu, seed, scratch, &track_id);
+    if (rc < 0)
+        return rc;
+    if (bound)
+        return bound == track_id ? 0 : -EBADMSG;
+    handles_bind(handles, WIRE_GPU, gpu->handle, track_id);
+    handles->allowance.process.bytes += gpu->handle > PROCESS_GPUS_MAX ? 0 : TRACK_BYTES;
+    return 0;
 }
 
 int define_name(struct handles *handles, struct db *db, const struct wire_name *name,
                 const char *demangled, struct buf *scratch)
 {
     const struct wire_text given[] = {name->text, {demangled, demangled ? strlen(demangled) : 0}};
+    struct holder holder = {db, handles->process_id, &handles->allowance};
     struct db_value texts[2];
     int64_t id;
 
     int rc = spell_texts(given, 2, scratch, texts);
-    if (rc < 0)
-        return rc;
-    const struct db_value *row =
-        DB_ARGS(db_integer((int64_t)XXH3_64bits(texts[0].data, texts[0].len)), texts[0]);
-    rc = db_find_or_add(db, "SELECT id FROM kernels WHERE hash = ? AND raw_name = ?", row,
-                        "INSERT INTO kernels (hash, raw_name) VALUES (?, ?)", row, &id);
-
-    /* Also for a known kernel: the demangler may have been out of reach the first time. */
-    if (rc == 0 && demangled)
-        rc = db_run(db, "UPDATE kernels SET name = ? WHERE id = ? AND name IS NULL",
-                    DB_ARGS(texts[1], db_integer(id)));
-    return rc < 0 ? rc : bind_handle(handles, db, WIRE_NAME, name->handle, id);
+    if (rc == 0)
+        rc = handles_look_up(handles, db, WIRE_NAME, name->handle, &id);
+    if (rc == 0)
+        rc = allowance_load(holder.allowance, db, holder.process_id);
+    if (rc < 0 || id)
+        return rc < 0 ? rc : names_check_kernel(&holder, id, texts[0]);
+    rc = names_hold_kernel(&holder, texts[0], texts[1], &id);
+    if (rc == 0)
+        handles_bind(handles, WIRE_NAME, name->handle, id);
+    return rc;
 }
-
-static struct db_value dimension(uint32_t size)
-{
-    return db_optional(size ? (int64_t)size : UNKNOWN);
-}
-
-#define SHAPE_COLUMNS                                                                              \
-    "(hash, kernel_id, grid_x, grid_y, grid_z, block_x, block_y, block_z, cluster_x, cluster_y,"   \
-    " cluster_z, shared_bytes, static_shared_bytes, dynamic_shared_bytes, registers, local_bytes," \
-    " flags, occupancy)"
-#define SHAPE_VALUES "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
 int define_shape(struct handles *handles, struct db *db, const struct wire_shape *shape)
 {
+    struct holder holder = {db, handles->process_id, &handles->allowance};
     int64_t kernel_id;
     int64_t id;
+
     int rc = handles_find(handles, db, WIRE_NAME, shape->name, &kernel_id);
-    if (rc < 0)
-        return rc;
+    if (rc == 0)
+        rc = handles_look_up(handles, db, WIRE_SHAPE, shape->handle, &id);
+    if (rc == 0)
+        rc = allowance_load(holder.allowance, db, holder.process_id);
+    if (rc < 0 || id)
+        return rc < 0 ? rc : names_check_shape(&holder, id, kernel_id, &shape->shape);
+    rc = names_hold_shape(&holder, kernel_id, &shape->shape, &id);
+    if (rc == 0)
+        handles_bind(handles, WIRE_SHAPE, shape->handle, id);
+    return rc;
+}
 
-    struct shape s = shape->shape;
-    s.reserved = 0;
-    const struct db_value *row = DB_ARGS(
-        db_integer((int64_t)XXH3_64bits_withSeed(&s, sizeof(s), (uint64_t)kernel_id)),
-        db_integer(kernel_id), dimension(s.grid[0]), dimension(s.grid[1]), dimension(s.grid[2]),
-        dimension(s.block[0]), dimension(s.block[1]), dimension(s.block[2]),
-        dimension(s.cluster[0]), dimension(s.cluster[1]), dimension(s.cluster[2]),
-        db_optional(s.shared_bytes), db_optional(s.static_shared_bytes),
-        db_optional(s.dynamic_shared_bytes), db_optional(s.registers), db_optional(s.local_bytes),
-        db_integer(s.flags), db_optional_real(s.occupancy));
-    rc = db_find_or_add(db, "SELECT id FROM shapes WHERE " SHAPE_COLUMNS " IS " SHAPE_VALUES, row,
-                        "INSERT INTO shapes " SHAPE_COLUMNS " VALUES " SHAPE_VALUES, row, &id);
+/* Returns 1, or 0 if there was no block. */
+static int release_block(const struct holder *holder, int64_t *rows_left)
+{
+    enum wire_type type = WIRE_GPU;
+    int64_t targets[BLOCK_HANDLES];
+    int found = handles_take_block(holder->db, holder->process_id, &type, targets);
+    int rc = found < 0 ? found : 0;
 
-    /* A launch has 32 bits for it. */
-    if (rc == 0 && id > UINT32_MAX)
-        rc = -EOVERFLOW;
-    return rc < 0 ? rc : bind_handle(handles, db, WIRE_SHAPE, shape->handle, id);
+    --*rows_left;
+    for (size_t i = 0; found > 0 && rc == 0 && type != WIRE_GPU && i < BLOCK_HANDLES; i++) {
+        if (!targets[i])
+            continue;
+        rc = (type == WIRE_NAME ? names_release_kernel : names_release_shape)(holder, targets[i]);
+        --*rows_left;
+    }
+    return rc < 0 ? rc : found;
+}
+
+int definitions_release(struct db *db, int64_t process_id, int64_t max_rows)
+{
+    struct allowance allowance = {0};
+    struct holder holder = {db, process_id, &allowance};
+    int more = allowance_load(&allowance, db, process_id);
+    if (more < 0)
+        return more == -ESTALE ? 0 : more;
+
+    do {
+        more = release_block(&holder, &max_rows);
+    } while (more > 0 && max_rows > 0);
+    if (more == 0)
+        allowance.process = (struct usage){0};
+    int rc = more < 0 ? more : allowance_save(&allowance, db, process_id);
+    return rc < 0 ? rc : more;
 }

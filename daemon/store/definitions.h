@@ -1,19 +1,14 @@
-/* Storing what a producer defines, and finding what its handles stand for. Writer thread only.
+/* Storing what a producer defines. Writer thread only; handles_save() follows a batch's calls.
  *
  * A handle that is not defined gives -ESTALE, and one that changes its meaning -EBADMSG. */
 #ifndef DAEMON_STORE_DEFINITIONS_H
 #define DAEMON_STORE_DEFINITIONS_H
 
 #include "base/buf.h"
-#include "base/idmap.h"
-#include "daemon/store/db.h"
-#include "proto/wire.h"
+#include "daemon/store/handles.h"
 
-/* One producer's handles. `known` only saves asking the database, and may be emptied at any time;
- * it must be when a transaction is undone. */
-struct handles {
-    int64_t process_id;
-    struct idmap known;
+enum {
+    PROCESS_GPUS_MAX = 128, /* the launches of a higher handle are kept as naming no GPU */
 };
 
 /* `seed` makes up the id of a GPU that has none. `scratch` is working room. */
@@ -26,22 +21,10 @@ int define_name(struct handles *handles, struct db *db, const struct wire_name *
 
 int define_shape(struct handles *handles, struct db *db, const struct wire_shape *shape);
 
-/* The slow half of handles_find(). */
-int handles_load(struct handles *handles, struct db *db, enum wire_type type, uint32_t handle,
-                 int64_t *target);
-
-static inline uint64_t handle_key(enum wire_type type, uint32_t handle)
-{
-    return (uint64_t)type << 32 | handle;
-}
-
-/* The id of a track, kernel or shape. GPU handle 0 is always there: a track with no GPU. */
-static inline int handles_find(struct handles *handles, struct db *db, enum wire_type type,
-                               uint32_t handle, int64_t *target)
-{
-    *target = (int64_t)idmap_get(&handles->known, handle_key(type, handle));
-    return *target ? 0 : handles_load(handles, db, type, handle, target);
-}
+/* Deletes about `max_rows` of a process's handles, up to a block more, and the shapes and kernels
+ * that nobody else holds. Returns 1 if more remain, and 0 when done. The process's launches must be
+ * gone and its row still there, and its `struct handles` must not be used again. */
+int definitions_release(struct db *db, int64_t process_id, int64_t max_rows);
 
 /* Texts as the store spells them, valid UTF-8, in `scratch`. Returns 0 or -ENOMEM. */
 int spell_texts(const struct wire_text *texts, size_t count, struct buf *scratch,

@@ -11,7 +11,7 @@
 enum {
     /* Past either, all that is remembered is dropped and read again as it is needed. */
     REMEMBERED_PRODUCERS_MAX = 8192,
-    REMEMBERED_HANDLES_MAX = 1 << 20,
+    REMEMBERED_BLOCKS_MAX = 1 << 15,
 
     /* A longer batch may have ended for want of room: the longest name would not have fitted. */
     CROWDED_BATCH_BYTES = WIRE_MESSAGE_MAX - KERNEL_NAME_MAX - 1024,
@@ -63,7 +63,7 @@ int producers_open(const char *node, struct producers **out)
 static void free_handles(struct handles *handles)
 {
     if (handles)
-        idmap_free(&handles->known);
+        handles_free(handles);
     free(handles);
 }
 
@@ -95,7 +95,7 @@ static void forget_process(struct producers *producers, int64_t process_id)
 static struct handles *handles_of(struct producers *producers, int64_t process_id)
 {
     if (producers->handles.count > REMEMBERED_PRODUCERS_MAX ||
-        producers->handle_count > REMEMBERED_HANDLES_MAX)
+        producers->handle_count > REMEMBERED_BLOCKS_MAX)
         producers_forget(producers);
 
     struct handles *handles = idmap_get_pointer(&producers->handles, (uint64_t)process_id);
@@ -222,6 +222,8 @@ static int store_batch(struct applying *applying, struct bytes records)
     int rc = take_records(applying, records);
     producers->handle_count += applying->handles->known.count - handles_before;
 
+    if (rc == 0)
+        rc = handles_save(applying->handles, applying->db);
     if (rc == 0)
         rc = appender_store(&producers->appender, applying->db, &producers->entries,
                             applying->now_ns);
