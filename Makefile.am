@@ -362,6 +362,7 @@ cli_tests = \
 	tests/cli/pause.bats \
 	tests/cli/run_process.bats \
 	tests/cli/run_report.bats \
+	tests/cli/soak.bats \
 	tests/cli/standin_cuda.bats
 
 unit_tests = \
@@ -460,6 +461,7 @@ tests_unit_units_test_LDADD = $(ctl_test_libs)
 
 check_PROGRAMS = \
 	bench/kstat-bench \
+	bench/soak-producer \
 	tests/tools/busy_producer \
 	tests/tools/client_puppet \
 	tests/tools/cuda_profiled \
@@ -536,9 +538,30 @@ tests_standin_libcupti_la_LDFLAGS = $(standin_ldflags) -version-info 13
 tests_standin_libcupti_la_LIBADD = tests/standin/libcuda.la
 tests_standin_libcupti_la_SOURCES = $(cupti_standin_sources)
 
+# ---- Fuzz targets, which scripts/fuzz builds with clang
+
+EXTRA_PROGRAMS = tests/fuzz/chunk tests/fuzz/import tests/fuzz/ingest tests/fuzz/query
+
+fuzz_sources = tests/fuzz/fuzz.c tests/fuzz/fuzz.h
+fuzz_store_sources = tests/fuzz/node.c tests/fuzz/node.h $(store_fixture_sources)
+fuzz_ldflags = -XCClinker -fsanitize=fuzzer
+
+tests_fuzz_chunk_LDADD = $(daemon_test_libs)
+tests_fuzz_chunk_LDFLAGS = $(fuzz_ldflags)
+tests_fuzz_chunk_SOURCES = tests/fuzz/chunk.c $(fuzz_sources)
+tests_fuzz_import_LDADD = $(ctl_test_libs)
+tests_fuzz_import_LDFLAGS = $(fuzz_ldflags)
+tests_fuzz_import_SOURCES = tests/fuzz/import.c $(fuzz_sources)
+tests_fuzz_ingest_LDADD = $(daemon_test_libs)
+tests_fuzz_ingest_LDFLAGS = $(fuzz_ldflags)
+tests_fuzz_ingest_SOURCES = tests/fuzz/ingest.c $(fuzz_sources) $(fuzz_store_sources)
+tests_fuzz_query_LDADD = $(daemon_test_libs)
+tests_fuzz_query_LDFLAGS = $(fuzz_ldflags)
+tests_fuzz_query_SOURCES = tests/fuzz/query.c $(fuzz_sources) $(fuzz_store_sources)
+
 # ---- Benchmarks, the bundle for a machine with a GPU, and the linters
 
-.PHONY: bench gpu-bundle
+.PHONY: bench gpu-bundle soak
 
 bench_kstat_bench_SOURCES = \
 	bench/bench.c bench/bench.h \
@@ -553,6 +576,14 @@ bench_kstat_bench_LDADD = libkstat.la libcommon.a $(SQLITE_LIBS) $(JANSSON_LIBS)
 # make bench BENCH_FLAGS='--launches 8000000 ingest'
 bench: all bench/kstat-bench$(EXEEXT)
 	@PATH='$(abs_builddir)':"$$PATH" bench/kstat-bench $(BENCH_FLAGS)
+
+# Linked statically, so that the soak can copy it to where other users can run it.
+bench_soak_producer_SOURCES = bench/bench.c bench/soak/producer.c bench/workload.c
+bench_soak_producer_LDADD = libkstat.a
+
+# make soak SOAK_FLAGS='--launches 50000000 --kills 10'
+soak: all bench/soak-producer$(EXEEXT)
+	@$(srcdir)/bench/soak/run --build . $(SOAK_FLAGS)
 
 GPU_BUNDLE = gpu-bundle
 
@@ -572,10 +603,14 @@ EXTRA_DIST = \
 	LICENSE \
 	README.md \
 	docs \
+	bench/soak/load.py \
+	bench/soak/node.py \
+	bench/soak/run \
 	client/kstat.pc.in \
 	client/libkstat.map \
 	client/inject/inject.map \
 	scripts/demo \
+	scripts/fuzz \
 	scripts/lint \
 	scripts/setup.bash \
 	scripts/test \
@@ -589,6 +624,7 @@ EXTRA_DIST = \
 	tests/cli/inject.bash \
 	tests/cli/protocol.bash \
 	tests/cli/run.bash \
+	tests/fuzz/seeds \
 	tests/gpu/bundle.sh \
 	tests/gpu/run \
 	tests/gpu/suite/__init__.py \

@@ -27,17 +27,23 @@ static uint32_t jitter(uint64_t *seed, uint32_t typical)
 
 void workload_init(struct workload *workload, int64_t launches)
 {
+    workload_init_step(workload, launches / WORKLOAD_PRODUCERS, WORKLOAD_SHAPES);
+}
+
+void workload_init_step(struct workload *workload, int64_t launches_each, uint32_t shape_count)
+{
     uint64_t seed = 0;
     int64_t step_ns = 0;
-    for (size_t i = 0; i < WORKLOAD_SHAPES; i++) {
+    for (size_t i = 0; i < shape_count; i++) {
         struct workload_shape *shape = &workload->shapes[i];
         shape->duration_ns = spread(&seed, 2000, 8);
         shape->gap_ns = spread(&seed, 1000, 4);
         shape->api_calls = spread(&seed, 1, 4);
         step_ns += shape->duration_ns + shape->gap_ns;
     }
-    workload->launches_each = launches / WORKLOAD_PRODUCERS;
-    int64_t steps = workload->launches_each / WORKLOAD_SHAPES + 1;
+    workload->launches_each = launches_each;
+    workload->shape_count = shape_count;
+    int64_t steps = launches_each / shape_count + 1;
     workload->first_ns = clock_wall_ns() - steps * step_ns - NS_PER_MINUTE;
 }
 
@@ -64,7 +70,7 @@ struct workload_cursor workload_start(const struct workload *workload, int produ
     struct workload_cursor cursor = {
         .workload = workload,
         .seed = (uint64_t)producer + 1,
-        .shape = WORKLOAD_SHAPES - 1,
+        .shape = workload->shape_count - 1,
         .launch = KSTAT_LAUNCH_INIT,
     };
     cursor.launch.stream = STREAM;
@@ -76,7 +82,7 @@ struct workload_cursor workload_start(const struct workload *workload, int produ
 
 void workload_next(struct workload_cursor *cursor)
 {
-    cursor->shape = (cursor->shape + 1) % WORKLOAD_SHAPES;
+    cursor->shape = (cursor->shape + 1) % cursor->workload->shape_count;
     const struct workload_shape *shape = &cursor->workload->shapes[cursor->shape];
     cursor->launch.start_ns += cursor->launch.duration_ns + jitter(&cursor->seed, shape->gap_ns);
     cursor->launch.duration_ns = jitter(&cursor->seed, shape->duration_ns);

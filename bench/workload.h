@@ -15,6 +15,7 @@ enum {
 
 struct workload {
     int64_t launches_each;
+    uint32_t shape_count;
     int64_t first_ns; /* so early that the job is over by now */
     struct workload_shape {
         uint32_t duration_ns;
@@ -32,6 +33,9 @@ struct workload_cursor {
 };
 
 void workload_init(struct workload *workload, int64_t launches);
+
+/* The same job with a step of only its first shapes. */
+void workload_init_step(struct workload *workload, int64_t launches_each, uint32_t shape_count);
 
 /* What kstat_register_shape() reads. The result points to `name`. */
 struct kstat_launch workload_describe(uint32_t shape, char name[WORKLOAD_NAME_SIZE]);

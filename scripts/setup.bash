@@ -30,6 +30,8 @@ test   libcmocka-dev   has_header cmocka.h
 test   patchelf        has_program patchelf
 test   python3         has_program python3
 test   sqlite3         has_program sqlite3
+fuzz   clang           has_program clang
+fuzz   libclang-rt-dev has_clang_runtime fuzzer
 lint   clang-format    has_program clang-format
 lint   clang-tidy      has_program clang-tidy
 lint   git             has_program git
@@ -64,6 +66,10 @@ has_header() {
 
 has_library() {
     [[ $(PATH=$PATH:/sbin ldconfig -p) == *"$1 "* ]]
+}
+
+has_clang_runtime() {
+    compgen -G "$(clang --print-runtime-dir 2>/dev/null)/libclang_rt.$1*" >/dev/null
 }
 
 # missing_packages PURPOSE...
@@ -103,7 +109,7 @@ quietly() {
 }
 
 # configure_build [ARGUMENT...]: sets up $BUILD afresh.
-# shellcheck disable=SC2120 # Only .ci/run has arguments for it.
+# shellcheck disable=SC2120 # Only some scripts have arguments for it.
 configure_build() {
     if [[ ! -f $ROOT/configure || ! -f $ROOT/Makefile.in ]]; then
         quietly autoreconf -fi "$ROOT" || die "autoreconf failed"
