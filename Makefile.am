@@ -190,6 +190,7 @@ libdaemon_a_SOURCES = \
 	daemon/query/processes.c \
 	daemon/query/server.c daemon/query/server.h \
 	daemon/query/status.c \
+	daemon/store/age.c daemon/store/age.h \
 	daemon/store/aggregate.c daemon/store/aggregate.h \
 	daemon/store/allowance.c daemon/store/allowance.h \
 	daemon/store/append.c daemon/store/append.h \
@@ -211,15 +212,20 @@ libdaemon_a_SOURCES = \
 	daemon/store/producers.c daemon/store/producers.h \
 	daemon/store/reader.c daemon/store/reader.h \
 	daemon/store/rollup.c daemon/store/rollup.h \
+	daemon/store/room.c daemon/store/room.h \
 	daemon/store/scan.c daemon/store/scan.h \
 	daemon/store/schema.c daemon/store/schema.h \
 	daemon/store/segment.c daemon/store/segment.h \
 	daemon/store/selection.c daemon/store/selection.h \
+	daemon/store/space.c daemon/store/space.h \
 	daemon/store/store.c daemon/store/store.h \
 	daemon/store/tally.c daemon/store/tally.h \
 	daemon/store/theoretical.c daemon/store/theoretical.h \
+	daemon/store/transaction.c daemon/store/transaction.h \
 	daemon/store/upkeep.c daemon/store/upkeep.h \
+	daemon/store/wal.c daemon/store/wal.h \
 	daemon/store/writer.c daemon/store/writer.h \
+	daemon/store/writer_call.c \
 	driver/survey.c driver/survey.h
 
 daemon_libs = libdaemon.a libdriver.la libgpu.a libcommon.a $(UV_LIBS) $(NNG_LIBS) $(SQLITE_LIBS) \

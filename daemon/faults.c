@@ -12,7 +12,6 @@ static const struct {
     enum log_level level;
 } kinds[FAULT_KINDS] = {
     [FAULT_WRITE] = {"write", LOG_LEVEL_ERROR},
-    [FAULT_NO_ROOM] = {"no_room", LOG_LEVEL_ERROR},
     [FAULT_DAMAGED_CHUNK] = {"damaged_chunk", LOG_LEVEL_WARNING},
     [FAULT_CONFIG] = {"config", LOG_LEVEL_ERROR},
 };

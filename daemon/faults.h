@@ -10,7 +10,6 @@
 
 enum fault_kind {
     FAULT_WRITE,         /* the database cannot be written */
-    FAULT_NO_ROOM,       /* no room can be made under the cap or above the floor of free disk */
     FAULT_DAMAGED_CHUNK, /* one failed its checksum */
     FAULT_CONFIG,        /* a reload was refused */
     FAULT_KINDS,

@@ -26,6 +26,8 @@ CREATE TABLE processes (
     defined_bytes INTEGER NOT NULL DEFAULT 0, -- about what its handles take, and what it added
     defined_names INTEGER NOT NULL DEFAULT 0, -- held, against its limits
     defined_shapes INTEGER NOT NULL DEFAULT 0,
+    arrived_ns   INTEGER NOT NULL DEFAULT 0, -- when it was last heard from, by the age clock
+    final_ns     INTEGER,                    -- the start of the launch that came last
     UNIQUE (uid, producer)
 ) STRICT;
 CREATE INDEX processes_running ON processes (connection) WHERE state = 0;
@@ -186,3 +188,15 @@ CREATE TABLE busy (
     busy_ns INTEGER NOT NULL,
     PRIMARY KEY (owner, minute)
 ) STRICT, WITHOUT ROWID;
+
+-- What each user holds. Triggers keep it, so it cannot drift from the rows that it adds up.
+CREATE TABLE holdings (
+    uid              INTEGER PRIMARY KEY,
+    accepted         INTEGER NOT NULL DEFAULT 0 -- launches, ever
+) STRICT;
+
+-- Readings of the age clock over the last day. It counts the time that kstatd has run.
+CREATE TABLE pulses (
+    age_ns   INTEGER PRIMARY KEY,
+    accepted INTEGER NOT NULL
+) STRICT;

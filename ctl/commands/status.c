@@ -1,5 +1,8 @@
 #include "base/array.h"
+#include "base/text.h"
 #include "ctl/command.h"
+#include "ctl/output/stream.h"
+#include "ctl/output/units.h"
 
 static const struct column columns[] = {
     {"node", "Node", UNIT_TEXT, 0},
@@ -25,10 +28,30 @@ static const struct column columns[] = {
     {"last_ns", "Last launch", UNIT_TIME, 1},
     {"pauses", "Pauses in force", UNIT_COUNT, 0},
     {"bad_messages", "Bad messages", UNIT_COUNT, 0},
-    {"store_error", "Cannot store", UNIT_TEXT, 1},
+    {"store_error", NULL, UNIT_TEXT, 0},
+    {"faults", NULL, UNIT_TEXT, 0},
 };
 
 static const struct table_layout layout = {columns, ARRAY_LEN(columns), "nodes", NULL, true};
+
+/* Below the table, where nothing is cut to fit. */
+static int print_faults(FILE *stream, const json_t *status, struct error *error)
+{
+    const json_t *faults = json_object_get(status, "faults");
+    struct buf text = {0};
+    for (size_t i = 0; i < json_array_size(faults); i++) {
+        const json_t *fault = json_array_get(faults, i);
+        const char *message = row_text(fault, "message");
+        buf_puts(&text, "\nFault since ");
+        units_put_value(&text, json_object_get(fault, "since_ns"), UNIT_TIME);
+        buf_puts(&text, ": ");
+        text_put_printable(&text, message, strlen(message));
+        buf_putc(&text, '\n');
+    }
+    int rc = stream_write(stream, &text, error);
+    buf_free(&text);
+    return rc;
+}
 
 int command_status(struct invocation *invocation)
 {
@@ -42,6 +65,8 @@ int command_status(struct invocation *invocation)
                        service_collect_rows, rows, error);
     if (rc == 0)
         rc = table_print(&invocation->options.output, &layout, rows, NULL, error);
+    if (rc == 0 && invocation->options.output.format == FORMAT_TABLE)
+        rc = print_faults(invocation->options.output.stream, json_array_get(rows, 0), error);
     json_decref(rows);
     return rc;
 }

@@ -1,6 +1,7 @@
 #include "ctl/output/exact.h"
 
 #include "base/text.h"
+#include "proto/query.h"
 
 #define CSV_LINE_END "\r\n"
 
@@ -33,6 +34,8 @@ static void put_json_scalar(struct buf *out, const json_t *value, enum unit unit
         return;
     if (json_is_string(value))
         text_put_json(out, json_string_value(value), json_string_length(value));
+    else if (json_is_object(value))
+        out->failed |= query_put_json(out, value) < 0;
     else
         buf_puts(out, "null");
 }
@@ -79,11 +82,14 @@ void exact_put_csv_header(struct buf *out, const struct table_layout *layout)
     buf_puts(out, CSV_LINE_END);
 }
 
+/* An object in a list stands there by its name. */
 static void put_csv_list(struct buf *out, const json_t *list)
 {
     struct buf joined = {0};
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *item = json_array_get(list, i);
+        if (json_is_object(item))
+            item = json_object_get(item, "name");
         buf_puts(&joined, i ? " " : "");
         if (!put_bare(&joined, item, UNIT_TEXT) && json_is_string(item))
             buf_puts(&joined, json_string_value(item));

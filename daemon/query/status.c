@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "daemon/faults.h"
 #include "daemon/query/answer.h"
 
 static const char *const count_keys[] = {
@@ -22,6 +23,24 @@ static const char counts[] =
     " FROM cells"
     " WHERE ?1 IS NULL OR track_id IN (SELECT id FROM tracks WHERE process_id IN seen)";
 
+static json_t *faults_to_json(void)
+{
+    json_t *list = json_array();
+    for (enum fault_kind kind = 0; kind < FAULT_KINDS; kind++) {
+        struct fault fault;
+        if (!fault_get(kind, &fault))
+            continue;
+        json_t *item = json_pack("{s:s, s:I, s:I, s:o}", "name", fault.name, "since_ns",
+                                 (json_int_t)fault.since_ns, "count", (json_int_t)fault.count,
+                                 "message", query_string(fault.first.text));
+        if (json_array_append_new(list, item) < 0) {
+            json_decref(list);
+            return NULL;
+        }
+    }
+    return list;
+}
+
 static json_t *daemon_to_json(const struct node *node)
 {
     struct error why;
@@ -31,7 +50,7 @@ static json_t *daemon_to_json(const struct node *node)
         bad_messages += endpoint_bad_messages(node->ingest);
 
     /* clang-format off */
-    return json_pack("{s:s, s:s, s:i, s:I, s:o, s:i, s:b, s:I, s:I, s:I, s:s?}",
+    return json_pack("{s:s, s:s, s:i, s:I, s:o, s:i, s:b, s:I, s:I, s:I, s:s?, s:o}",
         "node", node->name,
         "version", KSTAT_VERSION,
         "pid", getpid(),
@@ -42,7 +61,8 @@ static json_t *daemon_to_json(const struct node *node)
         "db_bytes", (json_int_t)store_file_bytes(node->store) + store_wal_bytes(node->store),
         "clients", (json_int_t)(node->ingest ? endpoint_connections(node->ingest) : 0),
         "bad_messages", (json_int_t)bad_messages,
-        "store_error", failing ? why.text : NULL);
+        "store_error", failing ? why.text : NULL,
+        "faults", faults_to_json());
     /* clang-format on */
 }
 

@@ -230,6 +230,20 @@ void db_truncate_wal(struct db *db)
     sqlite3_busy_timeout(db->sqlite, BUSY_TIMEOUT_MS);
 }
 
+/* SQLite's own handler backs off to 100 ms, which ingest would feel. */
+static int wait_briefly(void *wait_ms, int tries)
+{
+    return tries < *(int *)wait_ms && sqlite3_sleep(1) >= 0;
+}
+
+int db_restart_wal(struct db *db, int wait_ms)
+{
+    sqlite3_busy_handler(db->sqlite, wait_briefly, &wait_ms);
+    int code = sqlite3_wal_checkpoint_v2(db->sqlite, NULL, SQLITE_CHECKPOINT_RESTART, NULL, NULL);
+    sqlite3_busy_timeout(db->sqlite, BUSY_TIMEOUT_MS);
+    return check(db, code);
+}
+
 static bool is_null(struct db_rows *rows, int column)
 {
     return sqlite3_column_type(rows->statement, column) == SQLITE_NULL;

@@ -113,6 +113,9 @@ int64_t db_changes(struct db *db);
 /* Moves the WAL into the file and empties it, unless that would mean waiting for a reader. */
 void db_truncate_wal(struct db *db);
 
+/* The same, but it waits that long for readers and leaves the WAL's size alone. */
+int db_restart_wal(struct db *db, int wait_ms);
+
 /* Columns of the current row. NULL reads as -1, or as a NULL pointer. */
 int64_t db_integer_at(struct db_rows *rows, int column);
 double db_real_at(struct db_rows *rows, int column);

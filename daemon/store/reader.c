@@ -1,5 +1,7 @@
 #include "daemon/store/reader.h"
 
+#include "daemon/faults.h"
+
 #include "daemon/store/segment.h"
 
 void reader_rest(struct reader *reader)
@@ -18,7 +20,11 @@ void reader_free(struct reader *reader)
 
 static int forgive_damage(struct reader *reader, int rc, int64_t key)
 {
-    return rc == -EBADMSG ? idmap_put(&reader->damaged, (uint64_t)key, 1) : rc;
+    if (rc != -EBADMSG)
+        return rc;
+    fault_raise(FAULT_DAMAGED_CHUNK, "a chunk of the database fails its checksum; answers that "
+                                     "need it leave it out, and say so in coverage");
+    return idmap_put(&reader->damaged, (uint64_t)key, 1);
 }
 
 int reader_read_chunk(struct reader *reader, int64_t chunk_id, int64_t track_id,

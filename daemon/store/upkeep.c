@@ -45,8 +45,8 @@ static int find_due(struct db *db, int64_t now_ns, int64_t *place,
                  "SELECT track_id, minute, cells.id FROM cells INDEXED BY cells_pending"
                  " JOIN tracks ON tracks.id = track_id JOIN processes ON processes.id = process_id"
                  " WHERE pending > 0 AND cells.id > ?7"
-                 " AND (state != 0 OR pending >= ?1 OR abs(?2 - arrived_ns) >= ?3"
-                 "  OR (?2 - arrived_ns >= ?4 AND minute < ?5)) ORDER BY cells.id LIMIT ?6",
+                 " AND (state != 0 OR pending >= ?1 OR abs(?2 - cells.arrived_ns) >= ?3"
+                 "  OR (?2 - cells.arrived_ns >= ?4 AND minute < ?5)) ORDER BY cells.id LIMIT ?6",
                  DB_ARGS(db_integer(BACKLOG), db_integer(now_ns), db_integer(LONG_QUIET_NS),
                          db_integer(QUIET_NS), db_integer(minute_of(now_ns - QUIET_NS)),
                          db_integer(CELLS_A_ROUND), db_integer(*place)));
@@ -75,8 +75,6 @@ static int roll_up(struct reader *reader, struct writer *writer, const struct du
     db_rollback(reader->db);
     if (rc == 0)
         rc = writer_call(writer, save, &rollup);
-    if (rc == 0 && rollup.damaged)
-        log_line(LOG_LEVEL_WARNING, "a chunk is damaged; answers that need it say so in coverage");
     rollup_free(&rollup);
     return rc;
 }

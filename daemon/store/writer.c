@@ -1,138 +1,207 @@
 #include "daemon/store/writer.h"
 
 #include <errno.h>
-#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
-#include "daemon/log.h"
+#include "base/arith.h"
+#include "daemon/faults.h"
+#include "daemon/store/age.h"
+#include "daemon/store/space.h"
+#include "daemon/store/transaction.h"
 
 #define IDLE_NS NS_PER_SECOND
 
+/* The disk's free space changes with no word to the writer. */
+#define MEASURE_PERIOD_NS (5 * NS_PER_SECOND)
+
+/* How long launches wait for retention to make room before their senders are told to try later. */
+#define HOLD_NS (5 * NS_PER_SECOND)
+
 enum {
-    /* Below these, tidying would cost more writes than it saves room. */
-    TIDY_WAL_BYTES = 256 * 1024,
-    TIDY_FREE_PAGES = 16,
+    WAL_BYTES_A_JOB = 64 * 1024,
 };
 
 struct writer {
-    struct store *store;
-    struct db *db;
+    struct space space;
     struct task_queue queue;
     pthread_t thread;
+    int64_t age_offset_ns;
+    _Atomic int64_t working_since_ns; /* 0 while it waits for jobs */
+    atomic_bool limits_changed;
+
+    struct task *held; /* jobs that wait for room, oldest first */
+    int64_t held_since_ns;
+    int64_t tidy_ns;
 
     pthread_mutex_t lock;
     struct error failure; /* empty while all is well */
+    struct room_limits limits;
+    struct room room;
+    void (*on_pressure)(void *context);
+    void *pressure_context;
 };
 
-static struct write_job *job_of(struct task *task)
+static void measure(struct writer *writer)
 {
-    return CONTAINER_OF(task, struct write_job, done);
+    pthread_mutex_lock(&writer->lock);
+    struct room_limits limits = writer->limits;
+    writer->limits_changed = false;
+    pthread_mutex_unlock(&writer->lock);
+
+    space_measure(&writer->space, &limits);
+
+    pthread_mutex_lock(&writer->lock);
+    writer->room = writer->space.room;
+    if (writer->on_pressure && writer->room.now.used > writer->room.aim)
+        writer->on_pressure(writer->pressure_context);
+    pthread_mutex_unlock(&writer->lock);
+    writer->working_since_ns = clock_steady_ns();
 }
 
-static void tell_undone(struct write_job *job)
+static void note_health(struct writer *writer, const char *why)
 {
-    if (job->undone)
-        job->undone(job);
-}
-
-/* Returns a failure only if the transaction cannot go on. */
-static int apply_job(struct db *db, struct write_job *job)
-{
-    int rc = db_run(db, "SAVEPOINT job", NULL);
-    if (rc < 0)
-        return rc;
-
-    job->status = job->apply(job, db);
-    if (job->status == -EBADMSG || job->status == -ESTALE) {
-        tell_undone(job);
-        rc = db_run(db, "ROLLBACK TO job", NULL);
-    } else {
-        rc = job->status;
-    }
-    return rc < 0 ? rc : db_run(db, "RELEASE job", NULL);
-}
-
-static void note_health(struct writer *writer, int rc)
-{
-    bool was_failing = writer->failure.text[0] != '\0';
-    if (was_failing == (rc < 0))
+    const char *path = store_path(writer->space.store);
+    if (!why[0] && !writer->failure.text[0])
         return;
 
     pthread_mutex_lock(&writer->lock);
-    const char *why = rc == -ENOMEM ? strerror(ENOMEM) : db_message(writer->db);
-    error_format(&writer->failure, "%s", rc < 0 ? why : "");
+    error_format(&writer->failure, "%s", why);
     pthread_mutex_unlock(&writer->lock);
-    if (rc < 0)
-        log_line(LOG_LEVEL_ERROR, "cannot write to %s: %s; launches wait in their processes",
-                 store_path(writer->store), why);
+
+    struct error news;
+    error_format(&news, "writing to %s again", path);
+    if (why[0])
+        fault_raise(FAULT_WRITE, "cannot write to %s: %s; launches wait in their processes", path,
+                    why);
     else
-        log_line(LOG_LEVEL_INFO, "writing to %s again", store_path(writer->store));
+        fault_clear(FAULT_WRITE, news.text);
 }
 
-/* Returns whether anything was written. */
-static bool commit_together(struct writer *writer, struct task *jobs)
+/* Takes the next jobs that go into one transaction. Those that must wait for room are held. */
+static struct task *take_group(struct writer *writer, struct task **jobs, int64_t count_max)
 {
-    int64_t changes = db_changes(writer->db);
-    int rc = db_run(writer->db, "BEGIN IMMEDIATE", NULL);
-    for (struct task *task = jobs; task && rc == 0; task = task->next)
-        rc = apply_job(writer->db, job_of(task));
-    if (rc == 0)
-        rc = db_run(writer->db, "COMMIT", NULL);
+    bool admitting = room_admits(&writer->space.room);
+    struct task *group = NULL;
+    struct task **end = &group;
+    struct task **held_end = &writer->held;
+    while (*held_end)
+        held_end = &(*held_end)->next;
 
-    if (rc < 0) {
-        db_rollback(writer->db);
-        for (struct task *task = jobs; task; task = task->next) {
-            job_of(task)->status = rc;
-            tell_undone(job_of(task));
+    for (int64_t count = 0; *jobs && count < count_max;) {
+        struct task *task = *jobs;
+        const struct write_job *job = write_job_of(task);
+        if (job->outside && group)
+            break;
+        *jobs = task->next;
+        task->next = NULL;
+        if (job->grows && !admitting) {
+            *held_end = task;
+            held_end = &task->next;
+            continue;
         }
+        *end = task;
+        end = &task->next;
+        count = job->outside ? count_max : count + 1;
     }
-
-    /* A commit of nothing succeeds on a full disk too. */
-    bool wrote = db_changes(writer->db) != changes;
-    if (rc < 0 || wrote)
-        note_health(writer, rc);
-    task_run_all(jobs);
-    return wrote;
+    return group;
 }
 
-/* Gives back the room that merged chunks and the WAL took. Returns whether there is more to give.
- * It waits for no reader, and a failure only leaves the room for later. */
-static bool tidy(struct writer *writer)
+static void put_before(struct task *group, struct task **jobs)
 {
-    int64_t free_pages = 0;
-    if (db_value_of(writer->db, "PRAGMA freelist_count", NULL, &free_pages) == 0 &&
-        free_pages >= TIDY_FREE_PAGES)
-        return db_script(writer->db, "PRAGMA incremental_vacuum(1024)") == 0;
+    struct task *last = group;
+    while (last->next)
+        last = last->next;
+    last->next = *jobs;
+    *jobs = group;
+}
 
-    if (store_wal_bytes(writer->store) >= TIDY_WAL_BYTES)
-        db_truncate_wal(writer->db);
-    return false;
+static void work_through(struct writer *writer, struct task *jobs)
+{
+    int64_t count_max = writer->space.room.wal / WAL_BYTES_A_JOB;
+    for (struct task *group; (group = take_group(writer, &jobs, count_max));) {
+        struct outcome outcome = transaction_run(&writer->space, group);
+        measure(writer);
+        if (outcome.too_large && group->next) {
+            put_before(group, &jobs);
+            count_max = 1;
+            continue;
+        }
+
+        /* A commit of nothing succeeds on a full disk too, and so may one that deletes. */
+        if (outcome.failure.text[0] || (outcome.wrote && room_admits(&writer->space.room)))
+            note_health(writer, outcome.failure.text);
+        if (outcome.wrote)
+            writer->tidy_ns = clock_steady_ns() + IDLE_NS;
+        task_run_all(group);
+    }
+}
+
+static void refuse_held(struct writer *writer)
+{
+    const struct room *room = &writer->space.room;
+    note_health(writer, room->budget < room->max_size
+                            ? "the disk is full, but for what min-free keeps free"
+                            : "no room could be made within max-size");
+    for (struct task *task = writer->held; task; task = task->next)
+        write_job_of(task)->status = -ENOSPC;
+    task_run_all(writer->held);
+    writer->held = NULL;
+}
+
+static void take_turn(struct writer *writer, struct task *jobs)
+{
+    if (!jobs || writer->limits_changed || !room_admits(&writer->space.room))
+        measure(writer);
+    if (writer->held)
+        put_before(writer->held, &jobs);
+    writer->held = NULL;
+    if (room_admits(&writer->space.room))
+        writer->held_since_ns = 0;
+    work_through(writer, jobs);
+
+    int64_t now_ns = clock_steady_ns();
+    if (writer->held && !writer->held_since_ns)
+        writer->held_since_ns = now_ns;
+    if (writer->held && now_ns - writer->held_since_ns >= HOLD_NS)
+        refuse_held(writer);
+
+    /* Jobs that write nothing keep coming while any process is connected, and are no activity. */
+    if (now_ns >= writer->tidy_ns || space_owes(&writer->space)) {
+        bool more = space_give_back(&writer->space);
+        writer->tidy_ns = more ? now_ns : WAIT_FOREVER;
+        measure(writer);
+    }
+}
+
+static int64_t time_to_wait_ns(const struct writer *writer)
+{
+    if (writer->held)
+        return room_admits(&writer->space.room) ? 0 : HOLD_NS / 20;
+    return min_i64(writer->tidy_ns - clock_steady_ns(), MEASURE_PERIOD_NS);
 }
 
 static void *write_until_stopped(void *argument)
 {
     struct writer *writer = argument;
     struct task *jobs;
-
-    /* Jobs that write nothing keep coming while any process is connected, and are no activity. */
-    int64_t tidy_ns = clock_steady_ns() + IDLE_NS;
-    while (task_queue_take(&writer->queue, tidy_ns - clock_steady_ns(), &jobs)) {
-        if (jobs && commit_together(writer, jobs))
-            tidy_ns = clock_steady_ns() + IDLE_NS;
-        else if (clock_steady_ns() >= tidy_ns && !tidy(writer))
-            tidy_ns = WAIT_FOREVER;
+    while (task_queue_take(&writer->queue, time_to_wait_ns(writer), &jobs)) {
+        writer->working_since_ns = clock_steady_ns();
+        take_turn(writer, jobs);
+        writer->working_since_ns = 0;
     }
+    if (writer->held)
+        refuse_held(writer);
 
     int64_t deadline_ns = clock_steady_ns() + IDLE_NS;
-    while (tidy(writer) && clock_steady_ns() < deadline_ns)
-        continue;
+    while (space_give_back(&writer->space) && clock_steady_ns() < deadline_ns)
+        measure(writer);
     return NULL;
 }
 
 static void free_writer(struct writer *writer)
 {
+    space_close(&writer->space);
     pthread_mutex_destroy(&writer->lock);
     task_queue_destroy(&writer->queue);
     free(writer);
@@ -141,14 +210,21 @@ static void free_writer(struct writer *writer)
 int writer_start(struct store *store, struct writer **out)
 {
     struct writer *writer = calloc(1, sizeof(*writer));
-    if (!writer)
-        return -ENOMEM;
-    writer->store = store;
-    writer->db = store_writing(store);
+    int rc = writer ? age_load(store_writing(store), &writer->age_offset_ns) : -ENOMEM;
+    if (rc == 0)
+        rc = space_open(&writer->space, store);
+    if (rc < 0) {
+        free(writer);
+        return rc;
+    }
+    writer->age_offset_ns -= clock_steady_ns();
+    writer->tidy_ns = clock_steady_ns() + IDLE_NS;
     task_queue_init(&writer->queue);
     pthread_mutex_init(&writer->lock, NULL);
+    measure(writer);
+    writer->working_since_ns = 0;
 
-    int rc = -pthread_create(&writer->thread, NULL, write_until_stopped, writer);
+    rc = -pthread_create(&writer->thread, NULL, write_until_stopped, writer);
     if (rc < 0) {
         free_writer(writer);
         return rc;
@@ -170,37 +246,34 @@ void writer_submit(struct writer *writer, struct write_job *job)
     task_queue_push(&writer->queue, &job->done);
 }
 
-struct call {
-    struct write_job job;
-    int (*apply)(void *argument, struct db *db);
-    void *argument;
-    sem_t finished;
-};
-
-static int apply_call(struct write_job *job, struct db *db)
+void writer_limit_room(struct writer *writer, const struct room_limits *limits)
 {
-    struct call *call = CONTAINER_OF(job, struct call, job);
-    return call->apply(call->argument, db);
+    pthread_mutex_lock(&writer->lock);
+    writer->limits = *limits;
+    writer->limits_changed = true;
+    writer->room = room_plan(limits, &writer->room.now);
+    pthread_mutex_unlock(&writer->lock);
 }
 
-static void finish_call(struct task *task)
+void writer_watch_room(struct writer *writer, void (*on_pressure)(void *context), void *context)
 {
-    sem_post(&CONTAINER_OF(task, struct call, job.done)->finished);
+    pthread_mutex_lock(&writer->lock);
+    writer->on_pressure = on_pressure;
+    writer->pressure_context = context;
+    pthread_mutex_unlock(&writer->lock);
 }
 
-int writer_call(struct writer *writer, int (*apply)(void *argument, struct db *db), void *argument)
+struct room writer_room(struct writer *writer)
 {
-    struct call call = {
-        .job = {.done.run = finish_call, .apply = apply_call},
-        .apply = apply,
-        .argument = argument,
-    };
-    sem_init(&call.finished, 0, 0);
-    writer_submit(writer, &call.job);
-    while (sem_wait(&call.finished) < 0)
-        continue;
-    sem_destroy(&call.finished);
-    return call.job.status;
+    pthread_mutex_lock(&writer->lock);
+    struct room room = writer->room;
+    pthread_mutex_unlock(&writer->lock);
+    return room;
+}
+
+int64_t writer_age_ns(const struct writer *writer)
+{
+    return clock_steady_ns() + writer->age_offset_ns;
 }
 
 bool writer_is_failing(struct writer *writer, struct error *why)
@@ -209,4 +282,10 @@ bool writer_is_failing(struct writer *writer, struct error *why)
     *why = writer->failure;
     pthread_mutex_unlock(&writer->lock);
     return why->text[0] != '\0';
+}
+
+bool writer_is_stuck(struct writer *writer, int64_t limit_ns)
+{
+    int64_t since_ns = writer->working_since_ns;
+    return since_ns && clock_steady_ns() - since_ns > limit_ns;
 }

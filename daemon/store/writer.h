@@ -3,6 +3,7 @@
 #ifndef DAEMON_STORE_WRITER_H
 #define DAEMON_STORE_WRITER_H
 
+#include "daemon/store/room.h"
 #include "daemon/store/store.h"
 #include "daemon/task.h"
 
@@ -13,8 +14,12 @@ struct write_job {
     struct task done;
     int status;
 
+    bool grows;   /* it brings new data, so it waits for room, or fails with -ENOSPC */
+    bool outside; /* it runs between transactions */
+
     /* On the writer's thread. A failure undoes what the job wrote. -EBADMSG and -ESTALE are the
-     * job's own fault and touch no other; any other fails the whole transaction. */
+     * job's own fault and touch no other; any other fails the whole transaction. A job that
+     * was undone for want of room may be applied again. */
     int (*apply)(struct write_job *job, struct db *db);
 
     /* May be NULL. Called after something has been undone, before another job is applied. */
@@ -29,10 +34,32 @@ void writer_stop(struct writer *writer);
 /* Any thread. */
 void writer_submit(struct writer *writer, struct write_job *job);
 
-/* Runs `apply` as a job and waits for its status. Never from the event loop. */
-int writer_call(struct writer *writer, int (*apply)(void *argument, struct db *db), void *argument);
+typedef int writer_fn(void *argument, struct db *db);
 
-/* Whether the last transaction failed, and why. Any thread. */
+/* These run `apply` as a job and wait for its status. Never from the event loop, and never inside a
+ * read transaction, which the writer may be waiting for. */
+int writer_call(struct writer *writer, writer_fn *apply, void *argument);
+int writer_call_outside(struct writer *writer, writer_fn *apply, void *argument);
+
+/* All that follows is for any thread. */
+
+/* There are no limits until this is called. */
+void writer_limit_room(struct writer *writer, const struct room_limits *limits);
+
+/* `on_pressure` is called on the writer's thread, under its lock, while the store is above its aim.
+ * NULL ends that. */
+void writer_watch_room(struct writer *writer, void (*on_pressure)(void *context), void *context);
+
+/* As it was after the last job. */
+struct room writer_room(struct writer *writer);
+
+/* The clock of age.h. */
+int64_t writer_age_ns(const struct writer *writer);
+
+/* Whether launches cannot be stored, and why. */
 bool writer_is_failing(struct writer *writer, struct error *why);
+
+/* Whether one transaction has been going on for longer than that. */
+bool writer_is_stuck(struct writer *writer, int64_t limit_ns);
 
 #endif
