@@ -159,6 +159,8 @@ libdaemon_a_SOURCES = \
 	daemon/faults.c daemon/faults.h \
 	daemon/log.c daemon/log.h \
 	daemon/mailbox.c daemon/mailbox.h \
+	daemon/origin.c daemon/origin.h \
+	daemon/procfs.c daemon/procfs.h \
 	daemon/service.c daemon/service.h \
 	daemon/setting.c daemon/setting.h \
 	daemon/settings.c daemon/settings.h \
@@ -173,16 +175,20 @@ libdaemon_a_SOURCES = \
 	daemon/export/layout.c daemon/export/layout.h \
 	daemon/export/timeline.c daemon/export/timeline.h \
 	daemon/export/value.c daemon/export/value.h \
+	daemon/ingest/attribution.c daemon/ingest/attribution.h \
 	daemon/ingest/demangler.c daemon/ingest/demangler.h \
 	daemon/ingest/demangler_child.c \
 	daemon/ingest/demangler_pipe.c daemon/ingest/demangler_pipe.h \
 	daemon/ingest/ingest.c daemon/ingest/ingest.h \
 	daemon/ingest/naming.c daemon/ingest/naming.h \
 	daemon/probe/probe.c daemon/probe/probe.h \
+	daemon/query/admins.c daemon/query/admins.h \
 	daemon/query/answer.c daemon/query/answer.h \
 	daemon/query/coverage.c daemon/query/coverage.h \
 	daemon/query/cursors.c daemon/query/cursors.h \
 	daemon/query/gpus.c \
+	daemon/query/identity.c daemon/query/identity.h \
+	daemon/query/jobs.c \
 	daemon/query/kernels.c \
 	daemon/query/launches.c \
 	daemon/query/measure.c daemon/query/measure.h \
@@ -245,10 +251,12 @@ libctl_a_SOURCES = \
 	ctl/locate.c ctl/locate.h \
 	ctl/options.c ctl/options.h \
 	ctl/question.c ctl/question.h \
+	ctl/user_names.c ctl/user_names.h \
 	ctl/commands/doctor.c \
 	ctl/commands/export.c \
 	ctl/commands/gpus.c \
 	ctl/commands/import.c \
+	ctl/commands/jobs.c \
 	ctl/commands/kernels.c ctl/commands/kernels.h \
 	ctl/commands/launches.c \
 	ctl/commands/pause.c \
@@ -336,6 +344,8 @@ BATS_LOG_DRIVER = $(LOG_DRIVER)
 BATS_LOG_COMPILER = bats --tap
 
 cli_tests = \
+	tests/cli/access.bats \
+	tests/cli/attribution.bats \
 	tests/cli/bench.bats \
 	tests/cli/client.bats \
 	tests/cli/client_cuda.bats \
@@ -393,6 +403,7 @@ unit_tests = \
 	tests/unit/numeral_test \
 	tests/unit/occupancy_oracle_test \
 	tests/unit/occupancy_test \
+	tests/unit/origin_test \
 	tests/unit/parse_test \
 	tests/unit/parse_time_test \
 	tests/unit/query_filter_test \
@@ -448,6 +459,7 @@ tests_unit_numeral_test_LDADD = $(ctl_test_libs)
 tests_unit_occupancy_oracle_test_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
 tests_unit_occupancy_oracle_test_LDADD = libgpu.a $(LDADD)
 tests_unit_occupancy_test_LDADD = $(daemon_test_libs)
+tests_unit_origin_test_LDADD = $(daemon_test_libs)
 tests_unit_spool_test_LDADD = $(ctl_test_libs)
 tests_unit_store_formats_test_LDADD = $(daemon_test_libs)
 tests_unit_store_limits_test_LDADD = $(daemon_test_libs)
@@ -630,6 +642,7 @@ EXTRA_DIST = \
 	tests/cli/inject.bash \
 	tests/cli/protocol.bash \
 	tests/cli/run.bash \
+	tests/cli/users.bash \
 	tests/fuzz/seeds \
 	tests/gpu/bundle.sh \
 	tests/gpu/run \

@@ -34,6 +34,12 @@ static inline int64_t add_saturated(int64_t a, int64_t b)
     return sum;
 }
 
+/* The same for two amounts of which -1 stands for one that is not known, and then for the sum. */
+static inline int64_t add_known(int64_t a, int64_t b)
+{
+    return a < 0 || b < 0 ? -1 : add_saturated(a, b);
+}
+
 /* -1, 0 or 1, for two values of any one ordered type. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -77,8 +77,10 @@ static int describe_import(struct setup *setup, const struct kstat_import *impor
 static void describe_self(struct setup *setup)
 {
     setup->command = label_of(program_invocation_short_name);
-    if (!setup->job.len)
+    if (!setup->job.len) {
         setup->job = label_of(environment_job());
+        setup->job_is_inherited = setup->job.len && !environment_value("KSTAT_JOB");
+    }
     if (setup->rank == UNKNOWN)
         setup->rank = inherited_rank();
     if (!setup->buffer_bytes)
@@ -117,6 +119,7 @@ struct wire_record setup_define_process(const struct setup *setup)
 {
     struct wire_process process = {
         .imported = setup->imported,
+        .job_is_inherited = setup->job_is_inherited,
         .pid = setup->pid,
         .rank = setup->rank,
         .source = label_text(&setup->source),

@@ -10,6 +10,7 @@
 struct setup {
     bool off; /* KSTAT_DISABLE; nothing else is set */
     bool imported;
+    bool job_is_inherited;
     uint8_t import_id[WIRE_PRODUCER_SIZE];
     struct sockaddr_un address;
     size_t buffer_bytes;

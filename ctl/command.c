@@ -72,6 +72,18 @@ const struct command commands[] = {
                     "processes --user root --gpu 0\n",
     },
     {
+        .name = "jobs",
+        .run = command_jobs,
+        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,
+        .summary = "List the jobs, and what each took of the GPUs",
+        .details = "The most recent comes first. GPU TIME adds up the durations of its launches. "
+                   "BUSY% is how much of the time from its first start to its last end it had a "
+                   "launch running, on average over its GPUs. A user's processes that have no job "
+                   "share a row.",
+        .examples = "jobs --since 1d\n"
+                    "jobs --gpu 0 --format json\n",
+    },
+    {
         .name = "gpus",
         .run = command_gpus,
         .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,
@@ -85,7 +97,7 @@ const struct command commands[] = {
     {
         .name = "pause",
         .run = command_pause,
-        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_TARGET,
+        .option_groups = OPTIONS_DAEMON | OPTIONS_TABLE | OPTIONS_TARGET,
         .summary = "Stop recording in a process, a job or the whole node",
         .details = "With no option it pauses the node, or for an ordinary user all their own "
                    "processes. The pause also holds for processes that start later, and outlasts a "
@@ -97,7 +109,7 @@ const struct command commands[] = {
     {
         .name = "resume",
         .run = command_resume,
-        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_TARGET,
+        .option_groups = OPTIONS_DAEMON | OPTIONS_TABLE | OPTIONS_TARGET,
         .summary = "Record again after a pause",
         .details = "With no option it lifts every pause that you may. An ordinary user cannot lift "
                    "an administrator's, and nobody that of a program which called kstat_disable().",
@@ -134,13 +146,14 @@ const struct command commands[] = {
     {
         .name = "doctor",
         .run = command_doctor,
-        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE,
+        .option_groups = OPTIONS_DAEMON | OPTIONS_TABLE,
         .summary = "Check that capture works here, and say how to fix what does not",
         .details = "Checks kstatd, its sockets, the driver, CUPTI and the injection library, and "
                    "then records one empty kernel on the first GPU. Exits with status 1 if a check "
                    "failed.",
         .examples = "doctor\n"
-                    "doctor --format json\n",
+                    "doctor --format json\n"
+                    "run -- kstatctl doctor\n",
     },
     {0},
 };

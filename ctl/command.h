@@ -46,6 +46,7 @@ int command_doctor(struct invocation *invocation);
 int command_export(struct invocation *invocation);
 int command_gpus(struct invocation *invocation);
 int command_import(struct invocation *invocation);
+int command_jobs(struct invocation *invocation);
 int command_kernels(struct invocation *invocation);
 int command_launches(struct invocation *invocation);
 int command_pause(struct invocation *invocation);

@@ -6,16 +6,17 @@
 enum {
     HELP_WIDTH = 80,
     HELP_INDENT = 27,
+    GENERAL_GROUPS = OPTIONS_SERVICE | OPTIONS_DAEMON | OPTIONS_GENERAL,
 };
 
 static const struct {
     const char *heading;
     unsigned groups;
 } sections[] = {
-    {"Options", ~(unsigned)(OPTIONS_FILTER | OPTIONS_TABLE | OPTIONS_SERVICE | OPTIONS_GENERAL)},
+    {"Options", ~(unsigned)(OPTIONS_FILTER | OPTIONS_TABLE | GENERAL_GROUPS)},
     {"Filters", OPTIONS_FILTER},
     {"Output", OPTIONS_TABLE},
-    {"General", OPTIONS_SERVICE | OPTIONS_GENERAL},
+    {"General", GENERAL_GROUPS},
 };
 
 static void put_option(struct buf *out, const struct option *option)
@@ -67,7 +68,7 @@ static void put_overview(struct buf *out)
     for (const struct command *command = commands; command->name; command++)
         buf_printf(out, "  %-11s %s\n", command->name, command->summary);
     buf_printf(out, "  %-11s %s\n", "help", "Show a command's options and examples");
-    put_options(out, OPTIONS_FILTER | OPTIONS_TABLE | OPTIONS_SERVICE | OPTIONS_GENERAL);
+    put_options(out, OPTIONS_FILTER | OPTIONS_TABLE | GENERAL_GROUPS);
     put_examples(out, "run -- python train.py\n"
                       "kernels --since 15m\n"
                       "import --db run.db trace.json.gz\n"

@@ -155,12 +155,12 @@ const struct option option_table[] = {
     {"full", NULL, OPTIONS_TABLE, 0, set_flag, AT(output.full),
      "Whole names and every column, however wide the table gets"},
 
-    {"socket-dir", "DIR", OPTIONS_SERVICE, 0, set_text, AT(service.socket_dir),
+    {"socket-dir", "DIR", OPTIONS_SERVICE | OPTIONS_DAEMON, 0, set_text, AT(service.socket_dir),
      "Where kstatd listens. Default: $KSTAT_SOCKET_DIR, then " DEFAULT_SOCKET_DIR},
     {"db", "FILE", OPTIONS_SERVICE, 0, set_text, AT(service.db),
      "Work on a database file, with no service running"},
-    {"timeout", "DURATION", OPTIONS_SERVICE, 0, set_timeout, AT(service.timeout_ns),
-     "How long a daemon that is alive may work on one reply. Default: 10m"},
+    {"timeout", "DURATION", OPTIONS_SERVICE | OPTIONS_DAEMON, 0, set_timeout,
+     AT(service.timeout_ns), "How long a daemon that is alive may work on one reply. Default: 10m"},
 
     {"help", NULL, OPTIONS_GENERAL, 'h', set_flag, AT(help), "Show help"},
     {"version", NULL, OPTIONS_GENERAL, 'V', set_flag, AT(version), "Show the version"},

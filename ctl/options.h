@@ -16,6 +16,7 @@ enum option_group {
     OPTIONS_FILTER = 1 << 3,
     OPTIONS_TABLE = 1 << 4,
     OPTIONS_SERVICE = 1 << 5,
+    OPTIONS_DAEMON = 1 << 20, /* the same without --db, for what needs the running kstatd */
     OPTIONS_GENERAL = 1 << 6, /* every command has these */
 };
 
@@ -55,8 +56,8 @@ struct option_value {
 struct option {
     const char *name;  /* without the dashes */
     const char *value; /* "FILE", or the only words allowed: "a|b". NULL: it takes none */
-    enum option_group group;
-    char letter; /* or 0 */
+    unsigned group;    /* enum option_group, one or more */
+    char letter;       /* or 0 */
 
     /* Stores the value in `field`. Returns 0, or -EINVAL with what is wrong with it. */
     int (*set)(const struct option_value *value, struct error *error);

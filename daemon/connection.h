@@ -19,6 +19,8 @@ struct peer {
     uint32_t connection; /* never 0 */
     int64_t uid;
     int64_t pid; /* 0 if the peer is in a pid namespace that kstatd cannot see */
+    int64_t gid;
+    int64_t boot_ns; /* when the connection was taken, by CLOCK_BOOTTIME */
 };
 
 /* Any thread may read a request until it is answered or rejected. */

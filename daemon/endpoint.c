@@ -9,6 +9,7 @@
 
 #include <nng/nng.h>
 
+#include "base/clock.h"
 #include "base/idmap.h"
 #include "daemon/log.h"
 
@@ -55,18 +56,21 @@ static void add_connection(struct endpoint *endpoint, nng_stream *stream)
 {
     uint64_t uid;
     uint64_t pid = 0;
+    uint64_t gid = UINT32_MAX;
     if (endpoint->closing || nng_stream_get_uint64(stream, NNG_OPT_IPC_PEER_UID, &uid) != 0) {
         nng_stream_free(stream);
         return;
     }
     (void)nng_stream_get_uint64(stream, NNG_OPT_IPC_PEER_PID, &pid);
+    (void)nng_stream_get_uint64(stream, NNG_OPT_IPC_PEER_GID, &gid);
 
     do {
         endpoint->last_number++;
     } while (endpoint->last_number == 0 ||
              idmap_get(&endpoint->connections, endpoint->last_number));
 
-    struct peer peer = {endpoint->last_number, (int64_t)uid, (int64_t)pid};
+    struct peer peer = {endpoint->last_number, (int64_t)uid, (int64_t)pid, (int64_t)gid,
+                        clock_read_ns(CLOCK_BOOTTIME)};
     struct connection *connection;
     if (connection_open(&endpoint->host, stream, &peer, &connection) < 0)
         return;

@@ -14,6 +14,8 @@ static const struct {
     [FAULT_WRITE] = {"write", LOG_LEVEL_ERROR},
     [FAULT_DAMAGED_CHUNK] = {"damaged_chunk", LOG_LEVEL_WARNING},
     [FAULT_CONFIG] = {"config", LOG_LEVEL_ERROR},
+    [FAULT_HIDDEN_PEERS] = {"hidden_peers", LOG_LEVEL_WARNING},
+    [FAULT_ADMIN_GROUP] = {"admin_group", LOG_LEVEL_WARNING},
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

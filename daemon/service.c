@@ -26,6 +26,7 @@ struct service {
     struct writer *writer;
     struct upkeep *upkeep;
     struct ingest *ingest;
+    struct admins *admins;
     struct server *server;
     struct probe probe;
 };
@@ -72,10 +73,13 @@ static int start_writing(struct service *service, const char *path, struct error
 
 static int start_answering(struct service *service, const char *path, struct error *error)
 {
+    if (admins_open(&service->admins) < 0)
+        return error_set(error, -ENOMEM, "out of memory");
     struct node node = {
         .name = service->settings->node_name,
         .started_ns = clock_wall_ns(),
         .probe = &service->probe,
+        .admins = service->admins,
         .store = service->store,
         .writer = service->writer,
         .ingest = service->ingest ? ingest_endpoint(service->ingest) : NULL,
@@ -109,7 +113,7 @@ static int start_parts(struct service *service, struct error *error)
 static void apply_settings(struct service *service)
 {
     const struct settings *settings = service->settings;
-    (void)settings;
+    admins_set_group(service->admins, settings->admin_group);
 }
 
 static void reload(struct service *service)
@@ -145,6 +149,7 @@ static void stop_parts(struct service *service)
     probe_stop(&service->probe);
     if (service->server)
         server_close(service->server);
+    admins_close(service->admins);
     if (service->ingest)
         ingest_close(service->ingest);
 

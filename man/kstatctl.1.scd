@@ -59,7 +59,15 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 	The most recent job first, by rank. The state is *running*, *closed*,
 	*exited* or *no_goodbye*: the process went away without closing, so its
 	last launches may be missing. The note says how a process is captured, or
-	why it is not.
+	why it is not. The container and the Kubernetes pod are those of its
+	cgroups.
+
+*jobs*
+	A row for each user's job, the most recent first, and one for a user's
+	processes that have no job. GPU TIME adds up the durations of the job's own
+	launches. BUSY% is how much of the time from its first start to its last
+	end, within the window, it had a launch running, on average over its GPUs.
+	It is unknown if several of its processes named no GPU.
 
 *gpus*
 	The GPUs that the selected launches ran on, and the node's idle ones unless
@@ -72,7 +80,8 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 	Stop and restart recording: in one running process (*--pid*), in a job
 	(*--job*, narrowed by *--rank*), for a user (*--user*), or with none of
 	these on the whole node. An ordinary user reaches only their own processes,
-	and cannot lift an administrator's pause. An order holds for processes that
+	and cannot lift an administrator's pause: trying gives status 1. Neither
+	command takes *--db*. An order holds for processes that
 	start later, outlasts a restart of *kstatd*, and overrides earlier ones.
 	The command waits up to ten seconds for the running processes to confirm,
 	and lists them. Coverage reports the pause, and *status* counts those in

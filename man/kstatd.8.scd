@@ -15,8 +15,16 @@ exactly once in an SQLite database, rolls them up by the minute, and answers
 *kstatctl*(1). It runs in the foreground and logs to standard error. It needs no
 privileges and no GPU.
 
-Anyone may record. Root and the daemon's own user see every process; anyone else
-sees their own. The database is created readable by its owner only.
+Anyone may record. Root, the daemon's own user and the members of
+*--admin-group* see every process; anyone else sees their own. A member has the
+group as its primary or a supplementary one, or is listed in it by the group
+database. The database file is created readable by its owner only.
+
+A process's user and pid come from the socket, and its Slurm job, Kubernetes pod
+and container from _/proc/PID/cgroup_. That needs the host's pid namespace and a
+_/proc_ without *hidepid*. Its job is the first of: the name given to kstat, the
+Slurm job number in its cgroup, its scheduler's or launcher's variable, Slurm's
+other id, its pod's uid, and the first 12 digits of its container's id.
 
 A database has one daemon. One that is not kstat's, or was written by a newer
 kstat, is refused and left as it is. An older one is migrated.

@@ -232,6 +232,8 @@ its variable. A value that is empty or makes no sense counts as not set.
 
 *KSTAT_JOB*, *SLURM_JOB_ID*, *TORCHELASTIC_RUN_ID*
 	The first that is set names the job. torchrun's "none" does not count.
+	A Slurm job number in the process's cgroup comes before the last two. With
+	none of them, the job is the process's pod or container: see *kstatd*(8).
 
 *RANK*, *OMPI_COMM_WORLD_RANK*, *PMIX_RANK*, *PMI_RANK*, *SLURM_PROCID*
 	The first that is set gives the rank.

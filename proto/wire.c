@@ -9,6 +9,11 @@
 static const char batch_magic[4] = {'K', 'S', 'T', 'B'};
 static const char ack_magic[4] = {'K', 'S', 'T', 'A'};
 
+enum {
+    PROCESS_IMPORTED = 1 << 0,
+    PROCESS_JOB_INHERITED = 1 << 1,
+};
+
 /* Exactly one of `in` and `out` is set. */
 struct codec {
     struct bytes *in;
@@ -58,7 +63,12 @@ static bool code_handle(struct codec *codec, uint32_t *handle, uint32_t max)
 
 static bool code_process(struct codec *codec, struct wire_process *process)
 {
-    code_flag(codec, &process->imported);
+    uint32_t flags = (process->imported ? PROCESS_IMPORTED : 0U) |
+                     (process->job_is_inherited ? PROCESS_JOB_INHERITED : 0U);
+    CODE(codec, flags);
+    process->imported = flags & PROCESS_IMPORTED;
+    process->job_is_inherited = flags & PROCESS_JOB_INHERITED;
+
     CODE(codec, process->pid);
     CODE(codec, process->rank);
     return code_text(codec, &process->source, LABEL_MAX) &&

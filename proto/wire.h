@@ -43,8 +43,9 @@ struct wire_header {
 /* The first record of a new producer. */
 struct wire_process {
     bool imported;
-    int32_t pid;  /* believed only of an import; or UNKNOWN */
-    int32_t rank; /* or UNKNOWN */
+    bool job_is_inherited; /* from a scheduler's or launcher's variable, and not named for kstat */
+    int32_t pid;           /* believed only of an import; or UNKNOWN */
+    int32_t rank;          /* or UNKNOWN */
     struct wire_text source;
     struct wire_text command;
     struct wire_text job;

@@ -6,11 +6,15 @@ CREATE TABLE processes (
     id           INTEGER PRIMARY KEY AUTOINCREMENT,
     uid          INTEGER NOT NULL,
     producer     BLOB NOT NULL,
+    number       INTEGER NOT NULL DEFAULT 0, -- among its user's; the id would tell of the others'
     position     INTEGER NOT NULL DEFAULT 0, -- launches stored
     imported     INTEGER NOT NULL,
     pid          INTEGER,
     rank         INTEGER,
     job          TEXT,
+    slurm_job    TEXT,                       -- these three by its cgroups
+    pod          TEXT,
+    container    TEXT,
     command      TEXT,
     host         TEXT,
     source       TEXT,
@@ -30,6 +34,7 @@ CREATE TABLE processes (
     final_ns     INTEGER,                    -- the start of the launch that came last
     UNIQUE (uid, producer)
 ) STRICT;
+CREATE INDEX processes_by_user ON processes (uid, number);
 CREATE INDEX processes_running ON processes (connection) WHERE state = 0;
 
 -- Stretches of a process that are not whole.

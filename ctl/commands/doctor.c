@@ -122,12 +122,6 @@ static int print_fixes(FILE *stream, const json_t *rows, struct error *error)
 int command_doctor(struct invocation *invocation)
 {
     const struct options *options = &invocation->options;
-    if (options->service.db) {
-        stream_say(stderr, "doctor records a launch, so it takes no --db; with no service, use "
-                           "'kstatctl run -- kstatctl doctor'");
-        return STATUS_USAGE;
-    }
-
     struct examination examination = {
         .invocation = invocation,
         .socket_dir = service_shared_dir(&options->service),

@@ -23,18 +23,30 @@ static const struct column columns[] = {
     {"process", NULL, UNIT_ID, 0},
 };
 
-static int ask(struct invocation *invocation, const char *op, bool check, json_t *rows)
-{
-    json_array_clear(rows);
-    json_t *request = json_pack("{s:s, s:b, s:o}", "op", op, "check", check, "filter",
-                                filter_to_json(&invocation->options.filter));
-    return service_query(invocation->service, request, service_collect_rows, rows,
-                         &invocation->error);
-}
-
 static bool is_set(const json_t *row, const char *key)
 {
     return json_is_true(json_object_get(row, key));
+}
+
+struct outcome {
+    json_t *rows;
+    bool overruled; /* an administrator's pause stays in force for processes that start later */
+};
+
+static int take_page(void *context, const struct page *page, struct error *error)
+{
+    struct outcome *outcome = context;
+    outcome->overruled |= is_set(page->head, "overruled");
+    return service_collect_rows(outcome->rows, page, error);
+}
+
+static int ask(struct invocation *invocation, const char *op, bool check, struct outcome *outcome)
+{
+    json_array_clear(outcome->rows);
+    outcome->overruled = false;
+    json_t *request = json_pack("{s:s, s:b, s:o}", "op", op, "check", check, "filter",
+                                filter_to_json(&invocation->options.filter));
+    return service_query(invocation->service, request, take_page, outcome, &invocation->error);
 }
 
 struct progress {
@@ -55,8 +67,9 @@ static struct progress progress_of(const json_t *rows, bool pause)
     return progress;
 }
 
-static int report(struct invocation *invocation, json_t *rows, bool pause)
+static int report(struct invocation *invocation, const struct outcome *outcome, bool pause)
 {
+    json_t *rows = outcome->rows;
     struct table_layout layout = {
         columns, ARRAY_LEN(columns), "processes",
         pause
@@ -78,6 +91,10 @@ static int report(struct invocation *invocation, json_t *rows, bool pause)
         return error_set(&invocation->error, -EPERM,
                          "an administrator's order overrules this for %zu of them",
                          progress.overruled);
+    if (outcome->overruled && json_array_size(rows) == 0)
+        return error_set(&invocation->error, -EPERM,
+                         "an administrator's order overrules this: a process that starts will "
+                         "still be paused");
     return 0;
 }
 
@@ -87,7 +104,7 @@ static int order(struct invocation *invocation, const char *op, bool pause)
     const struct service_address *address = &invocation->options.service;
 
     /* The usual advice is --db, which is of no use here. */
-    if ((rc == -ENOENT || rc == -ECONNREFUSED) && !address->db)
+    if (rc == -ENOENT || rc == -ECONNREFUSED)
         return error_set(&invocation->error, rc,
                          "no daemon at %s: start it with 'systemctl start kstatd', or name its "
                          "folder with --socket-dir",
@@ -95,16 +112,16 @@ static int order(struct invocation *invocation, const char *op, bool pause)
     if (rc < 0)
         return rc;
 
-    json_t *rows = json_array();
+    struct outcome outcome = {.rows = json_array()};
     int64_t deadline_ns = clock_steady_ns() + PATIENCE_NS;
-    rc = ask(invocation, op, false, rows);
-    while (rc == 0 && progress_of(rows, pause).lagging && clock_steady_ns() < deadline_ns) {
+    rc = ask(invocation, op, false, &outcome);
+    while (rc == 0 && progress_of(outcome.rows, pause).lagging && clock_steady_ns() < deadline_ns) {
         usleep(POLL_US);
-        rc = ask(invocation, op, true, rows);
+        rc = ask(invocation, op, true, &outcome);
     }
     if (rc == 0)
-        rc = report(invocation, rows, pause);
-    json_decref(rows);
+        rc = report(invocation, &outcome, pause);
+    json_decref(outcome.rows);
     return rc;
 }
 

@@ -1,10 +1,9 @@
-#include <pwd.h>
-
 #include "base/arith.h"
 #include "base/array.h"
 #include "base/dict.h"
 #include "ctl/output/order.h"
 #include "ctl/question.h"
+#include "ctl/user_names.h"
 
 static const struct column columns[] = {
     {"pid", "PID", UNIT_ID, 0},
@@ -23,6 +22,9 @@ static const struct column columns[] = {
     {"host", "HOST", UNIT_TEXT, 8},
     {"command", "COMMAND", UNIT_TEXT, 3},
     {"note", "NOTE", UNIT_TEXT, 1},
+    {"container", "CONTAINER", UNIT_TEXT, 10},
+    {"pod", "POD", UNIT_TEXT, 10},
+    {"slurm_job", NULL, UNIT_TEXT, 0},
     {"paused", NULL, UNIT_TEXT, 0},
     {"imported", NULL, UNIT_TEXT, 0},
     {"process", NULL, UNIT_ID, 0},
@@ -34,31 +36,6 @@ static const struct column columns[] = {
 
 static const struct table_layout layout = {columns, ARRAY_LEN(columns), "processes",
                                            "No processes match.", false};
-
-/* Looking a name up can mean asking a directory server, so each uid is looked up once. */
-static int add_user_names(json_t *rows)
-{
-    struct dict names = DICT_OF(json_t *); /* borrowed from the first row that has the uid */
-    int rc = 0;
-    for (size_t i = 0; rc == 0 && i < json_array_size(rows); i++) {
-        json_t *row = json_incref(json_array_get(rows, i));
-        int64_t uid = row_number(row, "uid");
-        json_t **name = dict_add(&names, &uid, sizeof(uid), NULL);
-        if (name && *name) {
-            row_set(&row, "user", json_incref(*name));
-        } else if (name) {
-            const struct passwd *user = uid == UNKNOWN ? NULL : getpwuid((uid_t)uid);
-            char digits[24];
-            (void)snprintf(digits, sizeof(digits), "%lld", (long long)uid);
-            row_set_text(&row, "user", user ? user->pw_name : uid == UNKNOWN ? NULL : digits);
-            *name = json_object_get(row, "user");
-        }
-        rc = name && row ? 0 : -ENOMEM;
-        json_decref(row);
-    }
-    dict_free(&names);
-    return rc;
-}
 
 /* When any process of its job was last heard from: sorting by that keeps a job together. */
 static int add_job_times(json_t *rows)
@@ -82,12 +59,13 @@ static int add_job_times(json_t *rows)
 
 int command_processes(struct invocation *invocation)
 {
-    static const char *const keys[] = {"-job_seen_ns", "job", "rank", "pid", "process", NULL};
+    static const char *const keys[] = {"-job_seen_ns", "job",     "rank", "pid",
+                                       "uid",          "process", NULL};
     struct coverage coverage = {0};
     json_t *rows = json_array();
     int rc = question_list(invocation, "processes", rows, &coverage);
     if (rc == 0) {
-        bool whole = add_user_names(rows) == 0 && add_job_times(rows) == 0;
+        bool whole = user_names_add(rows) == 0 && add_job_times(rows) == 0;
         json_t *sorted = whole ? order_rows(rows, keys) : NULL;
         rc = table_print(&invocation->options.output, &layout, sorted, &coverage,
                          &invocation->error);

@@ -66,12 +66,12 @@ static int put_process_name(struct buf *out, const struct track *track, uint32_t
     return status;
 }
 
-/* By rank and then GPU. Processes with no rank follow, in the order of their ids. */
+/* By rank and then GPU. Processes with no rank follow, in the order of their numbers. */
 static int64_t process_sort_index(const struct track *track)
 {
     const struct process *process = track->process;
     int64_t place = process->rank != UNKNOWN ? min_i64(process->rank, SORTED_RANKS - 1)
-                                             : SORTED_RANKS + process->id % SORTED_RANKS;
+                                             : SORTED_RANKS + process->number % SORTED_RANKS;
     return place * SORTED_GPUS + min_i64(max_i64(track->gpu_index, 0), SORTED_GPUS - 1);
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "daemon/ingest/attribution.h"
 #include "daemon/ingest/demangler.h"
 #include "daemon/ingest/naming.h"
 #include "daemon/log.h"
@@ -19,6 +20,7 @@ struct ingest {
     struct mailbox *mailbox;
     struct writer *writer;
     struct producers *producers; /* the writer's thread only */
+    struct attribution *attribution;
     struct naming *naming;
     struct endpoint *endpoint;
     int64_t quiet_until_ns;
@@ -31,6 +33,8 @@ struct ingest {
 struct arrival {
     struct ingest *ingest;
     struct request *request;
+    bool has_mangled_names;
+    struct attribution_job attribution;
     struct naming_job naming;
     struct write_job write;
     struct task answer;
@@ -92,6 +96,7 @@ static int apply_arrival(struct write_job *job, struct db *db)
         .data = request->data,
         .len = request->len,
         .demangled = (const char *const *)arrival->naming.names,
+        .origin = arrival->attribution.origin,
     };
     return producers_apply(arrival->ingest->producers, db, &batch, clock_wall_ns(), &arrival->ack);
 }
@@ -113,47 +118,70 @@ static void after_naming(struct task *task)
     writer_submit(arrival->ingest->writer, &arrival->write);
 }
 
-/* Returns whether the batch defines a mangled name, or what is wrong with its form. */
-static int inspect(const struct request *request)
+static void name_and_write(struct arrival *arrival)
+{
+    if (arrival->has_mangled_names)
+        naming_submit(arrival->ingest->naming, &arrival->naming);
+    else
+        writer_submit(arrival->ingest->writer, &arrival->write);
+}
+
+static void after_attribution(struct task *task)
+{
+    name_and_write(CONTAINER_OF(task, struct arrival, attribution.done));
+}
+
+struct contents {
+    bool live_process;
+    bool mangled_names;
+};
+
+/* Returns 0, or what is wrong with the batch's form. */
+static int inspect(const struct request *request, struct contents *has)
 {
     struct bytes in = bytes_over(request->data, request->len);
     struct wire_header header;
     struct wire_record record;
-    bool mangled = false;
 
     int rc = wire_read_header(&in, &header);
-    while (rc >= 0 && (rc = wire_read(&in, &record)) > 0)
+    while (rc >= 0 && (rc = wire_read(&in, &record)) > 0) {
+        if (record.type == WIRE_PROCESS)
+            has->live_process |= !record.process.imported;
         if (record.type == WIRE_NAME)
-            mangled |= demangler_wants(record.name.text.data, record.name.text.len);
-    return rc < 0 ? rc : mangled;
+            has->mangled_names |= demangler_wants(record.name.text.data, record.name.text.len);
+    }
+    return rc;
 }
 
 static void on_request(void *context, struct request *request)
 {
     struct ingest *ingest = context;
-    int mangled = inspect(request);
-    if (mangled == -EBADMSG) {
+    struct contents has = {0};
+    int rc = inspect(request, &has);
+    if (rc == -EBADMSG) {
         reject(ingest, request);
         return;
     }
-    struct arrival *arrival = mangled < 0 ? NULL : malloc(sizeof(*arrival));
+    struct arrival *arrival = rc < 0 ? NULL : malloc(sizeof(*arrival));
     if (!arrival) {
         acknowledge(request,
-                    &(struct wire_ack){.status = mangled < 0 ? WIRE_UNSUPPORTED : WIRE_TRY_LATER});
+                    &(struct wire_ack){.status = rc < 0 ? WIRE_UNSUPPORTED : WIRE_TRY_LATER});
         return;
     }
 
     *arrival = (struct arrival){
         .ingest = ingest,
         .request = request,
+        .has_mangled_names = has.mangled_names,
+        .attribution = {.done.run = after_attribution, .peer = &request->peer},
         .naming = {.done.run = after_naming, .data = request->data, .len = request->len},
         .write = {.done.run = after_write, .apply = apply_arrival, .undone = undo_arrival},
         .answer.run = answer_arrival,
     };
-    if (mangled)
-        naming_submit(ingest->naming, &arrival->naming);
+    if (has.live_process)
+        attribution_submit(ingest->attribution, &arrival->attribution);
     else
-        writer_submit(ingest->writer, &arrival->write);
+        name_and_write(arrival);
 }
 
 static int apply_departure(struct write_job *job, struct db *db)
@@ -248,6 +276,8 @@ int ingest_open(struct mailbox *mailbox, struct writer *writer, const char *path
 
     int rc = producers_open(node, &ingest->producers);
     if (rc == 0)
+        rc = attribution_start(&ingest->attribution);
+    if (rc == 0)
         rc = naming_start(&ingest->naming);
     if (rc < 0) {
         ingest_close(ingest);
@@ -275,6 +305,8 @@ void ingest_close(struct ingest *ingest)
     wait_for_departures(ingest);
     for (struct departure *departure; (departure = take_failed(ingest));)
         free(departure);
+    if (ingest->attribution)
+        attribution_stop(ingest->attribution);
     if (ingest->naming)
         naming_stop(ingest->naming);
     if (ingest->producers)

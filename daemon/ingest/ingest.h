@@ -1,5 +1,6 @@
-/* The ingest socket. A batch goes from the loop, by way of the naming thread if it has mangled
- * names, to the writer; its acknowledgement comes back through the loop after the commit. */
+/* The ingest socket. A batch goes from the loop to the writer: by way of the attribution thread if
+ * it is a process's first, and of the naming thread if it has mangled names. Its acknowledgement
+ * comes back through the loop after the commit. */
 #ifndef DAEMON_INGEST_INGEST_H
 #define DAEMON_INGEST_INGEST_H
 

@@ -1,14 +1,14 @@
 #include "daemon/query/answer.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/array.h"
 #include "daemon/query/coverage.h"
 
 static const struct operation *const operations[] = {
-    &status_operation,   &kernels_operation, &processes_operation, &gpus_operation,
-    &launches_operation, &export_operation,  &pause_operation,     &resume_operation,
+    &status_operation, &kernels_operation,  &processes_operation,
+    &gpus_operation,   &launches_operation, &export_operation,
+    &pause_operation,  &resume_operation,   &jobs_operation,
 };
 
 static bool takes_key(const struct operation *operation, const char *key)
@@ -42,17 +42,37 @@ static int find_operation(json_t *request, const struct operation **out, struct 
 
 /* Everything that is answered is reached through the selected processes, so this is the one place
  * that decides who sees what. */
-static void confine(struct answer *answer, int64_t asker_uid)
+static void confine(struct answer *answer, bool by_admin)
 {
-    struct filter *filter = &answer->filter;
-    answer->by_admin = asker_uid == 0 || asker_uid == geteuid();
-    if (answer->by_admin)
-        return;
-    filter->uid = filter->uid == FILTER_ANY || filter->uid == asker_uid ? asker_uid : UNKNOWN;
+    int64_t asked = answer->asked_uid;
+    int64_t own = answer->asker.uid;
+
+    answer->by_admin = by_admin;
+    if (asked == FILTER_ANY)
+        answer->filter.uid = by_admin ? FILTER_ANY : own;
+    else
+        answer->filter.uid = asked == own || (by_admin && asked >= 0) ? asked : NO_SUCH_UID;
 }
 
-int answer_open(const struct node *node, json_t *request, int64_t asker_uid, struct answer **out,
-                struct error *error)
+/* On a worker, before each page's transaction. */
+static int admit(struct answer *answer)
+{
+    struct admins *admins = answer->node->admins;
+    uint64_t edition = admins ? admins_edition(admins) : 0;
+
+    if (answer->admins_edition && answer->admins_edition != edition)
+        return error_set(&answer->error, -ESTALE,
+                         "admin-group was changed during this answer: ask again");
+    if (admins && !answer->head && !answer->by_admin &&
+        admins_group_includes(admins, &answer->asker)) {
+        answer->admins_edition = edition;
+        confine(answer, true);
+    }
+    return 0;
+}
+
+int answer_open(const struct node *node, json_t *request, const struct peer *asker,
+                struct answer **out, struct error *error)
 {
     struct answer *answer = calloc(1, sizeof(*answer));
     if (!answer) {
@@ -61,6 +81,7 @@ int answer_open(const struct node *node, json_t *request, int64_t asker_uid, str
     }
     answer->node = node;
     answer->request = request;
+    answer->asker = *asker;
 
     int rc = find_operation(request, &answer->operation, error);
     if (rc == 0)
@@ -69,7 +90,8 @@ int answer_open(const struct node *node, json_t *request, int64_t asker_uid, str
         answer_free(answer);
         return rc;
     }
-    confine(answer, asker_uid);
+    answer->asked_uid = answer->filter.uid;
+    confine(answer, admins_always_include(asker->uid));
     answer->reader.catalog.wanted = answer->filter.kernel;
     *out = answer;
     return 0;
@@ -176,7 +198,9 @@ static int make_page(struct answer *answer, const char *cursor, struct buf *page
 int answer_page(struct answer *answer, struct db *db, const char *cursor, struct buf *page)
 {
     answer->reader.db = db;
-    int rc = db_run(db, "BEGIN", NULL);
+    int rc = admit(answer);
+    if (rc == 0)
+        rc = db_run(db, "BEGIN", NULL);
     if (rc == 0)
         rc = make_page(answer, cursor, page);
     db_rollback(db);

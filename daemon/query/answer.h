@@ -5,6 +5,7 @@
 
 #include "daemon/endpoint.h"
 #include "daemon/probe/probe.h"
+#include "daemon/query/admins.h"
 #include "daemon/store/selection.h"
 #include "daemon/store/store.h"
 #include "daemon/store/writer.h"
@@ -13,6 +14,10 @@ enum {
     /* A page ends with the row that passes this size. */
     PAGE_BYTES = 1024 * 1024,
 };
+
+/* The filter's uid when someone asks about processes that they may not see. No process has it, and
+ * unlike UNKNOWN it cannot turn into "any" on the way to a statement. */
+#define NO_SUCH_UID (INT64_C(1) << 32)
 
 /* The daemon, as questions see it. It does not change while they are being answered. */
 struct node {
@@ -23,6 +28,7 @@ struct node {
     struct writer *writer;   /* NULL when read-only */
     struct endpoint *ingest; /* the same */
     struct endpoint *query;
+    struct admins *admins; /* NULL: there is no group */
 };
 
 struct answer {
@@ -31,6 +37,9 @@ struct answer {
     json_t *request;
     struct filter filter;
     bool by_admin; /* otherwise the filter is confined to the asker's own processes */
+    struct peer asker;
+    int64_t asked_uid;       /* the filter's, before it was confined */
+    uint64_t admins_edition; /* if the asker is an administrator by the group, or else 0 */
     struct reader reader;
     struct selection selection;
     struct error error;
@@ -61,16 +70,18 @@ struct operation {
 extern const struct operation status_operation;
 extern const struct operation kernels_operation;
 extern const struct operation processes_operation;
+extern const struct operation jobs_operation;
 extern const struct operation gpus_operation;
 extern const struct operation launches_operation;
 extern const struct operation export_operation;
 extern const struct operation pause_operation;
 extern const struct operation resume_operation;
 
-/* Takes ownership of the request, and checks it against what the asker may see. Returns 0,
- * -ENOMEM, -EINVAL, or -ENOTSUP for an operation that is not known. */
-int answer_open(const struct node *node, json_t *request, int64_t asker_uid, struct answer **out,
-                struct error *error);
+/* Takes ownership of the request, and confines it to what the asker may see; a member of the
+ * administrators' group is recognised only with the first page. Returns 0, -ENOMEM, -EINVAL, or
+ * -ENOTSUP for an operation that is not known. */
+int answer_open(const struct node *node, json_t *request, const struct peer *asker,
+                struct answer **out, struct error *error);
 void answer_free(struct answer *answer);
 
 /* Appends the next page. Returns 1 if the page names `cursor` as the way to more, 0 if it is the

@@ -7,7 +7,7 @@
 #include "daemon/store/busy.h"
 
 struct gpu {
-    const struct track *described; /* the newest track on it */
+    const struct track *described; /* the newest track of the first user who named it */
     int64_t index;
     int64_t processes; /* those that launched on it */
     bool held;         /* a process that named it was alive in the window */
@@ -33,7 +33,9 @@ static int add_track(struct answer *answer, struct dict *gpus, const struct trac
                               sizeof(*gpu->track_ids)) < 0)
         return -ENOMEM;
 
-    gpu->described = track;
+    /* Anyone can name any UUID, so a later user's word does not replace an earlier one's. */
+    if (added || gpu->described->process->uid == track->process->uid)
+        gpu->described = track;
     gpu->index = added || gpu->index == track->gpu_index ? track->gpu_index : UNKNOWN;
     gpu->held |= owner->lived_in_window && track->gpu_uuid;
     gpu->longest_ns = max_i64(gpu->longest_ns, owner->longest_ns);
@@ -138,13 +140,11 @@ static int add_gpu(struct answer *answer, struct inventory *inventory, const str
     return listed ? add_row(answer, inventory, *gpu, busy_ns) : 0;
 }
 
-/* The uid is read from the request, since kstatd adds one for a user who sees only their own. */
 static bool asks_about_the_node(const struct answer *answer)
 {
     const struct filter *filter = &answer->filter;
-    const json_t *uid = json_object_get(json_object_get(answer->request, "filter"), "uid");
     return !filter->job && !filter->kernel && filter->rank == FILTER_ANY &&
-           filter->pid == FILTER_ANY && !json_is_integer(uid);
+           filter->pid == FILTER_ANY && answer->asked_uid == FILTER_ANY;
 }
 
 /* One with no UUID cannot be told from those that are listed already, so it is left out. */

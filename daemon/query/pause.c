@@ -3,13 +3,13 @@
 #include <inttypes.h>
 
 #include "daemon/query/answer.h"
+#include "daemon/query/identity.h"
 #include "daemon/store/orders.h"
 
 struct ordering {
     struct answer *answer;
     bool pause;
     bool check;
-    size_t running;
 };
 
 static bool is_reachable(const struct process *process)
@@ -22,14 +22,22 @@ static int64_t or_any(int64_t value)
     return value == FILTER_ANY ? UNKNOWN : value;
 }
 
-/* A pid is used again, so an order for one goes to the processes that have it now. */
-static int give_orders(struct ordering *ordering, struct db *db)
+static struct order order_of(const struct ordering *ordering)
 {
     const struct answer *answer = ordering->answer;
     const struct filter *filter = &answer->filter;
-    struct order order = {ordering->pause, answer->by_admin,     or_any(filter->uid),
+    return (struct order){ordering->pause, answer->by_admin,     or_any(filter->uid),
                           filter->job,     or_any(filter->rank), UNKNOWN};
-    if (filter->pid == FILTER_ANY)
+}
+
+/* On the writer's thread. A pid is used again, so an order for one goes to the processes that have
+ * it now. */
+static int give_orders(void *argument, struct db *db)
+{
+    const struct ordering *ordering = argument;
+    const struct answer *answer = ordering->answer;
+    struct order order = order_of(ordering);
+    if (answer->filter.pid == FILTER_ANY)
         return orders_add(db, &order);
 
     int rc = 0;
@@ -43,40 +51,44 @@ static int give_orders(struct ordering *ordering, struct db *db)
     return rc;
 }
 
-static int list_process(struct ordering *ordering, struct db *db,
-                        const struct selected_process *owner)
+/* The read transaction ends first: while it lasts the WAL cannot be emptied, and the writer may be
+ * waiting for just that. */
+static int store_orders(struct ordering *ordering)
 {
-    const struct process *process = &owner->process;
-    bool ordered;
-    int rc = orders_say_pause(db, process->id, &ordered);
+    struct answer *answer = ordering->answer;
+    db_rollback(answer->reader.db);
+    int rc = writer_call(answer->node->writer, give_orders, ordering);
+    if (rc == -EBADMSG)
+        return error_set(&answer->error, -EINVAL,
+                         "you have too many pauses in force: lift them all with 'kstatctl resume'");
     if (rc < 0)
-        return rc;
-
-    ordering->running++;
-    /* clang-format off */
-    return answer_add_row(ordering->answer, json_pack("{s:I, s:o, s:I, s:s?, s:o, s:s?, s:b, s:b}",
-        "process", (json_int_t)process->id,
-        "pid", json_optional(process->pid),
-        "uid", (json_int_t)process->uid,
-        "job", process->job,
-        "rank", json_optional(process->rank),
-        "command", process->command,
-        "ordered_paused", ordered,
-        "paused", owner->paused));
-    /* clang-format on */
+        return error_set(&answer->error, -ECANCELED, "the order cannot be stored: %s",
+                         strerror(-rc));
+    return db_run(answer->reader.db, "BEGIN", NULL);
 }
 
-/* On the writer's thread, unless it is only a check. */
-static int order_and_list(void *argument, struct db *db)
+static int list_process(struct answer *answer, const struct selected_process *owner)
 {
-    struct ordering *ordering = argument;
-    const struct selection *selection = &ordering->answer->selection;
+    bool ordered;
+    int rc = orders_say_pause(answer->reader.db, owner->process.id, &ordered);
+    if (rc < 0)
+        return rc;
+    json_t *pauses = json_pack("{s:b, s:b}", "ordered_paused", ordered, "paused", owner->paused);
+    return answer_add_row(answer, identity_row(&owner->process, pauses));
+}
 
-    int rc = ordering->check ? 0 : give_orders(ordering, db);
+static int list_outcome(const struct ordering *ordering)
+{
+    struct answer *answer = ordering->answer;
+    const struct selection *selection = &answer->selection;
+    struct order order = order_of(ordering);
+    bool overruled = false;
+
+    int rc = order.pause ? 0 : orders_overrule(answer->reader.db, &order, &overruled);
     for (size_t i = 0; rc == 0 && i < selection->process_count; i++)
         if (is_reachable(&selection->processes[i].process))
-            rc = list_process(ordering, db, &selection->processes[i]);
-    return rc;
+            rc = list_process(answer, &selection->processes[i]);
+    return rc < 0 ? rc : answer_set(answer, "overruled", json_boolean(overruled));
 }
 
 static int check_request(struct answer *answer, bool *check)
@@ -95,9 +107,10 @@ static int check_request(struct answer *answer, bool *check)
     if (filter->gpu || filter->kernel || filter->since_ns != FILTER_ANY ||
         filter->until_ns != FILTER_ANY || filter->window_ns != FILTER_ANY ||
         (filter->rank < 0 && filter->rank != FILTER_ANY) ||
+        (answer->asked_uid < 0 && answer->asked_uid != FILTER_ANY) ||
         (filter->job && (!filter->job[0] || strlen(filter->job) > 4 * LABEL_MAX)))
         return error_set(error, -EINVAL, "processes are chosen by a job, a rank, a pid or a uid");
-    if (filter->uid < 0 && filter->uid != FILTER_ANY)
+    if (filter->uid == NO_SUCH_UID)
         return error_set(error, -EINVAL, "only an administrator may do that to another user");
     return 0;
 }
@@ -113,21 +126,15 @@ static int begin_as(struct answer *answer, bool pause)
     struct vantage vantage = {clock_wall_ns(), true, NULL};
     answer->filter.since_ns = vantage.now_ns;
     rc = selection_load(&answer->selection, answer->reader.db, &answer->filter, &vantage);
-    if (rc < 0 || ordering.check)
-        return rc < 0 ? rc : order_and_list(&ordering, answer->reader.db);
-
-    rc = writer_call(answer->node->writer, order_and_list, &ordering);
-    if (rc == -EBADMSG)
-        return error_set(&answer->error, -EINVAL,
-                         "you have too many pauses in force: lift them all with 'kstatctl resume'");
-    if (rc < 0)
-        return error_set(&answer->error, -ECANCELED, "the order cannot be stored: %s",
-                         strerror(-rc));
-    if (answer->filter.pid != FILTER_ANY && ordering.running == 0)
+    if (rc == 0 && !ordering.check)
+        rc = store_orders(&ordering);
+    if (rc == 0)
+        rc = list_outcome(&ordering);
+    if (rc == 0 && !ordering.check && answer->filter.pid != FILTER_ANY && answer->rows.len == 0)
         return error_set(&answer->error, -EINVAL,
                          "no process with pid %" PRId64 " is recording%s: see 'kstatctl processes'",
                          answer->filter.pid, answer->by_admin ? "" : " for you");
-    return 0;
+    return rc;
 }
 
 static int begin_pause(struct answer *answer)

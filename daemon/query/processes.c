@@ -1,11 +1,11 @@
 /* The request "processes". */
+#include "daemon/query/identity.h"
 #include "daemon/query/measure.h"
 #include "daemon/store/aggregate.h"
 
 struct findings {
     struct stats stats;
     int64_t busy_ns;
-    int64_t dropped;
     json_t *gpus;
     json_t *holes;
 };
@@ -42,11 +42,9 @@ static int examine(struct answer *answer, const struct selected_process *owner,
         if (rc == 0 && track->gpu_uuid && found->stats.launches > before)
             rc = add_text(found->gpus, track->gpu_uuid);
     }
-    for (uint32_t cause = 0; rc == 0 && cause < HOLE_CAUSES; cause++) {
-        found->dropped = add_saturated(found->dropped, owner->holes[cause].dropped);
+    for (uint32_t cause = 0; rc == 0 && cause < HOLE_CAUSES; cause++)
         if (owner->holes[cause].processes)
             rc = add_text(found->holes, hole_cause_name(cause));
-    }
     return rc;
 }
 
@@ -55,15 +53,8 @@ static json_t *process_to_json(const struct selected_process *owner, const struc
     const struct process *process = &owner->process;
 
     /* clang-format off */
-    return json_pack(
-        "{s:I, s:o, s:I, s:s?, s:o, s:s?, s:s?, s:s?, s:s?, s:b, s:s, s:b, s:I, s:I, s:O, s:o, s:o,"
-        " s:I, s:O}",
-        "process", (json_int_t)process->id,
-        "pid", json_optional(process->pid),
-        "uid", (json_int_t)process->uid,
-        "job", process->job,
-        "rank", json_optional(process->rank),
-        "command", process->command,
+    return identity_row(process, json_pack(
+        "{s:s?, s:s?, s:s?, s:b, s:s, s:b, s:I, s:I, s:O, s:o, s:o, s:I, s:O}",
         "host", process->host,
         "source", process->source,
         "note", process->note,
@@ -75,18 +66,17 @@ static json_t *process_to_json(const struct selected_process *owner, const struc
         "gpus", found->gpus,
         "stats", stats_to_json(&found->stats),
         "busy_ns", busy_to_json(found->busy_ns, &found->stats),
-        "dropped", (json_int_t)found->dropped,
-        "holes", found->holes);
+        "dropped", (json_int_t)selection_dropped(owner),
+        "holes", found->holes));
     /* clang-format on */
 }
 
-/* A process with no launches is listed if it was there, or if it may have lost some. */
 static int add_process(struct answer *answer, const struct selected_process *owner)
 {
     struct findings found = {.gpus = json_array(), .holes = json_array()};
     int rc = examine(answer, owner, &found);
-    if (rc == 0 && (found.stats.launches || found.busy_ns || json_array_size(found.holes) ||
-                    (owner->lived_in_window && !answer->filter.kernel)))
+    if (rc == 0 &&
+        (found.stats.launches || found.busy_ns > 0 || selection_lists_idle(owner, &answer->filter)))
         rc = answer_add_row(answer, process_to_json(owner, &found));
 
     stats_free(&found.stats);

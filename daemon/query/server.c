@@ -153,7 +153,7 @@ static int find_answer(struct server *server, const struct request *request, jso
     else if (op && strcmp(op, "next") == 0)
         rc = resume(server, request, message, answer, error);
     else
-        return answer_open(&server->node, message, request->peer.uid, answer, error);
+        return answer_open(&server->node, message, &request->peer, answer, error);
     json_decref(message);
     return rc;
 }

@@ -91,6 +91,10 @@ static int begin(struct answer *answer)
             failed |=
                 json_object_set_new(row, count_keys[i], json_optional(db_integer_at(&rows, i)));
 
+    /* These count everyone's doings. */
+    if (!answer->by_admin)
+        failed |= json_object_update_new(row, json_pack("{s:n, s:n}", "clients", "bad_messages"));
+
     int rc = db_done(&rows, failed ? -ENOMEM : 0);
     if (rc == 0)
         return answer_add_row(answer, row);

@@ -16,11 +16,15 @@ enum process_state {
 };
 
 struct process {
-    int64_t id;
+    int64_t id;     /* never shown, since it would tell of other users' processes */
+    int64_t number; /* among its user's, from 1 */
     int64_t uid;
     int64_t pid;
     int64_t rank;
     const char *job;
+    const char *slurm_job; /* these three by its cgroups */
+    const char *pod;
+    const char *container;
     const char *command;
     const char *host; /* the node's name, or what an import declared */
     const char *source;

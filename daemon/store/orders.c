@@ -1,22 +1,50 @@
 #include "daemon/store/orders.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
+
+#include "daemon/store/entity.h"
 
 enum {
     /* Every batch of every process is checked against them. */
     ORDERS_A_USER = 256,
 };
 
-/* Those that the new order overrides wherever they apply, and those for a process that has ended.
- */
-static int remove_outdated(struct db *db, const struct db_value *order)
+/* One that said no goodbye may only have lost its connection, and must come back to its orders. */
+static bool is_over(enum process_state state, int64_t pid)
+{
+    if (state != PROCESS_NO_GOODBYE)
+        return state != PROCESS_RUNNING;
+    return pid > 0 && kill((pid_t)pid, 0) < 0 && errno == ESRCH;
+}
+
+int orders_remove_orphans(struct db *db)
+{
+    struct db_rows rows = db_query(db,
+                                   "SELECT o.id, state, pid FROM orders AS o CROSS JOIN processes"
+                                   " ON processes.id = process_id WHERE state != 0",
+                                   NULL);
+    int rc = 0;
+    while (rc == 0 && db_next(&rows))
+        if (is_over((enum process_state)db_integer_at(&rows, 1), db_integer_at(&rows, 2)))
+            rc = db_run(db, "DELETE FROM orders WHERE id = ?",
+                        DB_ARGS(db_integer(db_integer_at(&rows, 0))));
+    return db_done(&rows, rc);
+}
+
+static struct db_value job_of(const struct order *order)
+{
+    return db_optional_text(order->job, order->job ? strlen(order->job) : 0);
+}
+
+/* Those that the new order overrides wherever they apply. */
+static int remove_overridden(struct db *db, const struct db_value *order)
 {
     return db_run(db,
-                  "DELETE FROM orders WHERE (?1 NOTNULL AND by_admin <= ?2"
-                  "  AND (?3 ISNULL OR uid = ?3) AND (?4 ISNULL OR job = ?4)"
-                  "  AND (?5 ISNULL OR rank = ?5) AND (?6 ISNULL OR process_id = ?6))"
-                  " OR (SELECT state FROM processes WHERE processes.id = process_id) IN (1, 2)",
+                  "DELETE FROM orders WHERE by_admin <= ?2"
+                  " AND (?3 ISNULL OR uid = ?3) AND (?4 ISNULL OR job = ?4)"
+                  " AND (?5 ISNULL OR rank = ?5) AND (?6 ISNULL OR process_id = ?6)",
                   order);
 }
 
@@ -24,10 +52,11 @@ int orders_add(struct db *db, const struct order *order)
 {
     const struct db_value *row =
         DB_ARGS(db_integer(order->pause), db_integer(order->by_admin), db_optional(order->uid),
-                db_optional_text(order->job, order->job ? strlen(order->job) : 0),
-                db_optional(order->rank), db_optional(order->process_id));
+                job_of(order), db_optional(order->rank), db_optional(order->process_id));
 
-    int rc = remove_outdated(db, row);
+    int rc = orders_remove_orphans(db);
+    if (rc == 0)
+        rc = remove_overridden(db, row);
     if (rc == 0)
         rc = db_run(db,
                     "INSERT INTO orders (pause, by_admin, uid, job, rank, process_id)"
@@ -49,6 +78,19 @@ int orders_add(struct db *db, const struct order *order)
         rc = db_value_of(db, "SELECT count(*) FROM orders WHERE NOT by_admin AND uid = ?",
                          DB_ARGS(db_integer(order->uid)), &count);
     return rc == 0 && count > ORDERS_A_USER ? -EBADMSG : rc;
+}
+
+int orders_overrule(struct db *db, const struct order *resume, bool *overruled)
+{
+    int64_t pause = 0;
+    int rc = db_value_of(
+        db,
+        "SELECT pause FROM orders WHERE by_admin AND process_id ISNULL"
+        " AND (uid ISNULL OR uid = ?) AND (job ISNULL OR job = ?)"
+        " AND (rank ISNULL OR rank = ?) ORDER BY id DESC",
+        DB_ARGS(db_optional(resume->uid), job_of(resume), db_optional(resume->rank)), &pause);
+    *overruled = !resume->by_admin && pause > 0;
+    return rc;
 }
 
 int orders_say_pause(struct db *db, int64_t process_id, bool *paused)

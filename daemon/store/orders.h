@@ -18,6 +18,12 @@ struct order {
 /* For the writer. Returns -EBADMSG for a user who already has too many. */
 int orders_add(struct db *db, const struct order *order);
 
+/* For the writer: removes the orders for single processes that have ended. */
+int orders_remove_orphans(struct db *db);
+
+/* Whether an administrator's pause covers all that a user's resume is for. */
+int orders_overrule(struct db *db, const struct order *resume, bool *overruled);
+
 /* Never for an import. */
 int orders_say_pause(struct db *db, int64_t process_id, bool *paused);
 

@@ -23,32 +23,40 @@ int process_row_find(struct db *db, int64_t uid, const struct wire_header *heade
     return db_done(&rows, 0);
 }
 
+static struct db_value label(const char *text)
+{
+    return db_optional_text(text, strlen(text));
+}
+
 int process_row_add(struct db *db, const struct newcomer *newcomer, struct buf *scratch,
                     struct process_row *row)
 {
     const struct wire_process *process = newcomer->declared;
+    const struct batch *batch = newcomer->batch;
     const char *node = newcomer->node;
     const struct wire_text given[] = {
-        process->job,
+        origin_job(&batch->origin, process),
         process->command,
         process->imported ? process->host : (struct wire_text){node, strlen(node)},
         process->source,
     };
-    int64_t pid = newcomer->batch->pid > 0 ? newcomer->batch->pid : UNKNOWN;
+    int64_t pid = batch->pid > 0 ? batch->pid : UNKNOWN;
     struct db_value texts[ARRAY_LEN(given)];
 
     int rc = spell_texts(given, ARRAY_LEN(given), scratch, texts);
     if (rc < 0)
         return rc;
-    rc = db_run(db,
-                "INSERT INTO processes (uid, producer, imported, pid, rank, job, command, host,"
-                " source, connected_ns, seen_ns) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?10, ?10)",
-                DB_ARGS(db_integer(newcomer->batch->uid),
-                        db_blob(newcomer->header->producer, WIRE_PRODUCER_SIZE),
-                        db_integer(process->imported),
-                        db_optional(process->imported ? process->pid : pid),
-                        db_optional(process->rank), texts[0], texts[1], texts[2], texts[3],
-                        db_integer(newcomer->now_ns)));
+    rc = db_run(
+        db,
+        "INSERT INTO processes (uid, producer, imported, pid, rank, job, command, host,"
+        " source, slurm_job, pod, container, connected_ns, seen_ns, number)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?13, ?13,"
+        "  (SELECT ifnull(max(number), 0) + 1 FROM processes WHERE uid = ?1))",
+        DB_ARGS(db_integer(batch->uid), db_blob(newcomer->header->producer, WIRE_PRODUCER_SIZE),
+                db_integer(process->imported), db_optional(process->imported ? process->pid : pid),
+                db_optional(process->rank), texts[0], texts[1], texts[2], texts[3],
+                label(batch->origin.slurm_job), label(batch->origin.pod),
+                label(batch->origin.container), db_integer(newcomer->now_ns)));
     *row = (struct process_row){.id = db_inserted_id(db)};
     return rc;
 }

@@ -289,5 +289,6 @@ int producers_depart(struct producers *producers, struct db *db, uint32_t connec
         db_query(db, sql, DB_ARGS(db_integer(now_ns), db_integer(producers->run | connection)));
     while (db_next(&rows))
         forget_process(producers, db_integer_at(&rows, 0));
-    return db_done(&rows, 0);
+    int rc = db_done(&rows, 0);
+    return rc < 0 ? rc : orders_remove_orphans(db);
 }

@@ -3,6 +3,7 @@
 #ifndef DAEMON_STORE_PRODUCERS_H
 #define DAEMON_STORE_PRODUCERS_H
 
+#include "daemon/origin.h"
 #include "daemon/store/db.h"
 #include "proto/wire.h"
 
@@ -15,6 +16,7 @@ struct batch {
     const void *data; /* at most WIRE_MESSAGE_MAX bytes */
     size_t len;
     const char *const *demangled; /* for each name record in turn, or NULL; each may be NULL */
+    struct origin origin;         /* read only from a new producer's first batch */
 };
 
 /* `node` is the host of every process that is not imported. It is borrowed. */

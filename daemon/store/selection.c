@@ -168,6 +168,19 @@ static bool has_holes(const struct selected_process *owner)
     return false;
 }
 
+bool selection_lists_idle(const struct selected_process *owner, const struct filter *filter)
+{
+    return has_holes(owner) || (owner->lived_in_window && !filter->kernel);
+}
+
+int64_t selection_dropped(const struct selected_process *owner)
+{
+    int64_t dropped = 0;
+    for (size_t cause = 0; cause < HOLE_CAUSES; cause++)
+        dropped = add_saturated(dropped, owner->holes[cause].dropped);
+    return dropped;
+}
+
 /* `ended_ns` closes the holes that the process left open. */
 static int load_holes(struct loading *loading, struct selected_process *owner, int64_t ended_ns)
 {
@@ -203,10 +216,14 @@ static struct process read_process(struct loading *loading, struct db_rows *rows
 {
     struct process process = {
         .id = db_integer_at(rows, 0),
+        .number = db_integer_at(rows, 17),
         .uid = db_integer_at(rows, 1),
         .pid = db_integer_at(rows, 2),
         .rank = db_integer_at(rows, 3),
         .job = keep_text(loading, rows, 4),
+        .slurm_job = keep_text(loading, rows, 18),
+        .pod = keep_text(loading, rows, 19),
+        .container = keep_text(loading, rows, 20),
         .command = keep_text(loading, rows, 5),
         .host = keep_text(loading, rows, 6),
         .source = keep_text(loading, rows, 7),
@@ -275,7 +292,8 @@ int selection_load(struct selection *selection, struct db *db, const struct filt
     struct db_rows rows = db_query(
         db,
         "SELECT id, uid, pid, rank, job, command, host, source, imported, state, connected_ns,"
-        " seen_ns, longest_ns, end_ns, gone_ns, behind_ns, note FROM processes"
+        " seen_ns, longest_ns, end_ns, gone_ns, behind_ns, note, number, slurm_job, pod,"
+        " container FROM processes"
         " WHERE (?1 IS NULL OR uid = ?1) AND (?2 IS NULL OR pid = ?2)"
         " AND (?3 IS NULL OR ifnull(rank, -1) = ?3) AND (NOT ?4 OR job IS ?5)"
         " AND (state = 0 OR end_ns >= ?6 OR seen_ns >= ?6 OR gone_ns >= ?6"

@@ -61,6 +61,11 @@ static inline const struct selected_process *selection_owner(const struct track 
     return (const struct selected_process *)track->process;
 }
 
+/* Whether a process is listed even with no launches: it was there, or it may have lost some. */
+bool selection_lists_idle(const struct selected_process *owner, const struct filter *filter);
+
+int64_t selection_dropped(const struct selected_process *owner);
+
 void hole_sum_merge(struct hole_sum *into, const struct hole_sum *from);
 
 #endif

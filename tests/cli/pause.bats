@@ -97,6 +97,29 @@ become_two_users() {
     end_puppet || true
     wait_until shows '["no_goodbye"]' '[.rows[].state]' processes --pid "$pid"
     shows 0 '.rows[0].pauses' status
+    kstatctl resume --job other
+    same "$(sqlite3 kstat.db 'SELECT count(*) FROM orders')" 0
+}
+
+@test "a process's pause outlasts a restart that it lives through" {
+    start_daemon
+    start_recording
+    kstatctl pause --pid "$(ask pid)"
+    stop_daemon
+    start_daemon
+    wait_until shows '["running"]' '[.rows[].state]' processes
+    shows 1 '.rows[0].pauses' status
+    records 0
+}
+
+@test "the commands that need the running daemon neither offer nor take --db" {
+    for name in pause resume doctor; do
+        run -0 kstatctl help "$name"
+        contains "$output" --socket-dir
+        [[ $output != *--db* ]]
+        run -2 kstatctl "$name" --db kstat.db
+        contains "$output" "--db does not apply to $name"
+    done
 }
 
 @test "a resume is kept only as an exception to a pause that it overlaps" {
@@ -122,8 +145,6 @@ become_two_users() {
     start_daemon
     run -1 kstatctl pause --pid 1
     contains "$output" "no process with pid 1 is recording"
-    run -1 kstatctl pause --db kstat.db
-    contains "$output" "leave out --db"
     run -2 kstatctl pause --kernel gemm
     shows 0 '.rows[0].pauses' status
 }

@@ -87,7 +87,7 @@ int node_ask(json_t *request, int64_t uid, struct buf *pages)
     struct error error = {0};
     struct buf page = {0};
 
-    int rc = answer_open(&node, request, uid, &answer, &error);
+    int rc = answer_open(&node, request, &(struct peer){.uid = uid}, &answer, &error);
     for (bool more = rc == 0; more; buf_clear(&page)) {
         rc = answer_page(answer, rig->db, "cursor", &page);
         more = rc > 0;

@@ -26,6 +26,7 @@ struct sample sample_full(void)
                             .flags = SHAPE_FOLDED,
                             .occupancy = 0.125}},
         .process = {.id = 1,
+                    .number = 1,
                     .uid = 1000,
                     .pid = 4242,
                     .rank = 3,
@@ -60,7 +61,7 @@ struct sample sample_bare(void)
                             .registers = UNKNOWN,
                             .local_bytes = UNKNOWN,
                             .occupancy = UNKNOWN}},
-        .process = {.id = 2, .uid = UNKNOWN, .pid = UNKNOWN, .rank = UNKNOWN},
+        .process = {.id = 2, .number = 2, .uid = UNKNOWN, .pid = UNKNOWN, .rank = UNKNOWN},
         .track = {.id = 2, .gpu_id = UNKNOWN, .gpu_index = UNKNOWN},
     };
     memset(&sample.track.limits, UNKNOWN, sizeof(sample.track.limits));

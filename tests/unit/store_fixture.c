@@ -102,7 +102,7 @@ int rig_apply(struct rig *rig, int sender, int64_t uid)
 {
     struct application application = {
         rig,
-        {uid, 100 + sender, (uint32_t)sender + 1, rig->message, rig->batch.len, NULL},
+        {uid, 100 + sender, (uint32_t)sender + 1, rig->message, .len = rig->batch.len},
     };
     int rc = writer_call(rig->writer, apply, &application);
     if (rc < 0)

@@ -1,0 +1,114 @@
+/* `jobs`: merges the parts of each user's job, from however many pages and daemons. */
+#include "base/arith.h"
+#include "base/array.h"
+#include "base/dict.h"
+#include "ctl/output/order.h"
+#include "ctl/question.h"
+#include "ctl/user_names.h"
+
+static const struct column columns[] = {
+    {"job", "JOB", UNIT_TEXT, 0},
+    {"uid", NULL, UNIT_ID, 0},
+    {"user", "USER", UNIT_TEXT, 1},
+    {"processes", "PROCS", UNIT_COUNT, 5},
+    {"running", "RUNNING", UNIT_COUNT, 7},
+    {"gpu_count", "GPUS", UNIT_COUNT, 4},
+    {"launches", "LAUNCHES", UNIT_COUNT, 0},
+    {"dropped", "DROPPED", UNIT_COUNT, 1},
+    {"total_ns", "GPU TIME", UNIT_DURATION, 0},
+    {"busy_ns", "BUSY", UNIT_DURATION, 6},
+    {"busy_share", "BUSY%", UNIT_FRACTION, 0},
+    {"first_ns", "FIRST START", UNIT_TIME, 3},
+    {"end_ns", "LAST END", UNIT_TIME, 2},
+    {"seen_ns", NULL, UNIT_TIME, 0},
+    {"gpus", NULL, UNIT_TEXT, 0},
+};
+
+static const struct table_layout layout = {columns, ARRAY_LEN(columns), "jobs", "No jobs match.",
+                                           false};
+
+/* The keys whose parts add up. One part that is not known makes the sum so. */
+static const char *const sums[] = {"processes", "running",     "dropped",
+                                   "busy_ns",   "occupied_ns", "span_ns"};
+
+struct job {
+    json_t *row; /* NULL if memory ran out */
+    struct stats stats;
+};
+
+static int merge_row(struct job *job, json_t *part)
+{
+    for (size_t i = 0; i < ARRAY_LEN(sums); i++)
+        row_set_number(&job->row, sums[i],
+                       add_known(row_number(job->row, sums[i]), row_number(part, sums[i])));
+    row_set_number(&job->row, "seen_ns",
+                   max_i64(row_number(job->row, "seen_ns"), row_number(part, "seen_ns")));
+    return json_array_extend(json_object_get(job->row, "gpus"), json_object_get(part, "gpus")) < 0
+               ? -ENOMEM
+               : 0;
+}
+
+static int add_part(struct dict *jobs, json_t *part)
+{
+    if (!json_is_array(json_object_get(part, "gpus")))
+        return -EBADMSG;
+
+    struct buf key = {0};
+    bool added = false;
+    buf_printf(&key, "%lld %s", (long long)row_number(part, "uid"), row_text(part, "job"));
+    struct job *job = key.failed ? NULL : dict_add(jobs, key.data, key.len, &added);
+    buf_free(&key);
+    if (!job)
+        return -ENOMEM;
+
+    int rc = stats_merge_json(&job->stats, json_object_get(part, "stats"));
+    if (!added)
+        return rc < 0 ? rc : merge_row(job, part);
+    job->row = json_copy(part);
+    json_object_del(job->row, "stats");
+    return rc;
+}
+
+static int add_page(void *jobs, const struct page *page, struct error *error)
+{
+    const json_t *parts = json_object_get(page->head, "rows");
+    int rc = json_is_array(parts) ? 0 : -EBADMSG;
+    for (size_t i = 0; rc == 0 && i < json_array_size(parts); i++)
+        rc = add_part(jobs, json_array_get(parts, i));
+    return question_explain(rc, error);
+}
+
+/* Takes the job's row. A job that named no GPU ran on some that cannot be counted. */
+static json_t *finish_row(struct job *job)
+{
+    json_t *row = job->row;
+    size_t gpus = json_array_size(json_object_get(row, "gpus"));
+    row_set_stats(&row, &job->stats);
+    row_set_number(&row, "gpu_count", gpus || !job->stats.launches ? (int64_t)gpus : UNKNOWN);
+    row_set_share(&row, "busy_share", row_number(row, "occupied_ns"), row_number(row, "span_ns"));
+    stats_free(&job->stats);
+    return row;
+}
+
+int command_jobs(struct invocation *invocation)
+{
+    static const char *const keys[] = {"-end_ns", "-seen_ns", "job", "uid", NULL};
+    struct dict jobs = DICT_OF(struct job);
+    struct coverage coverage = {0};
+    int rc = question_ask(invocation, json_pack("{s:s}", "op", "jobs"), add_page, &jobs, &coverage);
+
+    json_t *rows = json_array();
+    bool whole = rows != NULL;
+    for (size_t i = 0; i < jobs.count; i++)
+        whole &= json_array_append_new(rows, finish_row(dict_value(&jobs, i))) == 0;
+    dict_free(&jobs);
+
+    if (rc == 0) {
+        json_t *sorted = whole && user_names_add(rows) == 0 ? order_rows(rows, keys) : NULL;
+        rc = table_print(&invocation->options.output, &layout, sorted, &coverage,
+                         &invocation->error);
+        json_decref(sorted);
+    }
+    json_decref(rows);
+    return rc;
+}
