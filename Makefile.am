@@ -12,7 +12,7 @@ bin_PROGRAMS = kstatctl
 sbin_PROGRAMS = kstatd
 lib_LTLIBRARIES = libkstat.la
 lib_LIBRARIES = libkstat.a
-injectdir = $(libdir)/kstat
+injectdir = $(pkglibdir)
 inject_LTLIBRARIES = libkstat-inject.la
 pkginclude_HEADERS = client/include/kstat/kstat.h client/include/kstat/cuda.h
 pkgconfigdir = $(libdir)/pkgconfig
@@ -23,7 +23,7 @@ noinst_PROGRAMS = examples/record examples/simulate examples/saxpy
 noinst_LIBRARIES = libcommon.a libgpu.a libdaemon.a libctl.a
 noinst_LTLIBRARIES = libclient.la libdriver.la libwrappers.la
 
-CLEANFILES = $(manuals) client/libkstat.o compile_flags.txt kstat.pc sql/migrations.c
+CLEANFILES = client/libkstat.o compile_flags.txt kstat.pc sql/migrations.c
 
 # ---- Shared parts
 
@@ -326,12 +326,79 @@ examples_record_LDADD = libkstat.la
 examples_simulate_LDADD = libkstat.la
 examples_saxpy_LDADD = libkstat.la
 
-if HAVE_SCDOC
+# A release holds the pages ready-made, so only a clone needs scdoc.
+if HAVE_MANUALS
 man_MANS = $(manuals)
+endif
+
+if HAVE_SCDOC
+CLEANFILES += $(manuals)
 
 $(manuals): $(manuals:=.scd)
 	$(AM_V_GEN)$(MKDIR_P) man && $(SCDOC) <$(srcdir)/$@.scd >$@.tmp && mv $@.tmp $@
+else
+$(manuals):
+	@echo 'scdoc is needed to make $@: install it, and run configure again' >&2; exit 1
 endif
+
+# ---- The service's files, the documentation and bash completion
+
+# Below the prefix, and not where pkg-config would say, so that any user can install.
+systemdunitdir = $(prefix)/lib/systemd/system
+sysusersdir = $(prefix)/lib/sysusers.d
+bashcompletiondir = $(datadir)/bash-completion/completions
+
+installed_config = $(DESTDIR)$(sysconfdir)/kstat/kstatd.conf
+pristine_config = $(DESTDIR)$(pkgdatadir)/kstatd.conf
+config_is_unedited = { test ! -h '$(installed_config)' && \
+	cmp -s '$(installed_config)' '$(pristine_config)'; }
+
+.PHONY: install-completion install-config install-docs install-unit
+install-data-local: install-completion install-config install-docs install-unit
+
+install-unit:
+	$(MKDIR_P) '$(DESTDIR)$(systemdunitdir)' '$(DESTDIR)$(sysusersdir)'
+	rm -f '$(DESTDIR)$(systemdunitdir)/kstatd.service'
+	$(SED) -e 's|=/usr/sbin/|=$(sbindir)/|' -e 's|:/usr/share/doc/kstat/|:$(docdir)/|' \
+		$(srcdir)/systemd/kstatd.service >'$(DESTDIR)$(systemdunitdir)/kstatd.service'
+	chmod 644 '$(DESTDIR)$(systemdunitdir)/kstatd.service'
+	$(INSTALL_DATA) $(srcdir)/systemd/kstat.sysusers '$(DESTDIR)$(sysusersdir)/kstat.conf'
+
+# The pristine copy tells a later install or uninstall whether the configuration was edited.
+install-config:
+	$(MKDIR_P) '$(DESTDIR)$(sysconfdir)/kstat' '$(DESTDIR)$(pkgdatadir)'
+	@if { test -e '$(installed_config)' || test -h '$(installed_config)'; } && \
+		! $(config_is_unedited); then \
+		echo 'keeping the edited $(installed_config); the defaults are in $(pristine_config)'; \
+	else \
+		$(INSTALL_DATA) $(srcdir)/systemd/kstatd.conf '$(installed_config)'; \
+	fi
+	$(INSTALL_DATA) $(srcdir)/systemd/kstatd.conf '$(pristine_config)'
+
+install-docs:
+	$(MKDIR_P) '$(DESTDIR)$(docdir)'
+	$(INSTALL_DATA) $(srcdir)/docs/*.md '$(DESTDIR)$(docdir)'
+
+install-completion:
+	$(MKDIR_P) '$(DESTDIR)$(bashcompletiondir)'
+	$(INSTALL_DATA) $(srcdir)/completion/kstat.bash '$(DESTDIR)$(bashcompletiondir)/kstatctl'
+	ln -sf kstatctl '$(DESTDIR)$(bashcompletiondir)/kstatd'
+
+uninstall-local:
+	@if $(config_is_unedited); then \
+		rm '$(installed_config)'; \
+	elif test -e '$(installed_config)'; then \
+		echo 'keeping the edited $(installed_config)'; \
+	fi
+	rm -f '$(pristine_config)' '$(DESTDIR)$(systemdunitdir)/kstatd.service' \
+		'$(DESTDIR)$(sysusersdir)/kstat.conf' '$(DESTDIR)$(bashcompletiondir)/kstatctl' \
+		'$(DESTDIR)$(bashcompletiondir)/kstatd'
+	for page in $(srcdir)/docs/*.md; do rm -f '$(DESTDIR)$(docdir)'/"$${page##*/}"; done
+
+# Once libtool and automake have taken their files away, kstat's own folders go if they are empty.
+uninstall-hook:
+	@rmdir '$(DESTDIR)$(sysconfdir)/kstat' '$(DESTDIR)$(pkgdatadir)' '$(DESTDIR)$(docdir)' \
+		'$(DESTDIR)$(injectdir)' '$(DESTDIR)$(pkgincludedir)' 2>/dev/null || true
 
 # ---- Tests
 
@@ -355,6 +422,7 @@ cli_tests = \
 	tests/cli/client_install.bats \
 	tests/cli/client_outage.bats \
 	tests/cli/client_process.bats \
+	tests/cli/completion.bats \
 	tests/cli/corpus.bats \
 	tests/cli/crash.bats \
 	tests/cli/ctl_connection.bats \
@@ -375,6 +443,7 @@ cli_tests = \
 	tests/cli/import_exports.bats \
 	tests/cli/import_kineto.bats \
 	tests/cli/inject_setup.bats \
+	tests/cli/install.bats \
 	tests/cli/pause.bats \
 	tests/cli/run_process.bats \
 	tests/cli/run_report.bats \
@@ -615,24 +684,48 @@ compile_flags.txt: Makefile
 
 # ---- The rest of a release
 
+# By name, since a package build leaves much else in that folder.
+debian_files = \
+	debian/changelog \
+	debian/clean \
+	debian/control \
+	debian/copyright \
+	debian/kstat-inject.install \
+	debian/kstat.install \
+	debian/kstat.lintian-overrides \
+	debian/kstat.postrm \
+	debian/libkstat-dev.examples \
+	debian/libkstat-dev.install \
+	debian/libkstat0.install \
+	debian/libkstat0.symbols \
+	debian/not-installed \
+	debian/rules \
+	debian/source/format
+
 EXTRA_DIST = \
 	.clang-format \
 	.clang-tidy \
 	LICENSE \
 	README.md \
 	docs \
+	$(debian_files) \
 	bench/soak/load.py \
 	bench/soak/node.py \
 	bench/soak/run \
 	client/kstat.pc.in \
 	client/libkstat.map \
 	client/inject/inject.map \
+	completion/kstat.bash \
+	scripts/check-packages \
 	scripts/demo \
 	scripts/fuzz \
 	scripts/lint \
 	scripts/setup.bash \
 	scripts/test \
 	sql/embed.awk \
+	systemd/kstat.sysusers \
+	systemd/kstatd.conf \
+	systemd/kstatd.service \
 	tests/cli/client.bash \
 	tests/cli/common.bash \
 	tests/cli/ctl.bash \
@@ -661,11 +754,13 @@ EXTRA_DIST = \
 	tests/gpu/workload/kernels.cu \
 	tests/gpu/workload/main.c \
 	tests/gpu/workload/train.py \
+	tests/package/trial.sh \
 	tests/tools/client_user.c \
 	tests/tools/cuda_user.c \
 	tests/unit/input_fixture.h \
 	tests/unit/tap.sh \
 	tests/unit/unit.h \
 	$(cli_tests) \
+	$(manuals) \
 	$(manuals:=.scd) \
 	$(migrations)

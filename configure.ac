@@ -37,7 +37,8 @@ dnl Only the tests and the manual pages need these.
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([without cmocka, make check fails])])
 AC_CHECK_PROG([SCDOC], [scdoc], [scdoc])
 AM_CONDITIONAL([HAVE_SCDOC], [test -n "$SCDOC"])
-AS_IF([test -z "$SCDOC"], [AC_MSG_WARN([without scdoc, no manual pages are installed])])
+AM_CONDITIONAL([HAVE_MANUALS], [test -n "$SCDOC" || test -f "$srcdir/man/kstatd.8"])
+AM_COND_IF([HAVE_MANUALS], [], [AC_MSG_WARN([without scdoc, no manual pages are installed])])
 
 dnl The tests compare with NVIDIA's headers where there are any; the product never needs them.
 AC_ARG_WITH([cuda],

@@ -30,12 +30,18 @@ test   libcmocka-dev   has_header cmocka.h
 test   patchelf        has_program patchelf
 test   python3         has_program python3
 test   sqlite3         has_program sqlite3
+test   systemd         has_program systemd-analyze
 fuzz   clang           has_program clang
 fuzz   libclang-rt-dev has_clang_runtime fuzzer
 lint   clang-format    has_program clang-format
 lint   clang-tidy      has_program clang-tidy
 lint   git             has_program git
 lint   shellcheck      has_program shellcheck
+deb    debhelper       has_program dh
+deb    build-essential has_package build-essential
+deb    libsystemd-dev  has_header systemd/sd-daemon.h
+policy lintian         has_program lintian
+boot   systemd-container has_program systemd-nspawn
 '
 
 say() {
@@ -70,6 +76,10 @@ has_library() {
 
 has_clang_runtime() {
     compgen -G "$(clang --print-runtime-dir 2>/dev/null)/libclang_rt.$1*" >/dev/null
+}
+
+has_package() {
+    [[ $(dpkg-query -Wf '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
 }
 
 # missing_packages PURPOSE...
