@@ -161,6 +161,7 @@ libdaemon_a_SOURCES = \
 	daemon/mailbox.c daemon/mailbox.h \
 	daemon/origin.c daemon/origin.h \
 	daemon/procfs.c daemon/procfs.h \
+	daemon/recovery.c daemon/recovery.h \
 	daemon/service.c daemon/service.h \
 	daemon/setting.c daemon/setting.h \
 	daemon/settings.c daemon/settings.h \
@@ -184,6 +185,7 @@ libdaemon_a_SOURCES = \
 	daemon/probe/probe.c daemon/probe/probe.h \
 	daemon/query/admins.c daemon/query/admins.h \
 	daemon/query/answer.c daemon/query/answer.h \
+	daemon/query/backup.c \
 	daemon/query/coverage.c daemon/query/coverage.h \
 	daemon/query/cursors.c daemon/query/cursors.h \
 	daemon/query/gpus.c \
@@ -200,19 +202,24 @@ libdaemon_a_SOURCES = \
 	daemon/store/aggregate.c daemon/store/aggregate.h \
 	daemon/store/allowance.c daemon/store/allowance.h \
 	daemon/store/append.c daemon/store/append.h \
+	daemon/store/aside.c daemon/store/aside.h \
+	daemon/store/backup.c daemon/store/backup.h \
 	daemon/store/busy.c daemon/store/busy.h \
 	daemon/store/catalog.c daemon/store/catalog.h \
 	daemon/store/cells.c daemon/store/cells.h \
 	daemon/store/chunk.c daemon/store/chunk.h \
+	daemon/store/damage.c daemon/store/damage.h \
 	daemon/store/db.c daemon/store/db.h \
 	daemon/store/definitions.c daemon/store/definitions.h \
 	daemon/store/entity.h \
 	daemon/store/entries.c daemon/store/entries.h \
 	daemon/store/handles.c daemon/store/handles.h \
+	daemon/store/identity.c daemon/store/identity.h \
 	daemon/store/merge.c daemon/store/merge.h \
 	daemon/store/names.c daemon/store/names.h \
 	daemon/store/orders.c daemon/store/orders.h \
 	daemon/store/pack.c daemon/store/pack.h \
+	daemon/store/page_sink.c daemon/store/page_sink.h \
 	daemon/store/playback.c daemon/store/playback.h \
 	daemon/store/process_row.c daemon/store/process_row.h \
 	daemon/store/producers.c daemon/store/producers.h \
@@ -225,6 +232,8 @@ libdaemon_a_SOURCES = \
 	daemon/store/selection.c daemon/store/selection.h \
 	daemon/store/space.c daemon/store/space.h \
 	daemon/store/store.c daemon/store/store.h \
+	daemon/store/store_state.h \
+	daemon/store/store_unattended.c \
 	daemon/store/tally.c daemon/store/tally.h \
 	daemon/store/theoretical.c daemon/store/theoretical.h \
 	daemon/store/transaction.c daemon/store/transaction.h \
@@ -252,6 +261,7 @@ libctl_a_SOURCES = \
 	ctl/options.c ctl/options.h \
 	ctl/question.c ctl/question.h \
 	ctl/user_names.c ctl/user_names.h \
+	ctl/commands/backup.c \
 	ctl/commands/doctor.c \
 	ctl/commands/export.c \
 	ctl/commands/gpus.c \
@@ -413,6 +423,7 @@ BATS_LOG_COMPILER = bats --tap
 cli_tests = \
 	tests/cli/access.bats \
 	tests/cli/attribution.bats \
+	tests/cli/backup.bats \
 	tests/cli/bench.bats \
 	tests/cli/client.bats \
 	tests/cli/client_cuda.bats \
@@ -435,7 +446,9 @@ cli_tests = \
 	tests/cli/daemon_life.bats \
 	tests/cli/daemon_probe.bats \
 	tests/cli/daemon_query.bats \
+	tests/cli/damage.bats \
 	tests/cli/demo.bats \
+	tests/cli/disk_faults.bats \
 	tests/cli/doctor.bats \
 	tests/cli/formats.bats \
 	tests/cli/gpu_bundle.bats \
@@ -479,6 +492,7 @@ unit_tests = \
 	tests/unit/record_test \
 	tests/unit/spool_test \
 	tests/unit/stats_test \
+	tests/unit/store_backup_test \
 	tests/unit/store_formats_test \
 	tests/unit/store_limits_test \
 	tests/unit/store_producers_test \
@@ -530,6 +544,7 @@ tests_unit_occupancy_oracle_test_LDADD = libgpu.a $(LDADD)
 tests_unit_occupancy_test_LDADD = $(daemon_test_libs)
 tests_unit_origin_test_LDADD = $(daemon_test_libs)
 tests_unit_spool_test_LDADD = $(ctl_test_libs)
+tests_unit_store_backup_test_LDADD = $(daemon_test_libs)
 tests_unit_store_formats_test_LDADD = $(daemon_test_libs)
 tests_unit_store_limits_test_LDADD = $(daemon_test_libs)
 tests_unit_store_limits_test_SOURCES = tests/unit/store_limits_test.c \
@@ -586,11 +601,12 @@ tests_tools_nng_ask_LDADD = libcommon.a $(NNG_LIBS)
 tests_tools_scripted_producer_LDADD = libclient.la
 tests_tools_signal_log_LDADD =
 
-# ---- Stand-ins for libcuda, and for libcupti under three sonames
+# ---- Stand-ins for libcuda, for libcupti under three sonames, and for a disk that fails
 
 check_LTLIBRARIES = \
 	tests/standin/libcuda.la \
 	tests/standin/libcupti.la \
+	tests/standin/libdisk.la \
 	tests/standin/cupti/11/libcupti.la \
 	tests/standin/cupti/12/libcupti.la
 
@@ -624,6 +640,9 @@ tests_standin_libcuda_la_SOURCES = \
 tests_standin_libcupti_la_LDFLAGS = $(standin_ldflags) -version-info 13
 tests_standin_libcupti_la_LIBADD = tests/standin/libcuda.la
 tests_standin_libcupti_la_SOURCES = $(cupti_standin_sources)
+tests_standin_libdisk_la_LDFLAGS = $(standin_ldflags) -avoid-version
+tests_standin_libdisk_la_LIBADD = -ldl
+tests_standin_libdisk_la_SOURCES = tests/standin/disk.c
 
 # ---- Fuzz targets, which scripts/fuzz builds with clang
 
@@ -731,6 +750,7 @@ EXTRA_DIST = \
 	tests/cli/ctl.bash \
 	tests/cli/cuda.bash \
 	tests/cli/cuda_wrapped.bash \
+	tests/cli/faults.bash \
 	tests/cli/import.bash \
 	tests/cli/inject.bash \
 	tests/cli/protocol.bash \

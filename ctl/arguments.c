@@ -160,6 +160,9 @@ static int check_operands(const struct command *command, const struct options *o
         return error_set(error, -EINVAL, "name a command");
     if (command->operands && options->operand_count == 0)
         return error_set(error, -EINVAL, "%s needs %s", command->name, command->operands);
+    if (command->operands && !strstr(command->operands, "...") && options->operand_count > 1)
+        return error_set(error, -EINVAL, "%s takes one %s, and '%.100s' is a second", command->name,
+                         command->operands, options->operands[1]);
     if (!command->operands && options->operand_count > 0)
         return error_set(error, -EINVAL, "%s takes only options, and '%.100s' is none",
                          command->name, options->operands[0]);

@@ -144,6 +144,18 @@ const struct command commands[] = {
                     "import --db run.db --salvage cut-off.json\n",
     },
     {
+        .name = "backup",
+        .run = command_backup,
+        .option_groups = OPTIONS_BACKUP | OPTIONS_SERVICE,
+        .operands = "FILE",
+        .summary = "Copy the whole database while kstatd runs",
+        .details = "For administrators. The copy is consistent, shows the database as it is when "
+                   "the copying ends, and gets its name only once it is whole. Read it with "
+                   "--db, or restore it by putting it in the place of a stopped kstatd's database.",
+        .examples = "backup /srv/backups/kstat.db\n"
+                    "backup --replace nightly.db\n",
+    },
+    {
         .name = "doctor",
         .run = command_doctor,
         .option_groups = OPTIONS_DAEMON | OPTIONS_TABLE,

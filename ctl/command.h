@@ -26,7 +26,7 @@ struct command {
     int (*run)(struct invocation *invocation);
 
     unsigned option_groups; /* enum option_group */
-    const char *operands;   /* "PATH...": one or more are needed. NULL: none are taken */
+    const char *operands;   /* "FILE": exactly one. "PATH...": one or more. NULL: none */
     bool runs_program;      /* the operands are a command line, and signals are left as they are */
     const char *summary;    /* one line */
     const char *details;    /* a paragraph, which help wraps */
@@ -42,6 +42,7 @@ const struct command *command_find(const char *name);
 /* Reaches the daemon that the options name, starting a private one for --db. */
 int invocation_connect(struct invocation *invocation, enum service_access access);
 
+int command_backup(struct invocation *invocation);
 int command_doctor(struct invocation *invocation);
 int command_export(struct invocation *invocation);
 int command_gpus(struct invocation *invocation);

@@ -121,6 +121,8 @@ const struct option option_table[] = {
     {"salvage", NULL, OPTIONS_IMPORT, 0, set_flag, AT(salvage),
      "Keep the whole launches of a cut-off or damaged file"},
 
+    {"replace", NULL, OPTIONS_BACKUP, 0, set_flag, AT(replace), "Replace FILE if it exists"},
+
     {"job", "JOB", OPTIONS_TARGET, 0, set_text, AT(filter.job),
      "One job, also its later processes"},
     {"rank", "N", OPTIONS_TARGET, 0, set_id, AT(filter.rank), "One rank"},

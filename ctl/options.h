@@ -13,6 +13,7 @@ enum option_group {
     OPTIONS_IMPORT = 1 << 2,  /* --job and --rank as labels; they are still kept in `filter` */
     OPTIONS_TARGET = 1 << 10, /* the part of the filter that chooses processes */
     OPTIONS_RUN = 1 << 11,
+    OPTIONS_BACKUP = 1 << 15,
     OPTIONS_FILTER = 1 << 3,
     OPTIONS_TABLE = 1 << 4,
     OPTIONS_SERVICE = 1 << 5,
@@ -36,6 +37,7 @@ struct options {
     const char *split;         /* NULL: one file */
 
     bool salvage;
+    bool replace;
 
     const char *graphs; /* these two NULL: as the environment says */
     const char *duty;

@@ -13,6 +13,7 @@ static const struct {
 } kinds[FAULT_KINDS] = {
     [FAULT_WRITE] = {"write", LOG_LEVEL_ERROR},
     [FAULT_DAMAGED_CHUNK] = {"damaged_chunk", LOG_LEVEL_WARNING},
+    [FAULT_DAMAGED_DATABASE] = {"damaged_database", LOG_LEVEL_ERROR},
     [FAULT_CONFIG] = {"config", LOG_LEVEL_ERROR},
     [FAULT_HIDDEN_PEERS] = {"hidden_peers", LOG_LEVEL_WARNING},
     [FAULT_ADMIN_GROUP] = {"admin_group", LOG_LEVEL_WARNING},

@@ -9,11 +9,12 @@
 #include "base/error.h"
 
 enum fault_kind {
-    FAULT_WRITE,         /* the database cannot be written */
-    FAULT_DAMAGED_CHUNK, /* one failed its checksum */
-    FAULT_CONFIG,        /* a reload was refused */
-    FAULT_HIDDEN_PEERS,  /* a process's pid or cgroups could not be seen */
-    FAULT_ADMIN_GROUP,   /* it cannot be looked up */
+    FAULT_WRITE,            /* the database cannot be written */
+    FAULT_DAMAGED_CHUNK,    /* one failed its checksum */
+    FAULT_CONFIG,           /* a reload was refused */
+    FAULT_HIDDEN_PEERS,     /* a process's pid or cgroups could not be seen */
+    FAULT_ADMIN_GROUP,      /* it cannot be looked up */
+    FAULT_DAMAGED_DATABASE, /* one has been set aside, and is still there */
     FAULT_KINDS,
 };
 

@@ -9,20 +9,24 @@
 #include "daemon/ingest/ingest.h"
 #include "daemon/log.h"
 #include "daemon/query/server.h"
+#include "daemon/recovery.h"
 #include "daemon/store/upkeep.h"
 
 static const int stop_signals[] = {SIGTERM, SIGINT};
 
 struct service {
     struct settings *settings;
+    int64_t started_ns;
     uv_loop_t loop;
     struct mailbox mailbox;
     uv_signal_t signals[ARRAY_LEN(stop_signals)];
     uv_signal_t hangup;
     uv_poll_t parent;
     bool stopping;
+    bool reopening; /* the parts are being replaced, which runs the loop */
 
     struct store *store;
+    struct recovery *recovery; /* only for a store that is unattended */
     struct writer *writer;
     struct upkeep *upkeep;
     struct ingest *ingest;
@@ -73,11 +77,11 @@ static int start_writing(struct service *service, const char *path, struct error
 
 static int start_answering(struct service *service, const char *path, struct error *error)
 {
-    if (admins_open(&service->admins) < 0)
+    if (!service->admins && admins_open(&service->admins) < 0)
         return error_set(error, -ENOMEM, "out of memory");
     struct node node = {
         .name = service->settings->node_name,
-        .started_ns = clock_wall_ns(),
+        .started_ns = service->started_ns,
         .probe = &service->probe,
         .admins = service->admins,
         .store = service->store,
@@ -87,6 +91,20 @@ static int start_answering(struct service *service, const char *path, struct err
     return server_open(&service->mailbox, &node, path, &service->server, error);
 }
 
+/* A database file that is opened for its own sake is never set aside. */
+static int open_store(struct service *service, struct error *error)
+{
+    const struct settings *settings = service->settings;
+    if (settings->read_only || settings->is_private)
+        return store_open(settings->db, settings->read_only, &kstat_schema, &service->store, error);
+
+    make_folders_for(settings->db);
+    int rc = store_open_unattended(settings->db, &kstat_schema, &service->store, error);
+    if (rc == 0 && recovery_start(&service->loop, service->store, &service->recovery) < 0)
+        return error_set(error, -ENOMEM, "out of memory");
+    return rc;
+}
+
 /* The query socket comes last, so whoever gets an answer finds everything ready. */
 static int start_parts(struct service *service, struct error *error)
 {
@@ -94,11 +112,9 @@ static int start_parts(struct service *service, struct error *error)
     struct buf path = {0};
 
     int rc = prepare_socket(settings, INGEST_SOCKET_NAME, &path, error);
-    if (rc == 0 && !settings->read_only && !settings->is_private)
-        make_folders_for(settings->db);
     if (rc == 0)
-        rc = store_open(settings->db, settings->read_only, &kstat_schema, &service->store, error);
-    if (rc == 0 && !settings->read_only)
+        rc = open_store(service, error);
+    if (rc == 0 && store_writing(service->store))
         rc = start_writing(service, buf_text(&path), error);
     if (rc == 0)
         rc = prepare_socket(settings, QUERY_SOCKET_NAME, &path, error);
@@ -126,7 +142,8 @@ static void reload(struct service *service)
         fault_raise(FAULT_CONFIG, "the old settings stay: %s", error.text);
         return;
     }
-    apply_settings(service);
+    if (!service->reopening)
+        apply_settings(service);
     fault_clear(FAULT_CONFIG, "the configuration is right again");
     log_line(LOG_LEVEL_INFO, "reloaded %s; changed: %s", settings_file(service->settings),
              changed.len ? buf_text(&changed) : "nothing");
@@ -144,24 +161,51 @@ static void start_probe(struct service *service)
         probe_start(&service->probe, &service->loop, settings->probe_timeout_ns);
 }
 
-static void stop_parts(struct service *service)
+static void stop_using_store(struct service *service)
 {
-    probe_stop(&service->probe);
+    if (service->recovery)
+        recovery_stop(service->recovery);
+    service->recovery = NULL;
     if (service->server)
         server_close(service->server);
-    admins_close(service->admins);
+    service->server = NULL;
     if (service->ingest)
         ingest_close(service->ingest);
+    service->ingest = NULL;
 
     /* A service takes up its rollups at the next start. An archive may only ever be read. */
     if (service->upkeep)
         upkeep_stop(service->upkeep, service->settings->is_private);
+    service->upkeep = NULL;
     if (service->writer)
         writer_stop(service->writer);
+    service->writer = NULL;
+}
+
+static void stop_parts(struct service *service)
+{
+    probe_stop(&service->probe);
+    stop_using_store(service);
+    admins_close(service->admins);
     if (service->store)
         store_close(service->store);
     if (service->settings->is_private)
         (void)rmdir(service->settings->socket_dir);
+}
+
+/* To producers and askers this looks like a restart. */
+static int reopen_store(struct service *service, struct error *error)
+{
+    service->reopening = true;
+    stop_using_store(service);
+    int rc = store_retire(service->store, error);
+    service->store = NULL;
+    if (rc == 0)
+        rc = start_parts(service, error);
+    service->reopening = false;
+    if (rc == 0)
+        apply_settings(service);
+    return rc;
 }
 
 static void on_stop_signal(uv_signal_t *handle, int number)
@@ -213,7 +257,7 @@ static int watch_parent(struct service *service, struct error *error)
     return 0;
 }
 
-static void serve(struct service *service)
+static int serve(struct service *service, struct error *error)
 {
     const struct settings *settings = service->settings;
     apply_settings(service);
@@ -221,12 +265,17 @@ static void serve(struct service *service)
              store_path(service->store), settings->socket_dir,
              settings->read_only ? ", read-only" : "");
     if (settings->is_private && (puts("ready") < 0 || fflush(stdout) != 0))
-        return;
+        return 0;
 
     start_probe(service);
-    while (!service->stopping)
+    int rc = 0;
+    while (rc == 0 && !service->stopping) {
         uv_run(&service->loop, UV_RUN_ONCE);
+        if (service->recovery && recovery_is_due(service->recovery))
+            rc = reopen_store(service, error);
+    }
     log_line(LOG_LEVEL_INFO, "stopping");
+    return rc;
 }
 
 static void close_handle(uv_handle_t *handle, void *unused)
@@ -238,7 +287,7 @@ static void close_handle(uv_handle_t *handle, void *unused)
 
 int service_run(struct settings *settings, struct error *error)
 {
-    struct service service = {.settings = settings};
+    struct service service = {.settings = settings, .started_ns = clock_wall_ns()};
     int rc = uv_loop_init(&service.loop);
     if (rc == 0)
         rc = mailbox_open(&service.mailbox, &service.loop);
@@ -248,8 +297,10 @@ int service_run(struct settings *settings, struct error *error)
     rc = settings->is_private ? watch_parent(&service, error) : watch_signals(&service, error);
     if (rc == 0)
         rc = start_parts(&service, error);
+    if (rc < 0 && service.recovery && recovery_blames_damage(service.recovery))
+        rc = reopen_store(&service, error);
     if (rc == 0)
-        serve(&service);
+        rc = serve(&service, error);
     stop_parts(&service);
 
     mailbox_close(&service.mailbox);

@@ -97,6 +97,17 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 *import* _PATH_...
 	Stores the launches in files and folders. See *IMPORT*.
 
+*backup* _FILE_
+	Copies the whole database while *kstatd* goes on recording. Only an
+	administrator may. The copy is consistent, has mode 0600, and gets its name
+	only once it is whole. Read it with *--db*, or restore it by putting it in
+	the place of a stopped daemon's database and removing that one's _-wal_
+	file.
+
+	*--replace*
+		Replace _FILE_ if it exists. A database that is in use is never
+		replaced.
+
 *doctor*
 	Checks that capture works here, and says how to fix what does not. See
 	*DOCTOR*.

@@ -92,6 +92,21 @@ db = /scratch/kstat/kstat.db
 node-name = gpu017
 ```
 
+# DAMAGE
+
+A damaged database is renamed to _FILE_.damaged-_TIME_, with its WAL, and
+*kstatd* carries on with a new one. It never deletes the old one, which does not
+count towards *--max-size*, and *kstatctl status* shows it until it is removed.
+With *--read-only*, and behind *kstatctl --db*, nothing is set aside.
+
+To salvage what can be read, on a copy of the file and of its WAL:
+
+```
+sqlite3 copy.db .dump | sed 's/^ROLLBACK;/COMMIT;/' | sqlite3 salvaged.db
+sqlite3 salvaged.db 'PRAGMA application_id = 0x6b737464; PRAGMA user_version = 1'
+kstatctl export --db salvaged.db --format json -o salvaged.json.gz
+```
+
 # SIGNALS
 
 On *SIGTERM* or *SIGINT* the daemon stores and acknowledges what it has taken,

@@ -60,6 +60,11 @@ CREATE TABLE orders (
     process_id INTEGER REFERENCES processes
 ) STRICT;
 
+-- This database took the place of a damaged one, which may have held launches before this time.
+CREATE TABLE losses (
+    until_ns INTEGER PRIMARY KEY
+) STRICT;
+
 CREATE TABLE gpus (
     id   INTEGER PRIMARY KEY,
     uuid TEXT NOT NULL UNIQUE

@@ -48,6 +48,7 @@ int coverage_merge_json(struct coverage *coverage, const json_t *object)
     coverage->incomplete |= json_is_false(complete);
     add_count(&coverage->dropped, object, "dropped");
     add_count(&coverage->damaged_chunks, object, "damaged_chunks");
+    coverage->lost_until_ns = max_i64(coverage->lost_until_ns, row_number(object, "lost_until_ns"));
 
     const json_t *holes = json_object_get(object, "holes");
     for (size_t i = 0; i < json_array_size(holes); i++)
@@ -76,7 +77,10 @@ void coverage_put_json(struct buf *out, const struct coverage *coverage)
         buf_putc(out, '}');
         separator = ", ";
     }
-    buf_printf(out, "], \"damaged_chunks\": %" PRId64 "}", coverage->damaged_chunks);
+    buf_putc(out, ']');
+    if (coverage->lost_until_ns)
+        buf_printf(out, ", \"lost_until_ns\": %" PRId64, coverage->lost_until_ns);
+    buf_printf(out, ", \"damaged_chunks\": %" PRId64 "}", coverage->damaged_chunks);
 }
 
 static void put_holes(struct buf *out, const struct coverage_holes *holes, uint32_t cause)
@@ -107,6 +111,11 @@ void coverage_put_words(struct buf *out, const struct coverage *coverage)
     for (uint32_t cause = 0; cause < HOLE_CAUSES; cause++)
         if (coverage->holes[cause].processes)
             put_holes(out, &coverage->holes[cause], cause);
+    if (coverage->lost_until_ns) {
+        buf_puts(out, " Launches before ");
+        units_put_time(out, coverage->lost_until_ns, false);
+        buf_puts(out, " may be in a damaged database that was set aside.");
+    }
     if (coverage->damaged_chunks) {
         buf_putc(out, ' ');
         units_put_counted(out, coverage->damaged_chunks, "damaged chunk of the database was",

@@ -17,6 +17,7 @@ struct coverage {
     bool incomplete;
     int64_t dropped;
     int64_t damaged_chunks;
+    int64_t lost_until_ns; /* 0: nothing went with a damaged database */
     struct coverage_holes holes[HOLE_CAUSES];
 };
 

@@ -6,9 +6,9 @@
 #include "daemon/query/coverage.h"
 
 static const struct operation *const operations[] = {
-    &status_operation, &kernels_operation,  &processes_operation,
-    &gpus_operation,   &launches_operation, &export_operation,
-    &pause_operation,  &resume_operation,   &jobs_operation,
+    &status_operation,   &kernels_operation, &processes_operation, &gpus_operation,
+    &launches_operation, &export_operation,  &pause_operation,     &resume_operation,
+    &jobs_operation,     &backup_operation,
 };
 
 static bool takes_key(const struct operation *operation, const char *key)
@@ -137,6 +137,9 @@ static int begin(struct answer *answer)
     struct vantage vantage = {clock_wall_ns(), store_is_live(answer->node->store), NULL};
     (void)probe_outcome(answer->node->probe, &vantage.survey);
     int rc = selection_load(&answer->selection, answer->reader.db, &answer->filter, &vantage);
+    if (rc == 0)
+        rc = db_value_of(answer->reader.db, "SELECT max(until_ns) FROM losses", NULL,
+                         &answer->lost_until_ns);
     if (rc == 0)
         rc = answer->operation->begin(answer);
     if (rc == 0)

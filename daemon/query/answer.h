@@ -42,6 +42,7 @@ struct answer {
     uint64_t admins_edition; /* if the asker is an administrator by the group, or else 0 */
     struct reader reader;
     struct selection selection;
+    int64_t lost_until_ns; /* earlier launches may have gone with a damaged database; or -1 */
     struct error error;
 
     json_t *head;     /* the keys of the page being made */
@@ -74,6 +75,7 @@ extern const struct operation jobs_operation;
 extern const struct operation gpus_operation;
 extern const struct operation launches_operation;
 extern const struct operation export_operation;
+extern const struct operation backup_operation;
 extern const struct operation pause_operation;
 extern const struct operation resume_operation;
 

@@ -8,6 +8,19 @@ static json_t *hole_to_json(uint32_t cause, const struct hole_sum *sum)
                      json_optional(sum->last_ns == HOLE_OPEN ? UNKNOWN : sum->last_ns));
 }
 
+/* Takes ownership of the coverage. */
+static json_t *add_loss(const struct answer *answer, json_t *coverage)
+{
+    if (answer->selection.window.since_ns >= answer->lost_until_ns)
+        return coverage;
+    json_t *loss = json_pack("{s:b, s:I}", "complete", false, "lost_until_ns",
+                             (json_int_t)answer->lost_until_ns);
+    if (json_object_update_new(coverage, loss) == 0)
+        return coverage;
+    json_decref(coverage);
+    return NULL;
+}
+
 json_t *coverage_of(const struct answer *answer)
 {
     const struct selection *selection = &answer->selection;
@@ -27,6 +40,8 @@ json_t *coverage_of(const struct answer *answer)
 
     size_t damaged = answer->reader.damaged.count;
     bool complete = json_array_size(holes) == 0 && damaged == 0;
-    return json_pack("{s:b, s:I, s:o, s:I}", "complete", complete, "dropped", (json_int_t)dropped,
-                     "holes", holes, "damaged_chunks", (json_int_t)damaged);
+    json_t *coverage =
+        json_pack("{s:b, s:I, s:o, s:I}", "complete", complete, "dropped", (json_int_t)dropped,
+                  "holes", holes, "damaged_chunks", (json_int_t)damaged);
+    return add_loss(answer, coverage);
 }

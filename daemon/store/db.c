@@ -16,6 +16,7 @@ struct db {
     sqlite3 *sqlite;
     struct idmap statements; /* by the address of their text */
     struct error last;
+    struct db_alarms *alarms; /* or NULL */
 };
 
 static int errno_of(int code)
@@ -44,6 +45,10 @@ static int check(struct db *db, int code)
 {
     if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE)
         return 0;
+    if (db->alarms && errno_of(code) == -EUCLEAN)
+        db->alarms->damage = true;
+    if (db->alarms && (code == SQLITE_FULL || code == SQLITE_IOERR))
+        db->alarms->disk = true;
     return error_set(&db->last, errno_of(code), "%s", sqlite3_errmsg(db->sqlite));
 }
 
@@ -59,6 +64,8 @@ static void put_uri(struct buf *uri, const char *path, enum db_access access)
     }
     if (access == DB_READ_FROZEN)
         buf_puts(uri, "?immutable=1");
+    else if (access == DB_READ_STILL)
+        buf_puts(uri, "?vfs=unix-none");
 }
 
 int db_open(const char *path, enum db_access access, struct db **out, struct error *error)
@@ -76,6 +83,8 @@ int db_open(const char *path, enum db_access access, struct db **out, struct err
                 (access == DB_WRITE ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY);
     int rc = check(db, sqlite3_open_v2(text, &db->sqlite, flags, NULL));
     buf_free(&uri);
+    if (rc == 0 && access == DB_READ_STILL)
+        rc = db_script(db, "PRAGMA locking_mode = EXCLUSIVE");
     if (rc < 0) {
         error_format(error, "cannot open %s: %s", path, db_message(db));
         db_close(db);
@@ -112,6 +121,11 @@ static int is_set(void *flag)
 void db_watch(struct db *db, atomic_bool *interrupted)
 {
     sqlite3_progress_handler(db->sqlite, STEPS_BETWEEN_CHECKS, is_set, interrupted);
+}
+
+void db_set_alarms(struct db *db, struct db_alarms *alarms)
+{
+    db->alarms = alarms;
 }
 
 struct sqlite3 *db_sqlite(struct db *db)

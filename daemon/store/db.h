@@ -18,6 +18,13 @@ enum db_access {
     DB_WRITE,
     DB_READ,
     DB_READ_FROZEN, /* nobody can be writing and there is no WAL, so not even -shm is made */
+    DB_READ_STILL,  /* nobody can be writing, so the WAL is read without -shm, which takes room */
+};
+
+/* What failures have suggested. A connection only ever sets these. */
+struct db_alarms {
+    atomic_bool damage;
+    atomic_bool disk; /* it is full, or it failed */
 };
 
 struct db_value {
@@ -79,6 +86,8 @@ void db_checkpoint_on_close(struct db *db);
 
 /* Makes statements fail with -EINTR while the flag is set. */
 void db_watch(struct db *db, atomic_bool *interrupted);
+
+void db_set_alarms(struct db *db, struct db_alarms *alarms);
 
 /* For the few parts of SQLite that have no call here. */
 struct sqlite3 *db_sqlite(struct db *db);

@@ -1,43 +1,7 @@
 #!/usr/bin/env bats
 # kstatd is killed again and again while producers record. Their books and the store must agree.
 
-load common
-
-setup() {
-    common_setup
-    PRODUCERS=()
-}
-
-teardown() {
-    ((${#PRODUCERS[@]} == 0)) || kill -KILL "${PRODUCERS[@]}" 2>/dev/null || true
-    common_teardown
-}
-
-# start_producers BUFFER_SIZE...: one for each size.
-start_producers() {
-    local size
-    for size; do
-        KSTAT_BUFFER_SIZE=$size "$KSTAT_BUILD/tests/tools/busy_producer" >>books.json 3>&- &
-        PRODUCERS+=($!)
-    done
-}
-
-wait_for_producers() {
-    local pid
-    for pid in "${PRODUCERS[@]}"; do
-        wait "$pid"
-    done
-    PRODUCERS=()
-}
-
-status_of() {
-    kstatctl status --format json | field "$1"
-}
-
-# has KEY OPERATOR NUMBER
-has() {
-    test "$(status_of "$1")" "$2" "$3"
-}
+load faults
 
 # crash TIMES: each time at some moment after new launches have arrived.
 crash() {
@@ -48,22 +12,6 @@ crash() {
         kill_daemon
         start_daemon
     done
-}
-
-books_total() {
-    jq -s "map(.$1) | add" books.json
-}
-
-store_equals_books() {
-    local summary
-    summary=$(kstatctl summary --format json)
-    same "$(jq '.rows[0].launches' <<<"$summary")" "$(books_total accepted)"
-    same "$(jq '.rows[0].total_ns' <<<"$summary")" "$(books_total total_ns)"
-    same "$(jq .coverage.dropped <<<"$summary")" "$(books_total refused)"
-    same "$(jq .coverage.complete <<<"$summary")" "$(jq -s 'all(.refused == 0)' books.json)"
-    same "$(status_of stored_launches)" "$(books_total accepted)"
-    same "$(kstatctl processes --format json | jq -c '.rows | map([.pid, .launches, .dropped]) | sort')" \
-        "$(jq -sc 'map([.pid, .accepted, .refused]) | sort' books.json)"
 }
 
 # The last crashes fall on the producers' flush and on what kstatd has left to roll up.

@@ -1,0 +1,86 @@
+#!/usr/bin/env bats
+# A disk that is full or fails, and kills between any two writes. The books must still agree.
+
+load faults
+
+# While it cannot write, it answers, says so, and stores nothing more.
+is_stalled() {
+    wait_until has_faults '["write"]'
+    kstatctl summary >/dev/null
+}
+
+recovers() {
+    wait_until has_faults '[]'
+    launches_arrive
+}
+
+@test "on a full disk it keeps answering, and stores everything once there is room" {
+    use_small_disk 16M
+    start_daemon
+    start_producers 64M 64M
+    launches_arrive
+    fill_small_disk
+    is_stalled
+    kstatctl backup copy.db
+    is_whole copy.db
+
+    rm "$SMALL/ballast"
+    recovers
+    stop_producers
+    store_equals_books
+    logged 1 "cannot write"
+    stop_daemon
+    cp "$SMALL/kstat.db" . && is_whole kstat.db
+}
+
+@test "it starts on a full disk: with no database, after a stop, and after a kill" {
+    use_small_disk 16M
+    start_producers 64M
+    stored=0
+    for ending in stop_daemon kill_daemon :; do
+        rm -f "$SMALL/kstat.db-shm"
+        fill_small_disk
+        : >kstatd.log
+        start_daemon
+        is_stalled
+        has stored_launches -ge "$stored"
+
+        rm "$SMALL/ballast"
+        recovers
+        logged 1 "cannot write"
+        stored=$(status_of stored_launches)
+        $ending
+    done
+    stop_producers
+    store_equals_books
+}
+
+@test "writes and syncs that fail at any point lose nothing and double nothing" {
+    use_failing_disk
+    start_daemon --sync full
+    start_producers 64M 64M
+    launches_arrive
+
+    disk write 1 EIO
+    is_stalled
+    disk
+    recovers
+    logged 1 "cannot write"
+
+    for order in 'sync 1 EIO 1' 'sync 2 ENOSPC 2' 'write 2 EIO 1' 'write 7 ENOSPC 1' \
+        'write 20 EIO 3'; do
+        disk "$order"
+        wait_until disk_has_struck
+    done
+
+    # A commit that was reported as failed can still be in the WAL, and come back.
+    disk sync 1 EIO
+    wait_until disk_has_struck
+    kill_daemon
+    disk
+    start_daemon
+    stop_producers
+    store_equals_books
+    stop_daemon
+    is_whole kstat.db
+}
