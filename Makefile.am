@@ -153,15 +153,18 @@ sql/migrations.c: sql/embed.awk $(migrations)
 
 nodist_libdaemon_a_SOURCES = sql/migrations.c
 libdaemon_a_SOURCES = \
+	daemon/budget.h \
 	daemon/config_file.c daemon/config_file.h \
 	daemon/connection.c daemon/connection.h \
 	daemon/endpoint.c daemon/endpoint.h \
 	daemon/faults.c daemon/faults.h \
 	daemon/log.c daemon/log.h \
 	daemon/mailbox.c daemon/mailbox.h \
+	daemon/memory.c daemon/memory.h \
 	daemon/origin.c daemon/origin.h \
 	daemon/procfs.c daemon/procfs.h \
 	daemon/recovery.c daemon/recovery.h \
+	daemon/refusals.c daemon/refusals.h \
 	daemon/service.c daemon/service.h \
 	daemon/setting.c daemon/setting.h \
 	daemon/settings.c daemon/settings.h \
@@ -198,12 +201,14 @@ libdaemon_a_SOURCES = \
 	daemon/query/processes.c \
 	daemon/query/server.c daemon/query/server.h \
 	daemon/query/status.c \
+	daemon/query/turns.c daemon/query/turns.h \
 	daemon/store/age.c daemon/store/age.h \
 	daemon/store/aggregate.c daemon/store/aggregate.h \
 	daemon/store/allowance.c daemon/store/allowance.h \
 	daemon/store/append.c daemon/store/append.h \
 	daemon/store/aside.c daemon/store/aside.h \
 	daemon/store/backup.c daemon/store/backup.h \
+	daemon/store/bounds.c daemon/store/bounds.h \
 	daemon/store/busy.c daemon/store/busy.h \
 	daemon/store/catalog.c daemon/store/catalog.h \
 	daemon/store/cells.c daemon/store/cells.h \
@@ -444,6 +449,7 @@ cli_tests = \
 	tests/cli/cuda_users.bats \
 	tests/cli/daemon_ingest.bats \
 	tests/cli/daemon_life.bats \
+	tests/cli/daemon_limits.bats \
 	tests/cli/daemon_probe.bats \
 	tests/cli/daemon_query.bats \
 	tests/cli/damage.bats \
@@ -501,6 +507,7 @@ unit_tests = \
 	tests/unit/table_test \
 	tests/unit/text_test \
 	tests/unit/tokenizer_test \
+	tests/unit/turns_test \
 	tests/unit/units_test \
 	tests/unit/wire_test
 
@@ -557,6 +564,7 @@ tests_unit_store_windows_test_LDADD = $(daemon_test_libs)
 tests_unit_store_windows_test_SOURCES = tests/unit/store_windows_test.c $(store_fixture_sources)
 tests_unit_table_test_LDADD = $(ctl_test_libs)
 tests_unit_tokenizer_test_LDADD = $(ctl_test_libs)
+tests_unit_turns_test_LDADD = $(daemon_test_libs)
 tests_unit_units_test_LDADD = $(ctl_test_libs)
 
 # ---- Programs that the tests run
@@ -569,6 +577,7 @@ check_PROGRAMS = \
 	tests/tools/cuda_profiled \
 	tests/tools/cuda_program \
 	tests/tools/cuda_wrapped \
+	tests/tools/idle_peer \
 	tests/tools/nng_ask \
 	tests/tools/rude_peer \
 	tests/tools/scripted_producer \
@@ -674,10 +683,12 @@ bench_kstat_bench_SOURCES = \
 	bench/daemon.c bench/daemon.h \
 	bench/ingest.c \
 	bench/main.c \
+	bench/memory.c \
+	bench/memory_load.c bench/memory_load.h \
 	bench/producers.c bench/producers.h \
 	bench/rows.c bench/rows.h \
 	bench/workload.c bench/workload.h
-bench_kstat_bench_LDADD = libkstat.la libcommon.a $(SQLITE_LIBS) $(JANSSON_LIBS)
+bench_kstat_bench_LDADD = libkstat.la libcommon.a $(SQLITE_LIBS) $(JANSSON_LIBS) $(NNG_LIBS)
 
 # make bench BENCH_FLAGS='--launches 8000000 ingest'
 bench: all bench/kstat-bench$(EXEEXT)

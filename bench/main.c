@@ -19,6 +19,8 @@
 
 enum {
     DEFAULT_LAUNCHES = 32 * 1000 * 1000,
+    DEFAULT_DISTINCT = 1000 * 1000,
+    DISTINCT_STEP = 1000,
     OPEN_FOLDERS_MAX = 8,
 };
 
@@ -28,15 +30,17 @@ static const struct benchmark {
     void (*run)(const struct bench_options *options);
 } benchmarks[] = {
     {"ingest", "rate and size beside a row per launch in SQLite", bench_ingest},
+    {"memory", "kstatd's peak resident memory", bench_memory},
 };
 
 static int usage(FILE *out, int status)
 {
     fprintf(out,
-            "usage: kstat-bench [--launches N] [BENCHMARK...]\n\n"
+            "usage: kstat-bench [--launches N] [--distinct D] [BENCHMARK...]\n\n"
             "kstatd and kstatctl come from PATH. Files go to $TMPDIR, or /var/tmp.\n"
-            "N is a multiple of %d; the default is %d. The benchmarks are:\n\n",
-            WORKLOAD_PRODUCERS, DEFAULT_LAUNCHES);
+            "N is a multiple of %d; the default is %d.\n"
+            "D is a multiple of %d, at most the default of %d. The benchmarks are:\n\n",
+            WORKLOAD_PRODUCERS, DEFAULT_LAUNCHES, DISTINCT_STEP, DEFAULT_DISTINCT);
     for (size_t i = 0; i < ARRAY_LEN(benchmarks); i++)
         fprintf(out, "  %-10s %s\n", benchmarks[i].name, benchmarks[i].summary);
     return status;
@@ -83,15 +87,18 @@ int main(int argc, char **argv)
 {
     static const struct option flags[] = {
         {"launches", required_argument, NULL, 'n'},
+        {"distinct", required_argument, NULL, 'd'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    struct bench_options options = {.launches = DEFAULT_LAUNCHES};
+    struct bench_options options = {.launches = DEFAULT_LAUNCHES, .distinct = DEFAULT_DISTINCT};
     for (int flag; (flag = getopt_long(argc, argv, "h", flags, NULL)) != -1;) {
         if (flag == 'h')
             return usage(stdout, 0);
-        if (flag != 'n' || parse_i64(optarg, &options.launches) < 0 || options.launches <= 0 ||
-            options.launches % WORKLOAD_PRODUCERS != 0)
+        int64_t *value = flag == 'n' ? &options.launches : &options.distinct;
+        if (flag == '?' || parse_i64(optarg, value) < 0 || *value <= 0 ||
+            options.launches % WORKLOAD_PRODUCERS != 0 || options.distinct % DISTINCT_STEP != 0 ||
+            options.distinct > DEFAULT_DISTINCT)
             return usage(stderr, 2);
     }
 

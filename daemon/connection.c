@@ -7,6 +7,10 @@
 #include <nng/nng.h>
 
 #include "base/buf.h"
+#include "base/clock.h"
+
+#define OVER_BUDGET_PATIENCE_NS NS_PER_SECOND
+#define REFUSED_LIFE_NS (5 * NS_PER_SECOND)
 
 enum {
     GREETING_SIZE = 8,
@@ -26,6 +30,7 @@ struct exchange {
     struct exchange *next; /* in the queue of replies */
     struct buf bytes;
     size_t route_len;
+    enum flow flow; /* that `bytes` count against */
 };
 
 /* Bytes on their way in or out. While it is `busy` it belongs to nng's threads, which carry on by
@@ -36,12 +41,14 @@ struct transfer {
     size_t left;
     bool failed;
     bool busy;
+    _Atomic int64_t since_ns; /* while a body or a reply is on its way; otherwise 0 */
     struct task finished;
 };
 
 enum awaited {
     AWAIT_GREETING,
     AWAIT_FRAME,
+    AWAIT_BUDGET,
     AWAIT_BODY,
 };
 
@@ -49,6 +56,9 @@ struct connection {
     struct connection_host *host;
     struct peer peer;
     nng_stream *stream;
+    struct budget *budget;
+    int64_t opened_ns;
+    atomic_bool abandoned;
 
     pthread_mutex_t lock; /* keeps a transfer from starting after the close */
     bool closed;
@@ -56,6 +66,8 @@ struct connection {
     struct transfer in;
     enum awaited awaited;
     char frame[FRAME_SIZE];
+    size_t announced; /* the length in the frame */
+    struct connection *next_waiting;
     struct buf body;
 
     struct transfer out;
@@ -67,6 +79,7 @@ struct connection {
 static void finish(struct connection *connection, struct transfer *transfer, bool failed)
 {
     transfer->failed = failed;
+    transfer->since_ns = 0;
     mailbox_post(connection->host->mailbox, &transfer->finished);
 }
 
@@ -115,6 +128,19 @@ static void refuse(struct connection *connection)
 
 static void await_body(struct connection *connection)
 {
+    char *room = buf_room(&connection->body, connection->announced);
+    connection->body.len = connection->announced;
+    budget_take(connection->budget, FLOW_IN, connection->body.len);
+    connection->awaited = AWAIT_BODY;
+    connection->in.since_ns = clock_steady_ns();
+    if (room)
+        move(connection, &connection->in, room, connection->body.len);
+    else
+        finish(connection, &connection->in, true);
+}
+
+static void read_frame(struct connection *connection)
+{
     uint64_t len;
     memcpy(&len, connection->frame + 1, sizeof(len));
     len = be64toh(len);
@@ -124,13 +150,12 @@ static void await_body(struct connection *connection)
         return;
     }
 
-    char *room = buf_room(&connection->body, len);
-    connection->body.len = len;
-    connection->awaited = AWAIT_BODY;
-    if (room)
-        move(connection, &connection->in, room, len);
+    connection->announced = len;
+    connection->awaited = AWAIT_BUDGET;
+    if (budget_admits(connection->budget, len))
+        await_body(connection);
     else
-        finish(connection, &connection->in, true);
+        finish(connection, &connection->in, false);
 }
 
 /* These two run on nng's threads. */
@@ -143,7 +168,7 @@ static void on_received(void *argument)
     if (connection->awaited == AWAIT_BODY)
         finish(connection, &connection->in, false);
     else if (connection->awaited == AWAIT_FRAME)
-        await_body(connection);
+        read_frame(connection);
     else if (memcmp(connection->frame, req_greeting, GREETING_SIZE) == 0)
         await_frame(connection);
     else
@@ -157,20 +182,50 @@ static void on_sent(void *argument)
         finish(connection, &connection->out, false);
 }
 
+/* A closed connection passes too, and fails at once. */
+static void admit_waiting(struct connection_host *host)
+{
+    for (struct connection **at = &host->waiting; *at;) {
+        struct connection *connection = *at;
+        if (connection->closed || budget_admits(connection->budget, connection->announced)) {
+            *at = connection->next_waiting;
+            await_body(connection);
+        } else {
+            at = &connection->next_waiting;
+        }
+    }
+}
+
+static void wait_for_budget(struct connection *connection)
+{
+    struct connection **end = &connection->host->waiting;
+    while (*end)
+        end = &(*end)->next_waiting;
+    *end = connection;
+    connection->next_waiting = NULL;
+    admit_waiting(connection->host);
+}
+
+static void free_message(struct connection *connection, enum flow flow, struct buf *bytes)
+{
+    budget_give(connection->budget, flow, bytes->len);
+    buf_free(bytes);
+    admit_waiting(connection->host);
+}
+
 static void free_connection(struct connection *connection)
 {
     nng_aio_free(connection->in.aio);
     nng_aio_free(connection->out.aio);
     nng_stream_free(connection->stream);
     pthread_mutex_destroy(&connection->lock);
-    buf_free(&connection->body);
     free(connection);
 }
 
 static void free_exchange(struct exchange *exchange)
 {
     exchange->connection->exchanges--;
-    buf_free(&exchange->bytes);
+    free_message(exchange->connection, exchange->flow, &exchange->bytes);
     free(exchange);
 }
 
@@ -181,6 +236,27 @@ void connection_hang_up(struct connection *connection)
         nng_stream_close(connection->stream);
     connection->closed = true;
     pthread_mutex_unlock(&connection->lock);
+    connection_abandon(connection);
+    admit_waiting(connection->host);
+}
+
+void connection_abandon(struct connection *connection)
+{
+    connection->abandoned = true;
+}
+
+void connection_check(struct connection *connection, int64_t now_ns, int64_t patience_ns)
+{
+    const int64_t since_ns[FLOWS] = {connection->in.since_ns, connection->out.since_ns};
+    bool overdue = connection->peer.refused && now_ns - connection->opened_ns >= REFUSED_LIFE_NS;
+
+    for (enum flow flow = 0; flow < FLOWS; flow++) {
+        int64_t stalled_ns = since_ns[flow] ? now_ns - since_ns[flow] : 0;
+        overdue |= stalled_ns >= patience_ns || (stalled_ns >= OVER_BUDGET_PATIENCE_NS &&
+                                                 budget_is_over(connection->budget, flow));
+    }
+    if (overdue)
+        connection_hang_up(connection);
 }
 
 /* Starts whatever can now be started. The connection may be gone afterwards. */
@@ -189,6 +265,7 @@ static void proceed(struct connection *connection)
     if (!connection->out.busy && connection->replies) {
         struct buf *reply = &connection->replies->bytes;
         connection->out.busy = true;
+        connection->out.since_ns = clock_steady_ns();
         move(connection, &connection->out, reply->data, reply->len);
     }
     if (!connection->in.busy && !connection->closed &&
@@ -197,7 +274,7 @@ static void proceed(struct connection *connection)
         await_frame(connection);
     }
     if (!connection->in.busy && !connection->out.busy && connection->exchanges == 0) {
-        connection->host->on_gone(connection->host, connection->peer.connection);
+        connection->host->on_gone(connection->host, &connection->peer);
         free_connection(connection);
     }
 }
@@ -224,7 +301,8 @@ static struct exchange *take_request(struct connection *connection)
     if (!exchange)
         return NULL;
     *exchange = (struct exchange){
-        .request = {connection->peer, body->data + route_len, body->len - route_len},
+        .request = {connection->peer, body->data + route_len, body->len - route_len,
+                    &connection->abandoned},
         .connection = connection,
         .bytes = *body,
         .route_len = route_len,
@@ -239,11 +317,17 @@ static void after_receiving(struct task *task)
 {
     struct connection *connection = CONTAINER_OF(task, struct connection, in.finished);
     struct connection_host *host = connection->host;
-    struct exchange *exchange = connection->in.failed ? NULL : take_request(connection);
+    if (!connection->in.failed && connection->awaited == AWAIT_BUDGET) {
+        wait_for_budget(connection);
+        return;
+    }
 
+    struct exchange *exchange = connection->in.failed ? NULL : take_request(connection);
     connection->in.busy = false;
-    if (!exchange)
+    if (!exchange) {
         connection_hang_up(connection);
+        free_message(connection, FLOW_IN, &connection->body);
+    }
     proceed(connection);
     if (exchange)
         host->on_request(host, &exchange->request);
@@ -292,8 +376,10 @@ void request_reply(struct request *request, const void *data, size_t len)
     buf_put(&reply, &wire_len, sizeof(wire_len));
     buf_put(&reply, exchange->bytes.data, exchange->route_len);
     buf_put(&reply, data, len);
-    buf_free(&exchange->bytes);
+    budget_take(connection->budget, FLOW_OUT, reply.len);
+    free_message(connection, FLOW_IN, &exchange->bytes);
     exchange->bytes = reply;
+    exchange->flow = FLOW_OUT;
 
     /* Without a reply the peer would wait for ever. */
     if (reply.failed) {
@@ -309,7 +395,7 @@ void request_reply(struct request *request, const void *data, size_t len)
 }
 
 int connection_open(struct connection_host *host, nng_stream *stream, const struct peer *peer,
-                    struct connection **out)
+                    struct budget *budget, struct connection **out)
 {
     struct connection *connection = malloc(sizeof(*connection));
     if (!connection) {
@@ -320,6 +406,8 @@ int connection_open(struct connection_host *host, nng_stream *stream, const stru
         .host = host,
         .peer = *peer,
         .stream = stream,
+        .budget = budget,
+        .opened_ns = clock_steady_ns(),
         .in = {.busy = true, .finished.run = after_receiving},
         .out = {.busy = true, .finished.run = after_sending},
     };

@@ -10,6 +10,7 @@
 #ifndef DAEMON_CONNECTION_H
 #define DAEMON_CONNECTION_H
 
+#include "daemon/budget.h"
 #include "daemon/mailbox.h"
 
 struct nng_stream;
@@ -21,6 +22,7 @@ struct peer {
     int64_t pid; /* 0 if the peer is in a pid namespace that kstatd cannot see */
     int64_t gid;
     int64_t boot_ns; /* when the connection was taken, by CLOCK_BOOTTIME */
+    bool refused;    /* its user has too many connections: it stays only to be told so */
 };
 
 /* Any thread may read a request until it is answered or rejected. */
@@ -28,6 +30,7 @@ struct request {
     struct peer peer;
     const void *data;
     size_t len;
+    atomic_bool *abandoned; /* set once its sender has gone, or the socket is closing */
 };
 
 /* What the connections of one socket share. */
@@ -41,18 +44,27 @@ struct connection_host {
 
     /* The connection has ended, all its requests have been answered, and it is about to be freed.
      */
-    void (*on_gone)(struct connection_host *host, uint32_t connection);
+    void (*on_gone)(struct connection_host *host, const struct peer *peer);
 
+    struct connection *waiting; /* for their user's budget, the first to come first */
     size_t unanswered;
     _Atomic int64_t bad_messages;
 };
 
-/* Takes ownership of the stream, also if it fails. The connection frees itself. */
+/* Takes ownership of the stream, also if it fails. The connection frees itself. The user's budget
+ * must last until it is gone. */
 int connection_open(struct connection_host *host, struct nng_stream *stream,
-                    const struct peer *peer, struct connection **out);
+                    const struct peer *peer, struct budget *budget, struct connection **out);
 
 /* It is gone only later, from the loop. */
 void connection_hang_up(struct connection *connection);
+
+/* Hangs up on a peer that has held a message half-way for `patience_ns`, or for a second while its
+ * user is over budget, and on a refused one that has had the time to hear of it. */
+void connection_check(struct connection *connection, int64_t now_ns, int64_t patience_ns);
+
+/* Marks its requests as abandoned. Their replies are still sent. */
+void connection_abandon(struct connection *connection);
 
 void request_reply(struct request *request, const void *data, size_t len);
 

@@ -12,10 +12,20 @@
 #include "base/clock.h"
 #include "base/idmap.h"
 #include "daemon/log.h"
+#include "daemon/refusals.h"
 
 enum {
     /* After a failure, which is nearly always for want of descriptors. */
     ACCEPT_PAUSE_MS = 100,
+
+    CHECK_PERIOD_MS = 500,
+};
+
+/* A user who is connected. */
+struct account {
+    struct budget budget;
+    int64_t connections;
+    int64_t refused; /* of those */
 };
 
 struct endpoint {
@@ -32,7 +42,62 @@ struct endpoint {
     struct idmap connections; /* by their number */
     uint32_t last_number;
     _Atomic int64_t connection_count;
+
+    struct peer_limits limits;
+    struct idmap accounts; /* by uid + 1 */
+    struct budget budget;
+    uv_timer_t check;
+    int open_timers;
 };
+
+static struct account *open_account(struct endpoint *endpoint, uint64_t uid)
+{
+    struct account *account = idmap_get_pointer(&endpoint->accounts, uid + 1);
+    if (account)
+        return account;
+    account = calloc(1, sizeof(*account));
+    if (!account || idmap_put_pointer(&endpoint->accounts, uid + 1, account) < 0) {
+        free(account);
+        return NULL;
+    }
+    account->budget.socket = &endpoint->budget;
+    return account;
+}
+
+static void leave_account(struct endpoint *endpoint, const struct peer *peer)
+{
+    uint64_t key = (uint64_t)peer->uid + 1;
+    struct account *account = idmap_get_pointer(&endpoint->accounts, key);
+    account->refused -= peer->refused;
+    if (--account->connections == 0) {
+        idmap_remove(&endpoint->accounts, key);
+        free(account);
+    }
+}
+
+static void check_connections(uv_timer_t *check)
+{
+    struct endpoint *endpoint = CONTAINER_OF(check, struct endpoint, check);
+    int64_t now_ns = clock_steady_ns();
+    for (size_t i = 0; i < endpoint->connections.capacity; i++)
+        if (endpoint->connections.slots[i].key)
+            connection_check(endpoint->connections.slots[i].pointer, now_ns,
+                             endpoint->limits.stall_timeout_ns);
+    if (endpoint->connections.count == 0)
+        uv_timer_stop(check);
+}
+
+static void for_each_connection(struct endpoint *endpoint, void (*call)(struct connection *))
+{
+    for (size_t i = 0; i < endpoint->connections.capacity; i++)
+        if (endpoint->connections.slots[i].key)
+            call(endpoint->connections.slots[i].pointer);
+}
+
+void endpoint_set_limits(struct endpoint *endpoint, struct peer_limits limits)
+{
+    endpoint->limits = limits;
+}
 
 static void on_request(struct connection_host *host, struct request *request)
 {
@@ -43,13 +108,14 @@ static void on_request(struct connection_host *host, struct request *request)
         endpoint->options.on_request(endpoint->options.context, request);
 }
 
-static void on_gone(struct connection_host *host, uint32_t connection)
+static void on_gone(struct connection_host *host, const struct peer *peer)
 {
     struct endpoint *endpoint = CONTAINER_OF(host, struct endpoint, host);
-    idmap_remove(&endpoint->connections, connection);
+    idmap_remove(&endpoint->connections, peer->connection);
+    leave_account(endpoint, peer);
     endpoint->connection_count--;
     if (!endpoint->closing)
-        endpoint->options.on_gone(endpoint->options.context, connection);
+        endpoint->options.on_gone(endpoint->options.context, peer->connection);
 }
 
 static void add_connection(struct endpoint *endpoint, nng_stream *stream)
@@ -57,7 +123,10 @@ static void add_connection(struct endpoint *endpoint, nng_stream *stream)
     uint64_t uid;
     uint64_t pid = 0;
     uint64_t gid = UINT32_MAX;
-    if (endpoint->closing || nng_stream_get_uint64(stream, NNG_OPT_IPC_PEER_UID, &uid) != 0) {
+    struct account *account = NULL;
+    if (!endpoint->closing && nng_stream_get_uint64(stream, NNG_OPT_IPC_PEER_UID, &uid) == 0)
+        account = open_account(endpoint, uid);
+    if (!account) {
         nng_stream_free(stream);
         return;
     }
@@ -69,12 +138,26 @@ static void add_connection(struct endpoint *endpoint, nng_stream *stream)
     } while (endpoint->last_number == 0 ||
              idmap_get(&endpoint->connections, endpoint->last_number));
 
-    struct peer peer = {endpoint->last_number, (int64_t)uid, (int64_t)pid, (int64_t)gid,
-                        clock_read_ns(CLOCK_BOOTTIME)};
+    bool refused = account->connections - account->refused >= endpoint->limits.user_connections;
+    struct peer peer = {endpoint->last_number,         (int64_t)uid, (int64_t)pid, (int64_t)gid,
+                        clock_read_ns(CLOCK_BOOTTIME), refused};
+    account->connections++;
+    account->refused += peer.refused;
+    if (peer.refused)
+        refusal_note(REFUSAL_CONNECTION, peer.uid);
+
+    bool taken = !peer.refused || account->refused <= endpoint->options.refused_max;
     struct connection *connection;
-    if (connection_open(&endpoint->host, stream, &peer, &connection) < 0)
+    if (!taken)
+        nng_stream_free(stream);
+    if (!taken ||
+        connection_open(&endpoint->host, stream, &peer, &account->budget, &connection) < 0) {
+        leave_account(endpoint, &peer);
         return;
+    }
     endpoint->connection_count++;
+    if (!uv_is_active((uv_handle_t *)&endpoint->check))
+        uv_timer_start(&endpoint->check, check_connections, CHECK_PERIOD_MS, CHECK_PERIOD_MS);
     if (idmap_put_pointer(&endpoint->connections, peer.connection, connection) < 0)
         connection_hang_up(connection);
 }
@@ -157,10 +240,14 @@ static int listen_on(struct endpoint *endpoint, const char *path)
     return rv ? rv : nng_stream_listener_listen(endpoint->listener);
 }
 
-static void free_endpoint(uv_handle_t *pause)
+/* With the last of its timers. */
+static void free_endpoint(uv_handle_t *timer)
 {
-    struct endpoint *endpoint = CONTAINER_OF(pause, struct endpoint, pause);
+    struct endpoint *endpoint = timer->data;
+    if (--endpoint->open_timers > 0)
+        return;
     idmap_free(&endpoint->connections);
+    idmap_free(&endpoint->accounts);
     free(endpoint);
 }
 
@@ -178,7 +265,12 @@ int endpoint_open(struct mailbox *mailbox, const struct endpoint_options *option
                  .on_gone = on_gone},
         .options = *options,
         .accepted.run = after_accept,
+        .limits = {INT64_MAX, INT64_MAX},
+        .pause.data = endpoint,
+        .check.data = endpoint,
+        .open_timers = 2,
     };
+    uv_timer_init(mailbox->wake.loop, &endpoint->check);
     uv_timer_init(mailbox->wake.loop, &endpoint->pause);
 
     int rv = listen_on(endpoint, options->path);
@@ -202,12 +294,11 @@ void endpoint_close(struct endpoint *endpoint)
     endpoint->closing = true;
     if (endpoint->listener)
         nng_stream_listener_close(endpoint->listener);
+    for_each_connection(endpoint, connection_abandon);
     while (endpoint->host.unanswered || endpoint->accepting)
         uv_run(loop, UV_RUN_ONCE);
 
-    for (size_t i = 0; i < endpoint->connections.capacity; i++)
-        if (endpoint->connections.slots[i].key)
-            connection_hang_up(endpoint->connections.slots[i].pointer);
+    for_each_connection(endpoint, connection_hang_up);
     while (endpoint->connection_count)
         uv_run(loop, UV_RUN_ONCE);
 
@@ -215,4 +306,5 @@ void endpoint_close(struct endpoint *endpoint)
     if (endpoint->listener)
         nng_stream_listener_free(endpoint->listener);
     uv_close((uv_handle_t *)&endpoint->pause, free_endpoint);
+    uv_close((uv_handle_t *)&endpoint->check, free_endpoint);
 }

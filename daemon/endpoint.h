@@ -18,13 +18,24 @@ struct endpoint_options {
     void *context;
     void (*on_request)(void *context, struct request *request);
     void (*on_gone)(void *context, uint32_t connection);
+
+    /* How many connections past a user's limit are taken, as `refused`, and not just closed. */
+    int64_t refused_max;
+};
+
+struct peer_limits {
+    int64_t user_connections;
+    int64_t stall_timeout_ns; /* for a message that has begun, in either direction */
 };
 
 int endpoint_open(struct mailbox *mailbox, const struct endpoint_options *options,
                   struct endpoint **out, struct error *error);
 
-/* Removes the socket, stops taking requests, and runs the loop until those taken are answered.
- * There are no more callbacks. Not to be called from inside the loop. */
+/* There are none until this is called. Connections that are already open stay. */
+void endpoint_set_limits(struct endpoint *endpoint, struct peer_limits limits);
+
+/* Removes the socket, stops taking requests, marks those taken as abandoned, and runs the loop
+ * until they are answered. There are no more callbacks. Not to be called from inside the loop. */
 void endpoint_close(struct endpoint *endpoint);
 
 /* For one that its sender is told about in a reply. */

@@ -5,6 +5,7 @@
 
 #include "daemon/ingest/demangler.h"
 #include "daemon/log.h"
+#include "daemon/memory.h"
 #include "daemon/probe/probe.h"
 #include "daemon/service.h"
 
@@ -16,6 +17,8 @@ enum {
 
 static void prepare_process(void)
 {
+    memory_prepare();
+
     /* Each of these would kill the daemon over something that a failed call reports. */
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);

@@ -10,6 +10,7 @@
 #include "daemon/log.h"
 #include "daemon/query/server.h"
 #include "daemon/recovery.h"
+#include "daemon/store/allowance.h"
 #include "daemon/store/upkeep.h"
 
 static const int stop_signals[] = {SIGTERM, SIGINT};
@@ -130,6 +131,13 @@ static void apply_settings(struct service *service)
 {
     const struct settings *settings = service->settings;
     admins_set_group(service->admins, settings->admin_group);
+
+    struct peer_limits peers = {settings->user_connections, settings->stall_timeout_ns};
+    if (service->ingest)
+        endpoint_set_limits(ingest_endpoint(service->ingest), peers);
+    server_set_limits(service->server, peers, settings->user_queries);
+    if (!settings->is_private)
+        allowance_fit_cap(settings->max_size);
 }
 
 static void reload(struct service *service)

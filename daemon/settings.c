@@ -45,6 +45,9 @@ static const struct setting table[] = {
      "connections that one user may hold", .fallback = "2048", .least = "1", .most = "1000000"},
     {"user-queries", FIELD(COUNT, user_queries), SETTING_RELOADS, "N",
      "queries that one user may have under way", .fallback = "16", .least = "1", .most = "1000000"},
+    {"stall-timeout", FIELD(DURATION, stall_timeout_ns), SETTING_RELOADS, "T",
+     "for a peer that stops amid a message or answer", .fallback = "10m", .least = "1s",
+     .most = "1d"},
 
     {"config", FIELD(PATH, config), SETTING_FLAG_ONLY, "FILE",
      "the configuration file (" DEFAULT_CONFIG ")", .example = DEFAULT_CONFIG},

@@ -31,6 +31,7 @@ struct settings {
     char admin_group[LABEL_MAX + 1]; /* empty: none */
     int64_t user_connections;
     int64_t user_queries;
+    int64_t stall_timeout_ns;
 
     /* Flags only. */
     char config[PATH_MAX];

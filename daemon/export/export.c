@@ -52,6 +52,11 @@ void export_close(struct export *export)
     free(export);
 }
 
+size_t export_bytes(const struct export *export)
+{
+    return layout_bytes(&export->layout);
+}
+
 int export_begin(struct export *export, struct buf *out)
 {
     buf_put(out, export->header.data, export->header.len);

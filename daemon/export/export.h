@@ -20,6 +20,9 @@ struct export;
 int export_open(const struct export_options *options, struct export **out);
 void export_close(struct export *export);
 
+/* About how much memory it holds. */
+size_t export_bytes(const struct export *export);
+
 /* These append to `out`, and return 0 or -ENOMEM. Launches come by rising start. A view need not
  * outlive the call; an id always means the same thing. Memory does not grow with the launches. */
 int export_begin(struct export *export, struct buf *out);

@@ -23,6 +23,11 @@ void layout_free(struct layout *layout)
     dict_free(&layout->index);
 }
 
+size_t layout_bytes(const struct layout *layout)
+{
+    return layout->kept.len + layout->index.count * INDEX_ENTRY_BYTES;
+}
+
 void layout_add(struct layout *layout, enum scope scope, cell_fn *put, const struct column *column)
 {
     assert(layout->count < LAYOUT_CELLS_MAX);
@@ -75,7 +80,7 @@ static void format_run(const struct cell *first, const struct cell *end,
 
 static void keep(struct layout *layout, const struct run_key *key, const char *text, size_t len)
 {
-    if (layout->kept.len + len + layout->index.count * INDEX_ENTRY_BYTES > LAYOUT_KEPT_MAX) {
+    if (layout_bytes(layout) + len > LAYOUT_KEPT_MAX) {
         buf_clear(&layout->kept);
         dict_free(&layout->index);
     }

@@ -30,6 +30,9 @@ struct layout {
 
 void layout_free(struct layout *layout);
 
+/* The kept text, with the index. */
+size_t layout_bytes(const struct layout *layout);
+
 /* Appends a cell. `column` is only handed to `put`. */
 void layout_add(struct layout *layout, enum scope scope, cell_fn *put, const struct column *column);
 

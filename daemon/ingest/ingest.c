@@ -288,8 +288,8 @@ int ingest_open(struct mailbox *mailbox, struct writer *writer, const char *path
     on_gone(ingest, 0);
     wait_for_departures(ingest);
 
-    struct endpoint_options options = {path,   WIRE_MESSAGE_MAX, BATCHES_MAX,
-                                       ingest, on_request,       on_gone};
+    struct endpoint_options options = {
+        path, WIRE_MESSAGE_MAX, BATCHES_MAX, ingest, on_request, on_gone, 0};
     rc = endpoint_open(mailbox, &options, &ingest->endpoint, error);
     if (rc < 0)
         ingest_close(ingest);

@@ -5,12 +5,15 @@
 #include "base/array.h"
 #include "daemon/ingest/demangler.h"
 #include "daemon/log.h"
+#include "daemon/store/allowance.h"
 #include "proto/wire.h"
 
 enum {
-    /* What one batch may cost the others. Past either, the rest of its names stay raw. */
+    /* What one batch may cost the others. Past this, the rest of its names stay raw. */
     RUNAWAYS_MAX = 8,
-    DEMANGLED_BYTES_MAX = 8 * 1024 * 1024,
+
+    /* No batch is begun while the results that wait for the writer take more. */
+    WAITING_BYTES_MAX = 8 * 1024 * 1024,
 };
 
 struct naming {
@@ -18,16 +21,21 @@ struct naming {
     struct task_queue queue;
     pthread_t thread;
     bool failing;
+
+    pthread_mutex_t lock;
+    pthread_cond_t freed;
+    size_t waiting_bytes;
 };
 
 struct budget {
     int runaways;
     size_t bytes;
+    size_t bytes_max;
 };
 
 static char *demangle(struct naming *naming, const struct wire_text *name, struct budget *spent)
 {
-    if (spent->runaways >= RUNAWAYS_MAX || spent->bytes >= DEMANGLED_BYTES_MAX ||
+    if (spent->runaways >= RUNAWAYS_MAX || spent->bytes >= spent->bytes_max ||
         !demangler_wants(name->data, name->len))
         return NULL;
 
@@ -41,7 +49,8 @@ static char *demangle(struct naming *naming, const struct wire_text *name, struc
     spent->runaways += failing || rc == -E2BIG;
     spent->bytes += out.len;
 
-    char *demangled = rc == 0 && out.len ? strndup(out.data, out.len) : NULL;
+    bool fits = spent->bytes <= spent->bytes_max;
+    char *demangled = rc == 0 && out.len && fits ? strndup(out.data, out.len) : NULL;
     buf_free(&out);
     return demangled;
 }
@@ -51,7 +60,7 @@ static void name_batch(struct naming *naming, struct naming_job *job)
     struct bytes in = bytes_over(job->data, job->len);
     struct wire_header header;
     struct wire_record record;
-    struct budget spent = {0};
+    struct budget spent = {.bytes_max = allowance_demangled_bytes()};
     size_t capacity = 0;
 
     (void)wire_read_header(&in, &header);
@@ -64,6 +73,18 @@ static void name_batch(struct naming *naming, struct naming_job *job)
         }
         job->names[job->count++] = demangle(naming, &record.name.text, &spent);
     }
+    job->bytes = spent.bytes;
+    pthread_mutex_lock(&naming->lock);
+    naming->waiting_bytes += job->bytes;
+    pthread_mutex_unlock(&naming->lock);
+}
+
+static void wait_for_room(struct naming *naming)
+{
+    pthread_mutex_lock(&naming->lock);
+    while (naming->waiting_bytes > WAITING_BYTES_MAX)
+        pthread_cond_wait(&naming->freed, &naming->lock);
+    pthread_mutex_unlock(&naming->lock);
 }
 
 static void *name_until_stopped(void *argument)
@@ -75,6 +96,7 @@ static void *name_until_stopped(void *argument)
         while (tasks) {
             struct task *task = tasks;
             tasks = task->next;
+            wait_for_room(naming);
             name_batch(naming, CONTAINER_OF(task, struct naming_job, done));
             task->run(task);
         }
@@ -87,6 +109,8 @@ static void free_naming(struct naming *naming)
     if (naming->demangler)
         demangler_close(naming->demangler);
     task_queue_destroy(&naming->queue);
+    pthread_cond_destroy(&naming->freed);
+    pthread_mutex_destroy(&naming->lock);
     free(naming);
 }
 
@@ -96,6 +120,8 @@ int naming_start(struct naming **out)
     if (!naming)
         return -ENOMEM;
     task_queue_init(&naming->queue);
+    pthread_mutex_init(&naming->lock, NULL);
+    pthread_cond_init(&naming->freed, NULL);
 
     int rc = demangler_open(&naming->demangler);
     if (rc == 0)
@@ -118,6 +144,7 @@ void naming_stop(struct naming *naming)
 
 void naming_submit(struct naming *naming, struct naming_job *job)
 {
+    job->naming = naming;
     task_queue_push(&naming->queue, &job->done);
 }
 
@@ -128,4 +155,12 @@ void naming_job_free(struct naming_job *job)
     free(job->names);
     job->names = NULL;
     job->count = 0;
+    if (!job->bytes)
+        return;
+
+    pthread_mutex_lock(&job->naming->lock);
+    job->naming->waiting_bytes -= job->bytes;
+    pthread_cond_signal(&job->naming->freed);
+    pthread_mutex_unlock(&job->naming->lock);
+    job->bytes = 0;
 }

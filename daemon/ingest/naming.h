@@ -16,6 +16,9 @@ struct naming_job {
     /* The result, for each name record in turn; NULL where the raw name has to do. */
     char **names;
     size_t count;
+
+    struct naming *naming;
+    size_t bytes;
 };
 
 int naming_start(struct naming **out);
@@ -25,7 +28,7 @@ void naming_stop(struct naming *naming);
 
 void naming_submit(struct naming *naming, struct naming_job *job);
 
-/* Frees the result. */
+/* Frees the result, which later jobs may be waiting for. */
 void naming_job_free(struct naming_job *job);
 
 #endif

@@ -111,6 +111,16 @@ void answer_free(struct answer *answer)
     free(answer);
 }
 
+size_t answer_bytes(const struct answer *answer)
+{
+    const struct selection *selection = &answer->selection;
+    size_t (*weigh_state)(const void *) = answer->operation->weigh_state;
+    return answer->rows.len + answer->reader.catalog.bytes +
+           selection->process_count * sizeof(*selection->processes) +
+           selection->track_count * sizeof(*selection->tracks) +
+           (answer->state && weigh_state ? weigh_state(answer->state) : 0);
+}
+
 int answer_set(struct answer *answer, const char *key, json_t *value)
 {
     return json_object_set_new(answer->head, key, value) == 0 ? 0 : -ENOMEM;
@@ -150,7 +160,17 @@ static int begin(struct answer *answer)
 /* Appends the next rows with commas between them. Returns 1 if there are more. */
 static int take_rows(struct answer *answer, struct buf *list)
 {
-    const struct buf *rows = &answer->rows;
+    struct buf *rows = &answer->rows;
+    int more = answer->operation->add_row != NULL;
+    if (more) {
+        buf_clear(rows);
+        answer->rows_sent = 0;
+    }
+    while (more > 0 && rows->len < PAGE_BYTES)
+        more = answer->operation->add_row(answer);
+    if (more < 0)
+        return more;
+
     while (answer->rows_sent < rows->len && list->len < PAGE_BYTES && !list->failed) {
         const char *row = rows->data + answer->rows_sent;
         size_t len = (size_t)((const char *)memchr(row, '\n', rows->len - answer->rows_sent) - row);
@@ -159,7 +179,7 @@ static int take_rows(struct answer *answer, struct buf *list)
         buf_put(list, row, len);
         answer->rows_sent += len + 1;
     }
-    return answer->rows_sent < rows->len;
+    return more || answer->rows_sent < rows->len;
 }
 
 static int put_page(struct answer *answer, const struct buf *body, struct buf *page)

@@ -46,7 +46,7 @@ struct answer {
     struct error error;
 
     json_t *head;     /* the keys of the page being made */
-    struct buf rows;  /* those of all pages, a line each */
+    struct buf rows;  /* those that have been added, a line each */
     size_t rows_sent; /* in bytes */
     void *state;      /* the operation's own */
 };
@@ -60,10 +60,15 @@ struct operation {
     /* Sets the first page's keys, and adds the rows. */
     int (*begin)(struct answer *answer);
 
+    /* For rows that are too many to add at once: adds the next, if there is one. Returns 1 if there
+     * may be more. */
+    int (*add_row)(struct answer *answer);
+
     /* For an answer that is text and not rows: appends the next piece. Returns 1 if there is more.
      */
     int (*write)(struct answer *answer, struct buf *text);
     void (*free_state)(void *state);
+    size_t (*weigh_state)(const void *state); /* in bytes; NULL if it is small */
 
     bool about_launches; /* it takes a filter, has a selection, and its answer has coverage */
 };
@@ -89,6 +94,9 @@ void answer_free(struct answer *answer);
 /* Appends the next page. Returns 1 if the page names `cursor` as the way to more, 0 if it is the
  * last, or a failure with the answer's error set. */
 int answer_page(struct answer *answer, struct db *db, const char *cursor, struct buf *page);
+
+/* About how much memory it holds between pages. */
+size_t answer_bytes(const struct answer *answer);
 
 /* For operations. These take ownership of the value, and return -ENOMEM if it is NULL. */
 int answer_set(struct answer *answer, const char *key, json_t *value);

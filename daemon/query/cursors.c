@@ -30,6 +30,33 @@ static size_t count_of(struct cursors *cursors, int64_t uid, bool only_left, str
     return count;
 }
 
+/* Of one user, or of all for UNKNOWN. */
+static size_t bytes_of(const struct cursors *cursors, int64_t uid)
+{
+    size_t bytes = 0;
+    for (const struct cursor *at = cursors->slots; at < cursors->slots + CURSORS_MAX; at++)
+        if (at->answer && (uid == UNKNOWN || at->peer.uid == uid))
+            bytes += at->bytes;
+    return bytes;
+}
+
+/* Returns false if there is none. */
+static bool drop_from_heaviest(struct cursors *cursors)
+{
+    struct cursor *chosen = NULL;
+    size_t most = 0;
+    for (struct cursor *at = cursors->slots; at < cursors->slots + CURSORS_MAX; at++) {
+        size_t bytes = at->answer ? bytes_of(cursors, at->peer.uid) : 0;
+        if (bytes > most || (chosen && bytes == most && at->kept_ns < chosen->kept_ns)) {
+            chosen = at;
+            most = bytes;
+        }
+    }
+    if (chosen)
+        drop(chosen);
+    return chosen != NULL;
+}
+
 int cursors_keep(struct cursors *cursors, struct answer *answer, const char *name,
                  const struct peer *peer, int64_t now_ns)
 {
@@ -37,14 +64,17 @@ int cursors_keep(struct cursors *cursors, struct answer *answer, const char *nam
     if (count_of(cursors, peer->uid, false, &oldest) >= CURSORS_A_USER)
         return -EBUSY;
 
-    for (struct cursor *at = cursors->slots; at < cursors->slots + CURSORS_MAX; at++) {
-        if (!at->answer) {
-            *at = (struct cursor){.answer = answer, .peer = *peer, .kept_ns = now_ns};
-            memcpy(at->name, name, CURSOR_SIZE);
-            return 0;
-        }
-    }
-    return -EBUSY;
+    /* No answer counts for less than its share, so with room in bytes there is a free slot. */
+    size_t bytes = answer_bytes(answer) + CURSORS_BYTES_MAX / CURSORS_MAX;
+    while (bytes_of(cursors, UNKNOWN) + bytes > CURSORS_BYTES_MAX && drop_from_heaviest(cursors))
+        continue;
+
+    struct cursor *at = cursors->slots;
+    while (at->answer)
+        at++;
+    *at = (struct cursor){.answer = answer, .peer = *peer, .kept_ns = now_ns, .bytes = bytes};
+    memcpy(at->name, name, CURSOR_SIZE);
+    return 0;
 }
 
 struct answer *cursors_take(struct cursors *cursors, const char *name, int64_t uid)
@@ -71,9 +101,9 @@ void cursors_leave(struct cursors *cursors, uint32_t connection)
     }
 }
 
-void cursors_expire(struct cursors *cursors, int64_t now_ns)
+void cursors_expire(struct cursors *cursors, int64_t kept_ns)
 {
     for (struct cursor *at = cursors->slots; at < cursors->slots + CURSORS_MAX; at++)
-        if (at->answer && now_ns - at->kept_ns >= CURSOR_LIFE_NS)
+        if (at->answer && at->kept_ns <= kept_ns)
             drop(at);
 }

@@ -6,21 +6,23 @@
 
 enum {
     CURSOR_SIZE = 17,
-    CURSORS_MAX = 64,
     CURSORS_A_USER = 16,
+
+    /* Past either, the user who holds the most loses the answer that has waited longest. */
+    CURSORS_MAX = 256,
+    CURSORS_BYTES_MAX = 80 * 1024 * 1024,
 
     /* A tool such as nngcat connects anew for each page, so an answer outlives its connection. But
      * most that are left were cut short by `| head`, so few are kept. */
     LEFT_CURSORS_A_USER = 2,
 };
 
-#define CURSOR_LIFE_NS (10 * NS_PER_MINUTE)
-
 struct cursor {
     struct answer *answer; /* NULL: the slot is free */
     char name[CURSOR_SIZE];
     struct peer peer; /* its connection is 0 once that has ended */
     int64_t kept_ns;
+    size_t bytes;
 };
 
 /* A zeroed one is empty. */
@@ -31,7 +33,7 @@ struct cursors {
 /* A name that nobody can guess. */
 int cursor_make_name(char name[CURSOR_SIZE]);
 
-/* Takes ownership of the answer, or returns -EBUSY if there are too many. */
+/* Takes ownership of the answer, or returns -EBUSY if its user has too many. */
 int cursors_keep(struct cursors *cursors, struct answer *answer, const char *name,
                  const struct peer *peer, int64_t now_ns);
 
@@ -40,7 +42,7 @@ struct answer *cursors_take(struct cursors *cursors, const char *name, int64_t u
 
 void cursors_leave(struct cursors *cursors, uint32_t connection);
 
-/* Frees the answers whose life is over at `now_ns`. */
-void cursors_expire(struct cursors *cursors, int64_t now_ns);
+/* Frees the answers that have waited since `kept_ns` or longer. */
+void cursors_expire(struct cursors *cursors, int64_t kept_ns);
 
 #endif

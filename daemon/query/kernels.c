@@ -1,44 +1,143 @@
 /* The request "kernels": statistics by kernel or by shape, and the busy time that a summary needs.
+ *
+ * Groups are gathered until they fill their memory, sent, and gathered again from where that
+ * stopped. So a large answer can have several rows for one key. The launches of one shape on one
+ * track are read in one transaction, which keeps the totals exact whatever happens between pages.
  */
+#include <stdlib.h>
+
+#include "base/hash.h"
 #include "daemon/query/measure.h"
 #include "daemon/store/aggregate.h"
 #include "daemon/store/theoretical.h"
 
+enum {
+    GROUPS_BYTES_MAX = 16 * 1024 * 1024,
+    DICT_ENTRY_BYTES = 112, /* about what a dictionary spends on one */
+};
+
 /* Occupancy belongs to a shape on an architecture, so by shape that is part of the key. The
  * selection keeps each text once, which makes its address a key. */
 struct group_key {
-    int64_t id;
+    const char *names; /* the raw one, and after its NUL the demangled one */
     const char *arch;
+    struct shape shape;
 };
 
 struct group {
-    const struct kernel_shape *shape;
     const struct track *track;
     struct stats stats;
 };
 
+/* It keeps nothing of the database's by id, since rows may be deleted between pages. */
 struct grouping {
     bool by_shape;
+    size_t track; /* where gathering goes on */
+    uint32_t shape;
+
+    struct dict names; /* by a hash of the raw name: each user has an id of their own for it */
     struct dict groups;
+    size_t bytes;
+    size_t sent;
     struct stats counts; /* only `launches` and `timed` */
 };
+
+static void empty_groups(struct grouping *grouping)
+{
+    for (size_t i = 0; i < grouping->groups.count; i++)
+        stats_free(&((struct group *)dict_value(&grouping->groups, i))->stats);
+    for (size_t i = 0; i < grouping->names.count; i++)
+        free(*(char **)dict_value(&grouping->names, i));
+    dict_free(&grouping->groups);
+    dict_free(&grouping->names);
+    grouping->bytes = 0;
+    grouping->sent = 0;
+}
+
+static void free_grouping(void *state)
+{
+    empty_groups(state);
+    free(state);
+}
+
+static size_t weigh_grouping(const void *state)
+{
+    return ((const struct grouping *)state)->bytes;
+}
+
+static const char *keep_names(struct grouping *grouping, const struct kernel *kernel)
+{
+    size_t raw_len = strlen(kernel->raw_name);
+    XXH128_hash_t hash = XXH3_128bits(kernel->raw_name, raw_len);
+    char **kept = dict_add(&grouping->names, &hash, sizeof(hash), NULL);
+    if (!kept || *kept)
+        return kept ? *kept : NULL;
+
+    size_t size = raw_len + strlen(kernel->name) + 2;
+    grouping->bytes += DICT_ENTRY_BYTES + size;
+    *kept = malloc(size);
+    if (*kept)
+        stpcpy(stpcpy(*kept, kernel->raw_name) + 1, kernel->name);
+    return *kept;
+}
+
+static int add_to_counts(void *context, const struct track *track, const struct kernel_shape *shape,
+                         const struct stats *stats)
+{
+    struct grouping *grouping = context;
+    (void)track;
+    (void)shape;
+    grouping->counts.launches += stats->launches;
+    grouping->counts.timed += stats->timed;
+    return 0;
+}
 
 static int add_to_group(void *context, const struct track *track, const struct kernel_shape *shape,
                         const struct stats *stats)
 {
     struct grouping *grouping = context;
-    struct group_key key = {shape->kernel->id, NULL};
-    if (grouping->by_shape)
-        key = (struct group_key){shape->id, track->gpu_arch};
+    if (grouping->bytes >= GROUPS_BYTES_MAX)
+        return AGGREGATE_LATER;
 
-    struct group *group = dict_add(&grouping->groups, &key, sizeof(key), NULL);
+    struct group_key key = {keep_names(grouping, shape->kernel), track->gpu_arch, shape->shape};
+    size_t key_len = grouping->by_shape ? sizeof(key) : sizeof(key.names);
+    bool added;
+    struct group *group = key.names ? dict_add(&grouping->groups, &key, key_len, &added) : NULL;
     if (!group)
         return -ENOMEM;
-    group->shape = shape;
     group->track = track;
-    grouping->counts.launches += stats->launches;
-    grouping->counts.timed += stats->timed;
-    return stats_merge(&group->stats, stats);
+
+    size_t before = stats_heap_bytes(&group->stats);
+    int rc = stats_merge(&group->stats, stats);
+    grouping->bytes += stats_heap_bytes(&group->stats) - before;
+    grouping->bytes += added ? DICT_ENTRY_BYTES + key_len + sizeof(*group) : 0;
+    return rc < 0 ? rc : add_to_counts(grouping, track, shape, stats);
+}
+
+static int gather(struct answer *answer, struct grouping *grouping)
+{
+    const struct selection *selection = &answer->selection;
+    int rc = 0;
+    empty_groups(grouping);
+    while (rc == 0 && grouping->track < selection->track_count &&
+           grouping->bytes < GROUPS_BYTES_MAX) {
+        rc = aggregate_some(&answer->reader, &selection->tracks[grouping->track], selection->window,
+                            &grouping->shape, add_to_group, grouping);
+        grouping->track += grouping->shape == 0;
+    }
+    return rc;
+}
+
+/* The first page's coverage and busy time speak for all that the later ones will hold. */
+static int count_the_rest(struct answer *answer, struct grouping *grouping)
+{
+    const struct selection *selection = &answer->selection;
+    uint32_t shape = grouping->shape;
+    int rc = 0;
+    for (size_t i = grouping->track; rc == 0 && i < selection->track_count; i += shape == 0)
+        rc = aggregate_some(&answer->reader, &selection->tracks[i], selection->window, &shape,
+                            add_to_counts, grouping);
+    return rc;
 }
 
 static json_t *dimensions_to_json(const uint32_t size[3])
@@ -68,17 +167,35 @@ static json_t *shape_to_json(const struct shape *shape, const struct track *trac
     /* clang-format on */
 }
 
-static json_t *group_to_json(const struct group *group, bool by_shape)
+static json_t *group_to_json(const struct grouping *grouping, size_t index)
 {
-    const struct kernel *kernel = group->shape->kernel;
-    json_t *row = json_pack("{s:s, s:s, s:o}", "raw_name", kernel->raw_name, "name", kernel->name,
-                            "stats", stats_to_json(&group->stats));
-    if (by_shape &&
-        json_object_set_new(row, "shape", shape_to_json(&group->shape->shape, group->track)) < 0) {
+    const struct group *group = dict_value(&grouping->groups, index);
+    struct group_key key = {0};
+    size_t key_len;
+    const char *key_bytes = dict_key(&grouping->groups, index, &key_len);
+    memcpy(&key, key_bytes, key_len);
+
+    json_t *row =
+        json_pack("{s:s, s:s, s:o}", "raw_name", key.names, "name",
+                  key.names + strlen(key.names) + 1, "stats", stats_to_json(&group->stats));
+    if (grouping->by_shape &&
+        json_object_set_new(row, "shape", shape_to_json(&key.shape, group->track)) < 0) {
         json_decref(row);
         return NULL;
     }
     return row;
+}
+
+static int add_row(struct answer *answer)
+{
+    struct grouping *grouping = answer->state;
+    int rc = grouping->sent == grouping->groups.count ? gather(answer, grouping) : 0;
+    if (rc == 0 && grouping->sent < grouping->groups.count)
+        rc = answer_add_row(answer, group_to_json(grouping, grouping->sent++));
+    if (rc < 0)
+        return rc;
+    return grouping->sent < grouping->groups.count ||
+           grouping->track < answer->selection.track_count;
 }
 
 static int read_options(struct answer *answer, bool *by_shape, bool *with_busy)
@@ -103,27 +220,27 @@ static int add_busy(struct answer *answer, const struct stats *counts)
 
 static int begin(struct answer *answer)
 {
-    const struct selection *selection = &answer->selection;
-    struct grouping grouping = {.groups = DICT_OF(struct group)};
-    bool with_busy = false;
+    struct grouping *grouping = answer->state = calloc(1, sizeof(*grouping));
+    if (!grouping)
+        return -ENOMEM;
+    grouping->names = DICT_OF(char *);
+    grouping->groups = DICT_OF(struct group);
 
-    int rc = read_options(answer, &grouping.by_shape, &with_busy);
-    for (size_t i = 0; rc == 0 && i < selection->track_count; i++)
-        rc = aggregate_by_shape(&answer->reader, &selection->tracks[i], selection->window,
-                                add_to_group, &grouping);
-    for (size_t i = 0; i < grouping.groups.count; i++) {
-        struct group *group = dict_value(&grouping.groups, i);
-        if (rc == 0)
-            rc = answer_add_row(answer, group_to_json(group, grouping.by_shape));
-        stats_free(&group->stats);
-    }
-    dict_free(&grouping.groups);
-    return rc == 0 && with_busy ? add_busy(answer, &grouping.counts) : rc;
+    bool with_busy = false;
+    int rc = read_options(answer, &grouping->by_shape, &with_busy);
+    if (rc == 0)
+        rc = gather(answer, grouping);
+    if (rc == 0)
+        rc = count_the_rest(answer, grouping);
+    return rc == 0 && with_busy ? add_busy(answer, &grouping->counts) : rc;
 }
 
 const struct operation kernels_operation = {
     .name = "kernels",
     .keys = (const char *const[]){"by", "busy", NULL},
     .begin = begin,
+    .add_row = add_row,
+    .free_state = free_grouping,
+    .weigh_state = weigh_grouping,
     .about_launches = true,
 };

@@ -22,6 +22,13 @@ static void free_listing(void *state)
     free(listing);
 }
 
+static size_t weigh_listing(const void *state)
+{
+    const struct listing *listing = state;
+    return listing->playback.scan.slice.count * sizeof(struct entry) +
+           export_bytes(listing->export);
+}
+
 /* Also finds the one rank of all those launches, or UNKNOWN. */
 static int count_launches(struct answer *answer, struct stats *all, int64_t *rank)
 {
@@ -137,6 +144,7 @@ const struct operation launches_operation = {
     .begin = begin_launches,
     .write = write_page,
     .free_state = free_listing,
+    .weigh_state = weigh_listing,
     .about_launches = true,
 };
 
@@ -146,5 +154,6 @@ const struct operation export_operation = {
     .begin = begin_export,
     .write = write_page,
     .free_state = free_listing,
+    .weigh_state = weigh_listing,
     .about_launches = true,
 };

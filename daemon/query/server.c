@@ -1,21 +1,27 @@
 #include "daemon/query/server.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/text.h"
 #include "daemon/query/cursors.h"
+#include "daemon/query/turns.h"
+#include "daemon/refusals.h"
 
 enum {
     REQUESTS_MAX = 4, /* of one connection: a ping must get past a long query */
-    IDLE_CONNECTIONS_MAX = 4,
-    EXPIRY_PERIOD_MS = 60 * 1000,
+    REFUSED_CONNECTIONS_MAX = 16,
+    IDLE_CONNECTIONS_MAX = BRIEF_WORKERS + LONG_WORKERS,
+    EXPIRY_PERIOD_MS = 1000,
 };
 
 struct server {
     struct node node;
     struct cursors cursors;
     uv_timer_t expiry;
-    atomic_bool stopping;
+    struct turns turns;
+    struct peer_limits limits;
+    int64_t user_queries;
 
     pthread_mutex_t lock; /* for the connections that no worker is using */
     struct db *idle[IDLE_CONNECTIONS_MAX];
@@ -23,7 +29,8 @@ struct server {
 };
 
 /* One page being made. */
-struct turn {
+struct paging {
+    struct turn turn;
     uv_work_t work;
     struct server *server;
     struct request *request;
@@ -70,13 +77,7 @@ static int borrow_connection(struct server *server, struct db **db, struct error
     pthread_mutex_lock(&server->lock);
     *db = server->idle_count ? server->idle[--server->idle_count] : NULL;
     pthread_mutex_unlock(&server->lock);
-    if (*db)
-        return 0;
-
-    int rc = store_connect(server->node.store, db, error);
-    if (rc == 0)
-        db_watch(*db, &server->stopping);
-    return rc;
+    return *db ? 0 : store_connect(server->node.store, db, error);
 }
 
 static void return_connection(struct server *server, struct db *db)
@@ -93,36 +94,54 @@ static void return_connection(struct server *server, struct db *db)
 /* On a worker. */
 static void make_page(uv_work_t *work)
 {
-    struct turn *turn = CONTAINER_OF(work, struct turn, work);
+    struct paging *paging = CONTAINER_OF(work, struct paging, work);
     struct db *db;
 
-    turn->result = borrow_connection(turn->server, &db, &turn->answer->error);
-    if (turn->result < 0)
+    if (*paging->request->abandoned) {
+        paging->result = error_set(&paging->answer->error, -EINTR, "kstatd is stopping");
         return;
-    turn->result = answer_page(turn->answer, db, turn->cursor, &turn->page);
-    return_connection(turn->server, db);
+    }
+    paging->result = borrow_connection(paging->server, &db, &paging->answer->error);
+    if (paging->result < 0)
+        return;
+    db_watch(db, paging->request->abandoned);
+    paging->result = answer_page(paging->answer, db, paging->cursor, &paging->page);
+    db_watch(db, NULL);
+    return_connection(paging->server, db);
 }
+
+static void start_pages(struct server *server);
 
 static void send_page(uv_work_t *work, int status)
 {
-    struct turn *turn = CONTAINER_OF(work, struct turn, work);
-    struct answer *answer = turn->answer;
-    int rc = turn->result;
+    struct paging *paging = CONTAINER_OF(work, struct paging, work);
+    struct answer *answer = paging->answer;
+    int rc = paging->result;
     (void)status;
 
-    if (rc > 0 && cursors_keep(&turn->server->cursors, answer, turn->cursor, &turn->request->peer,
-                               clock_steady_ns()) < 0)
+    if (rc > 0 && cursors_keep(&paging->server->cursors, answer, paging->cursor,
+                               &paging->request->peer, clock_steady_ns()) < 0)
         rc = error_set(&answer->error, -EBUSY,
                        "too many long answers are being read at once: try again when one is done");
     if (rc < 0)
-        reply_error(turn->request, rc, answer->error.text);
+        reply_error(paging->request, rc, answer->error.text);
     else
-        request_reply(turn->request, turn->page.data, turn->page.len);
+        request_reply(paging->request, paging->page.data, paging->page.len);
 
     if (rc <= 0)
         answer_free(answer);
-    buf_free(&turn->page);
-    free(turn);
+    buf_free(&paging->page);
+    turns_remove(&paging->server->turns, &paging->turn);
+    start_pages(paging->server);
+    free(paging);
+}
+
+/* Queueing work fails only for want of a function to run. */
+static void start_pages(struct server *server)
+{
+    for (struct turn *turn; (turn = turns_start(&server->turns));)
+        (void)uv_queue_work(server->expiry.loop, &CONTAINER_OF(turn, struct paging, turn)->work,
+                            make_page, send_page);
 }
 
 static int resume(struct server *server, const struct request *request, const json_t *message,
@@ -134,8 +153,8 @@ static int resume(struct server *server, const struct request *request, const js
     *answer = cursors_take(&server->cursors, cursor, request->peer.uid);
     if (!*answer)
         return error_set(error, -ESTALE,
-                         "the rest of that answer is gone, since kstatd was restarted or it was "
-                         "not read for ten minutes: ask again");
+                         "the rest of that answer is gone, since it was not read in time or kstatd "
+                         "was restarted or short of memory: ask again");
     return 0;
 }
 
@@ -158,19 +177,43 @@ static int find_answer(struct server *server, const struct request *request, jso
     return rc;
 }
 
-/* Takes ownership of the answer if it succeeds. */
-static int start_turn(struct server *server, struct request *request, struct answer *answer)
+static enum lane lane_of(const struct operation *operation)
 {
-    struct turn *turn = malloc(sizeof(*turn));
-    if (!turn)
-        return -ENOMEM;
-    *turn = (struct turn){.server = server, .request = request, .answer = answer};
+    bool brief = operation == &status_operation || operation == &pause_operation ||
+                 operation == &resume_operation;
+    return brief ? LANE_BRIEF : LANE_LONG;
+}
 
-    int rc = cursor_make_name(turn->cursor);
-    if (rc == 0)
-        rc = uv_queue_work(server->expiry.loop, &turn->work, make_page, send_page);
+/* Takes ownership of the answer if it succeeds. An answer that has begun is never refused: cursors
+ * are few. */
+static int queue_page(struct server *server, struct request *request, struct answer *answer,
+                      struct error *error)
+{
+    struct paging *paging = malloc(sizeof(*paging));
+    if (!paging)
+        return error_set(error, -ENOMEM, "out of memory");
+    *paging = (struct paging){
+        .turn = {request->peer.uid, lane_of(answer->operation)},
+        .server = server,
+        .request = request,
+        .answer = answer,
+    };
+
+    int64_t user_max = answer->head ? INT64_MAX : server->user_queries;
+    int rc = cursor_make_name(paging->cursor);
+    if (rc < 0) {
+        error_format(error, "cannot answer: %s", strerror(-rc));
+    } else if (!turns_add(&server->turns, &paging->turn, user_max)) {
+        refusal_note(REFUSAL_QUERY, request->peer.uid);
+        rc = error_set(error, -EBUSY,
+                       "you have as many queries under way as one user may (%" PRId64
+                       "): ask again when one is done, or have user-queries raised",
+                       user_max);
+    }
     if (rc < 0)
-        free(turn);
+        free(paging);
+    else
+        start_pages(server);
     return rc;
 }
 
@@ -182,6 +225,15 @@ static void on_request(void *context, struct request *request)
     json_error_t flaw;
     int rc;
 
+    if (request->peer.refused) {
+        error_format(&error,
+                     "you have as many connections to kstatd as one user may (%" PRId64
+                     "): close some, or have user-connections raised",
+                     server->limits.user_connections);
+        reply_error(request, -EBUSY, error.text);
+        return;
+    }
+
     json_t *message = json_loadb(request->data, request->len, JSON_REJECT_DUPLICATES, &flaw);
     if (!message) {
         endpoint_count_bad_message(server->node.query);
@@ -190,10 +242,8 @@ static void on_request(void *context, struct request *request)
     } else {
         rc = find_answer(server, request, message, &answer, &error);
     }
-    if (rc == 0 && (rc = start_turn(server, request, answer)) < 0) {
-        error_format(&error, "cannot answer: %s", strerror(-rc));
+    if (rc == 0 && (rc = queue_page(server, request, answer, &error)) < 0)
         answer_free(answer);
-    }
     if (rc < 0)
         reply_error(request, rc, error.text);
 }
@@ -205,7 +255,15 @@ static void on_gone(void *context, uint32_t connection)
 
 static void on_expiry(uv_timer_t *expiry)
 {
-    cursors_expire(&CONTAINER_OF(expiry, struct server, expiry)->cursors, clock_steady_ns());
+    struct server *server = CONTAINER_OF(expiry, struct server, expiry);
+    cursors_expire(&server->cursors, clock_steady_ns() - server->limits.stall_timeout_ns);
+}
+
+void server_set_limits(struct server *server, struct peer_limits limits, int64_t user_queries)
+{
+    server->limits = limits;
+    server->user_queries = user_queries;
+    endpoint_set_limits(server->node.query, limits);
 }
 
 int server_open(struct mailbox *mailbox, const struct node *node, const char *path,
@@ -215,9 +273,12 @@ int server_open(struct mailbox *mailbox, const struct node *node, const char *pa
     if (!server)
         return error_set(error, -ENOMEM, "out of memory");
     server->node = *node;
+    server->limits = (struct peer_limits){INT64_MAX, INT64_MAX};
+    server->user_queries = INT64_MAX;
 
-    struct endpoint_options options = {path,   QUERY_REQUEST_MAX, REQUESTS_MAX,
-                                       server, on_request,        on_gone};
+    struct endpoint_options options = {
+        path,       QUERY_REQUEST_MAX, REQUESTS_MAX,           server,
+        on_request, on_gone,           REFUSED_CONNECTIONS_MAX};
     int rc = endpoint_open(mailbox, &options, &server->node.query, error);
     if (rc < 0) {
         free(server);
@@ -237,7 +298,6 @@ static void free_server(uv_handle_t *expiry)
 
 void server_close(struct server *server)
 {
-    server->stopping = true;
     endpoint_close(server->node.query);
     cursors_expire(&server->cursors, INT64_MAX);
     while (server->idle_count)

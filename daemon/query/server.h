@@ -10,6 +10,9 @@ struct server;
 int server_open(struct mailbox *mailbox, const struct node *node, const char *path,
                 struct server **out, struct error *error);
 
+/* There are none until this is called. The stall timeout is also the life of a cursor. */
+void server_set_limits(struct server *server, struct peer_limits limits, int64_t user_queries);
+
 /* Interrupts the running queries and waits for them. Not from inside the loop. */
 void server_close(struct server *server);
 

@@ -5,6 +5,10 @@
 #include "daemon/store/cells.h"
 #include "daemon/store/theoretical.h"
 
+enum {
+    TALLY_BYTES_MAX = 12 * 1024 * 1024,
+};
+
 static int tally_cell(struct reader *reader, const struct cell *cell, struct window window,
                       struct tally *tally)
 {
@@ -48,11 +52,13 @@ static void add_theoretical(struct stats *stats, const struct shape *shape,
     }
 }
 
-int aggregate_by_shape(struct reader *reader, const struct track *track, struct window window,
-                       aggregate_fn *each, void *context)
+int aggregate_some(struct reader *reader, const struct track *track, struct window window,
+                   uint32_t *from, aggregate_fn *each, void *context)
 {
-    struct tally tally = {0};
+    struct tally tally = {.bytes_max = TALLY_BYTES_MAX, .from = *from};
     int rc = tally_track(reader, track, window, &tally);
+    tally_sort(&tally);
+    *from = tally.until;
 
     for (size_t i = 0; rc == 0 && i < tally.count; i++) {
         const struct kernel_shape *shape;
@@ -61,8 +67,21 @@ int aggregate_by_shape(struct reader *reader, const struct track *track, struct 
             continue;
         add_theoretical(&tally.shapes[i].stats, &shape->shape, track);
         rc = each(context, track, shape, &tally.shapes[i].stats);
+        if (rc == AGGREGATE_LATER)
+            *from = tally.shapes[i].shape;
     }
     tally_free(&tally);
+    return rc < 0 ? rc : 0;
+}
+
+int aggregate_by_shape(struct reader *reader, const struct track *track, struct window window,
+                       aggregate_fn *each, void *context)
+{
+    uint32_t from = 0;
+    int rc;
+    do {
+        rc = aggregate_some(reader, track, window, &from, each, context);
+    } while (rc == 0 && from);
     return rc;
 }
 

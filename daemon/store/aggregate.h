@@ -13,6 +13,13 @@ typedef int aggregate_fn(void *context, const struct track *track, const struct 
 int aggregate_by_shape(struct reader *reader, const struct track *track, struct window window,
                        aggregate_fn *each, void *context);
 
+/* The same for as many shapes as bounded memory holds, by rising id from `*from`, which starts at
+ * 0. Sets that to where to go on, in this transaction or a later one, or to 0 at the end. Here
+ * `each` may return AGGREGATE_LATER to be given that shape and the rest next time. */
+#define AGGREGATE_LATER 1
+int aggregate_some(struct reader *reader, const struct track *track, struct window window,
+                   uint32_t *from, aggregate_fn *each, void *context);
+
 /* Merges all those into `sum`. */
 int aggregate_into(struct reader *reader, const struct track *track, struct window window,
                    struct stats *sum);

@@ -5,6 +5,11 @@
 
 #include "base/arith.h"
 
+enum {
+    DEMANGLED_BYTES_LEAST = 64 * 1024,
+    DEMANGLED_BYTES_MOST = 8 * 1024 * 1024,
+};
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
     bool set;
@@ -26,6 +31,14 @@ void allowance_fit_cap(int64_t max_size)
     struct usage user_max = USER_USAGE_MAX;
     user_max.bytes = min_i64(user_max.bytes, max_size / 4);
     allowance_set_limits(PROCESS_USAGE_MAX, user_max);
+}
+
+size_t allowance_demangled_bytes(void)
+{
+    pthread_mutex_lock(&lock);
+    int64_t user_bytes = (limits.set ? limits.user : USER_USAGE_MAX).bytes;
+    pthread_mutex_unlock(&lock);
+    return (size_t)min_i64(max_i64(user_bytes / 8, DEMANGLED_BYTES_LEAST), DEMANGLED_BYTES_MOST);
 }
 
 static struct usage read_usage(struct db_rows *rows, int column)

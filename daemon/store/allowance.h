@@ -38,6 +38,9 @@ void allowance_set_limits(struct usage process_max, struct usage user_max);
 /* The same with the usual limits, of which a user's bytes are at most a quarter of the cap. */
 void allowance_fit_cap(int64_t max_size);
 
+/* How many bytes of demangled names one batch may bring, and still fit the WAL. Any thread. */
+size_t allowance_demangled_bytes(void);
+
 /* Does nothing if it is loaded. */
 int allowance_load(struct allowance *allowance, struct db *db, int64_t process_id);
 

@@ -1,10 +1,16 @@
 #include "daemon/store/catalog.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/arith.h"
+
+enum {
+    CATALOG_BYTES_MAX = 8 * 1024 * 1024,
+    ENTRY_BYTES = 4 * sizeof(struct idmap_slot), /* in a map that has just grown */
+};
 
 struct known_kernel {
     struct kernel kernel;
@@ -23,11 +29,13 @@ void catalog_clear(struct catalog *catalog)
 {
     free_values(&catalog->kernels);
     free_values(&catalog->shapes);
+    catalog->bytes = 0;
 }
 
 /* Takes ownership of `value`, which may be NULL. */
-static int remember(struct idmap *map, int64_t id, void *value)
+static int remember(struct catalog *catalog, struct idmap *map, int64_t id, void *value)
 {
+    catalog->bytes += ENTRY_BYTES + malloc_usable_size(value);
     if (value && idmap_put_pointer(map, (uint64_t)id, value) == 0)
         return 0;
     free(value);
@@ -61,7 +69,7 @@ static int find_kernel(struct catalog *catalog, struct db *db, int64_t id,
         int rc = 0;
         if (db_next(&rows))
             rc = remember(
-                &catalog->kernels, id,
+                catalog, &catalog->kernels, id,
                 make_kernel(id, db_text_at(&rows, 0), db_text_at(&rows, 1), catalog->wanted));
         rc = db_done(&rows, rc);
         if (rc < 0)
@@ -103,6 +111,8 @@ static struct kernel_shape *make_shape(struct db_rows *rows, uint32_t id,
 
 static int load_shape(struct catalog *catalog, struct db *db, uint32_t id)
 {
+    if (catalog->bytes > CATALOG_BYTES_MAX)
+        catalog_clear(catalog);
     struct db_rows rows =
         db_query(db,
                  "SELECT kernel_id, grid_x, grid_y, grid_z, block_x, block_y, block_z, cluster_x,"
@@ -115,7 +125,7 @@ static int load_shape(struct catalog *catalog, struct db *db, uint32_t id)
     const struct kernel *kernel;
     int rc = find_kernel(catalog, db, db_integer_at(&rows, 0), &kernel);
     if (rc == 0)
-        rc = remember(&catalog->shapes, id, make_shape(&rows, id, kernel));
+        rc = remember(catalog, &catalog->shapes, id, make_shape(&rows, id, kernel));
     return db_done(&rows, rc);
 }
 

@@ -120,7 +120,8 @@ static int is_set(void *flag)
 
 void db_watch(struct db *db, atomic_bool *interrupted)
 {
-    sqlite3_progress_handler(db->sqlite, STEPS_BETWEEN_CHECKS, is_set, interrupted);
+    sqlite3_progress_handler(db->sqlite, STEPS_BETWEEN_CHECKS, interrupted ? is_set : NULL,
+                             interrupted);
 }
 
 void db_set_alarms(struct db *db, struct db_alarms *alarms)

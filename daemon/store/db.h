@@ -84,7 +84,7 @@ void db_close(struct db *db);
 /* Whether closing moves the WAL into the file. It does not, until this is called. */
 void db_checkpoint_on_close(struct db *db);
 
-/* Makes statements fail with -EINTR while the flag is set. */
+/* Makes statements fail with -EINTR while the flag is set. NULL: no longer. */
 void db_watch(struct db *db, atomic_bool *interrupted);
 
 void db_set_alarms(struct db *db, struct db_alarms *alarms);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "daemon/refusals.h"
 
 enum {
     /* About what a row takes with its index, beside any text. */
@@ -105,9 +106,10 @@ int names_hold_kernel(const struct holder *holder, struct db_value raw_name, str
                       int64_t *id)
 {
     int rc = hold_kernel(holder, raw_name, name, true, id);
-    if (rc == NO_ROOM)
-        rc = hold_kernel(holder, folded_name(), db_optional_text(NULL, 0), false, id);
-    return rc;
+    if (rc != NO_ROOM)
+        return rc;
+    refusal_note(REFUSAL_DEFINITION, holder->allowance->uid);
+    return hold_kernel(holder, folded_name(), db_optional_text(NULL, 0), false, id);
 }
 
 int names_check_kernel(const struct holder *holder, int64_t id, struct db_value raw_name)
@@ -252,8 +254,10 @@ int names_hold_shape(const struct holder *holder, int64_t kernel_id, const struc
     if (rc < 0)
         return rc;
     enum fold fold = kernel_id == nameless ? FOLD_ALL : FOLD_NOTHING;
-    while ((rc = hold_shape(holder, kernel_id, fold_shape(*shape, fold), fold, id)) == NO_ROOM)
+    while ((rc = hold_shape(holder, kernel_id, fold_shape(*shape, fold), fold, id)) == NO_ROOM) {
+        refusal_note(REFUSAL_DEFINITION, holder->allowance->uid);
         fold++;
+    }
     return rc;
 }
 

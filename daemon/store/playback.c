@@ -2,12 +2,6 @@
 
 #include <stdlib.h>
 
-enum {
-    /* A long export passes any number of shapes, so the catalog is emptied when it has this many.
-     */
-    SHAPES_KEPT = 65536,
-};
-
 int playback_open(struct playback *playback, const struct selection *selection,
                   struct window window)
 {
@@ -53,8 +47,6 @@ int playback_next(struct playback *playback, struct reader *reader, struct launc
         int64_t last_minute = minute_of(playback->scan.window.until_ns - 1);
         if (playback->minute > last_minute)
             return 0;
-        if (reader->catalog.shapes.count > SHAPES_KEPT)
-            catalog_clear(&reader->catalog);
         int rc = read_slice(playback, reader, last_minute);
         if (rc < 0)
             return rc;

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "daemon/store/append.h"
+#include "daemon/store/bounds.h"
 #include "daemon/store/definitions.h"
 #include "daemon/store/orders.h"
 #include "daemon/store/process_row.h"
@@ -46,6 +47,7 @@ struct applying {
     int64_t first_ns; /* of the new launches; INT64_MAX if there are none */
     int64_t end_ns;
     int64_t longest_ns;
+    bool has_holes;
 };
 
 int producers_open(const char *node, struct producers **out)
@@ -161,6 +163,7 @@ static int take_record(struct applying *applying, const struct wire_record *reco
     case WIRE_LAUNCHES:
         return take_launches(applying, record);
     case WIRE_HOLE:
+        applying->has_holes = true;
         return process_row_save_hole(applying->db, applying->process.id, record->hole.number,
                                      &record->hole.hole);
     case WIRE_GOODBYE:
@@ -205,7 +208,10 @@ static int save_process(struct applying *applying)
         .longest_ns = applying->longest_ns,
     };
     applying->process.position = max_i64(applying->process.position, applying->position);
-    return process_row_save(applying->db, &applying->process, &news);
+    int rc = process_row_save(applying->db, &applying->process, &news);
+    if (rc == 0 && applying->has_holes)
+        rc = bounds_merge_holes(applying->db, applying->process.id);
+    return rc < 0 ? rc : bounds_thin_connection(applying->db, news.connection, news.now_ns);
 }
 
 static int store_batch(struct applying *applying, struct bytes records)

@@ -3,7 +3,13 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/arith.h"
 #include "base/array.h"
+
+enum {
+    SHAPE_BYTES = sizeof(struct shape_stats) + 4 * sizeof(struct idmap_slot),
+    CALLS_BETWEEN_WEIGHINGS = 256,
+};
 
 void tally_free(struct tally *tally)
 {
@@ -11,11 +17,57 @@ void tally_free(struct tally *tally)
         stats_free(&tally->shapes[i].stats);
     free(tally->shapes);
     idmap_free(&tally->numbers);
+    stats_free(&tally->ignored);
     *tally = (struct tally){0};
+}
+
+static int by_shape(const void *a, const void *b)
+{
+    return COMPARE(((const struct shape_stats *)a)->shape, ((const struct shape_stats *)b)->shape);
+}
+
+void tally_sort(struct tally *tally)
+{
+    if (tally->count > 1)
+        qsort(tally->shapes, tally->count, sizeof(*tally->shapes), by_shape);
+    for (size_t i = 0; i < tally->count; i++)
+        idmap_slot(&tally->numbers, tally->shapes[i].shape)->value = i + 1;
+}
+
+/* How many of the first shapes it takes to pass so many bytes; all of them at most. */
+static size_t count_filling(const struct tally *tally, size_t bytes_max)
+{
+    size_t count = 0;
+    for (size_t bytes = 0; count < tally->count && bytes <= bytes_max; count++)
+        bytes += SHAPE_BYTES + stats_heap_bytes(&tally->shapes[count].stats);
+    return count;
+}
+
+static void shed(struct tally *tally)
+{
+    tally->calls = 0;
+    if (count_filling(tally, tally->bytes_max) == tally->count)
+        return;
+
+    tally_sort(tally);
+    for (size_t kept = count_filling(tally, tally->bytes_max / 4 * 3); tally->count > kept;) {
+        struct shape_stats *last = &tally->shapes[--tally->count];
+        tally->until = last->shape;
+        idmap_remove(&tally->numbers, last->shape);
+        stats_free(&last->stats);
+    }
 }
 
 struct stats *tally_of(struct tally *tally, uint32_t shape)
 {
+    if (shape < tally->from || (tally->until && shape >= tally->until))
+        return &tally->ignored;
+    if (tally->bytes_max && ++tally->calls > CALLS_BETWEEN_WEIGHINGS + tally->count / 4) {
+        shed(tally);
+        if (tally->until && shape >= tally->until)
+            return &tally->ignored;
+    }
+
     uint64_t number = idmap_get(&tally->numbers, shape);
     if (number)
         return &tally->shapes[number - 1].stats;

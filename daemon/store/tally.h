@@ -11,12 +11,20 @@ struct shape_stats {
     struct stats stats;
 };
 
-/* A zeroed one is empty. */
+/* A zeroed one is empty, and takes every shape. */
 struct tally {
     struct shape_stats *shapes;
     size_t count;
     size_t capacity;
     struct idmap numbers;
+
+    /* With `bytes_max` it holds only the shapes from `from` that fit in about so much. Those from
+     * `until` on are left for another pass over the same launches; 0 means that none is. */
+    size_t bytes_max;
+    uint32_t from;
+    uint32_t until;
+    size_t calls;
+    struct stats ignored;
 };
 
 void tally_free(struct tally *tally);
@@ -27,5 +35,13 @@ struct stats *tally_of(struct tally *tally, uint32_t shape);
 /* Adds the launches that start in [since_ns, until_ns). Returns 0 or -ENOMEM. */
 int tally_add(struct tally *tally, const struct entries *entries, int64_t since_ns,
               int64_t until_ns);
+
+/* By rising shape. */
+void tally_sort(struct tally *tally);
+
+static inline size_t stats_heap_bytes(const struct stats *stats)
+{
+    return stats->durations.capacity * sizeof(*stats->durations.entries);
+}
 
 #endif

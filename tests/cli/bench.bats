@@ -18,3 +18,10 @@ load common
     contains "$output" "no room"
     same "$(ls -A)" bin
 }
+
+@test "a small memory benchmark keeps its totals and its targets" {
+    TMPDIR=$WORK run -0 "$KSTAT_BUILD/bench/kstat-bench" --launches 80000 --distinct 3000 memory
+    same "$(grep -cE 'holds|MISSED' <<<"$output")" 6
+    skip_if_sanitized "a sanitizer's own memory would be counted" 'a|t'
+    same "$(grep -c holds <<<"$output")" 6
+}

@@ -87,10 +87,3 @@ takes_under() {
     echo "took $took ms: ${*:2}"
     ((took < $1))
 }
-
-# skip_if_sanitized REASON [KINDS]: KINDS is a pattern such as 'a|t'.
-skip_if_sanitized() {
-    if nm "$PUPPET" | grep -qE "__(${2:-a|t|ub})san_"; then
-        skip "$1"
-    fi
-}

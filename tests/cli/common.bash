@@ -107,6 +107,13 @@ field() {
     grep -oE "\"$1\": ?(\"([^\"\\\\]|\\\\.)*\"|[^],} ]+)" | sed -nE "1s/^\"$1\": ?//p"
 }
 
+# skip_if_sanitized REASON [KINDS]: KINDS is a pattern such as 'a|t'.
+skip_if_sanitized() {
+    if nm "$KSTAT_BUILD/kstatd" | grep -qE "__(${2:-a|t|ub})san_"; then
+        skip "$1"
+    fi
+}
+
 need_corpus() {
     [[ -d ${KSTAT_CORPUS:-} ]] || skip "KSTAT_CORPUS does not name a folder of real recordings"
 }

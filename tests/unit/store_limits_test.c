@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "daemon/store/aggregate.h"
+#include "daemon/store/bounds.h"
 #include "daemon/store/definitions.h"
 #include "tests/unit/store_fixture.h"
 #include "tests/unit/unit.h"
@@ -227,6 +228,72 @@ static void gpus_past_the_limit_are_kept_as_no_gpu(void **state)
     assert_kept(rig, 0, (struct kept){.whole = 1 + GPU_HANDLE_MAX / 16});
 }
 
+static void old_holes_merge_and_keep_their_drops(void **state)
+{
+    struct rig *rig = *state;
+    struct hole pause = {BASE_NS, HOLE_OPEN, 0, HOLE_PAUSE};
+    uint32_t number = 0;
+
+    for (int batch = 0; batch < 7; batch++) {
+        begin(rig, 0);
+        put(rig, (struct wire_record){WIRE_HOLE, .hole = {0, pause}});
+        for (int i = 0; i < 3000; i++) {
+            struct hole drops = {BASE_NS + number, BASE_NS + number, 2, HOLE_BUFFER_FULL};
+            put(rig, (struct wire_record){WIRE_HOLE, .hole = {++number, drops}});
+        }
+        assert_int_equal(rig_apply(rig, 0, 0), 0);
+        assert_int_equal(rig_apply(rig, 0, 0), 0);
+        assert_true(rig_value(rig, "SELECT count(*) FROM holes") <= PROCESS_HOLES_MAX + 1);
+    }
+    assert_int_equal(rig_value(rig, "SELECT sum(dropped) FROM holes"), 2 * number);
+    assert_int_equal(
+        rig_value(rig, "SELECT sum(last_ns - first_ns + 1) FROM holes WHERE cause = 1"), number);
+    assert_int_equal(rig_value(rig, "SELECT count(*) FROM holes WHERE cause = 3"), 1);
+}
+
+static void a_connection_keeps_only_so_many_processes_running(void **state)
+{
+    struct rig *rig = *state;
+    for (int64_t uid = 0; uid < CONNECTION_PROCESSES_MAX + 10; uid++) {
+        begin(rig, 0);
+        assert_int_equal(rig_apply(rig, 0, uid), 0);
+    }
+    assert_int_equal(rig_value(rig, "SELECT count(*) FROM processes WHERE state = 0"),
+                     CONNECTION_PROCESSES_MAX);
+    assert_int_equal(rig_value(rig, "SELECT max(uid) FROM processes WHERE state = 3"), 9);
+}
+
+static void a_bounded_tally_counts_every_launch_once_over_its_passes(void **state)
+{
+    struct entries entries = {0};
+    int64_t launches = 0;
+    int passes = 0;
+    uint32_t from = 0;
+    (void)state;
+
+    assert_int_equal(entries_reserve(&entries, 30000), 0);
+    for (uint32_t i = 0; i < 30000; i++) {
+        struct launch *launch = &entries.items[entries.count++].launch;
+        *launch = plain_launch(i, i);
+        launch->shape = 1 + i * 7919 % 3000;
+    }
+    do {
+        struct tally tally = {.bytes_max = 100000, .from = from};
+        assert_int_equal(tally_add(&tally, &entries, 0, INT64_MAX), 0);
+        assert_in_range(tally.count, 1, 600);
+        for (size_t i = 0; i < tally.count; i++) {
+            assert_int_equal(tally.shapes[i].stats.launches, 10);
+            launches += tally.shapes[i].stats.launches;
+        }
+        from = tally.until;
+        tally_free(&tally);
+        passes++;
+    } while (from);
+    assert_int_equal(launches, 30000);
+    assert_true(passes >= 5);
+    entries_free(&entries);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -237,6 +304,9 @@ int main(void)
         LIMITS_TEST(a_second_run_costs_under_two_bytes_a_handle),
         LIMITS_TEST(shape_ids_never_run_out),
         LIMITS_TEST(gpus_past_the_limit_are_kept_as_no_gpu),
+        LIMITS_TEST(old_holes_merge_and_keep_their_drops),
+        LIMITS_TEST(a_connection_keeps_only_so_many_processes_running),
+        cmocka_unit_test(a_bounded_tally_counts_every_launch_once_over_its_passes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
