@@ -1,8 +1,10 @@
 #include "client/ledger.h"
 
 #include "base/arith.h"
+#include "base/clock.h"
 
 #define DROPS_END_AFTER_NS NS_PER_SECOND
+#define STEP_NS (100 * NS_PER_MS)
 
 static const enum hole_cause gap_causes[LEDGER_CAUSES] = {
     [LEDGER_PAUSES] = HOLE_PAUSE,
@@ -41,9 +43,31 @@ void ledger_add_drops(struct ledger *ledger, const struct hole *drops, int64_t n
     }
 }
 
+void ledger_follow_clock(struct ledger *ledger)
+{
+    int64_t steady_ns = clock_steady_ns();
+    int64_t wall_ns = clock_wall_ns();
+    int64_t passed_ns = steady_ns - ledger->looked_steady_ns;
+    int64_t expected_ns = ledger->looked_wall_ns + passed_ns;
+    ledger->looked_steady_ns = steady_ns;
+    ledger->looked_wall_ns = wall_ns;
+    if (expected_ns - wall_ns < STEP_NS)
+        return;
+
+    for (enum ledger_cause cause = LEDGER_FIRST_GAP; cause < LEDGER_CAUSES; cause++) {
+        struct ledger_list *list = &ledger->lists[cause];
+        if (!list->growing)
+            continue;
+        struct ledger_entry *entry = &list->entries[list->count - 1];
+        entry->reached_ns = max_i64(entry->reached_ns, expected_ns);
+        (void)grow(ledger, list, (struct hole){.first_ns = max_i64(wall_ns - passed_ns, 0)});
+    }
+}
+
 void ledger_begin_gap(struct ledger *ledger, enum ledger_cause cause, int64_t wall_ns)
 {
     struct hole gap = {max_i64(wall_ns, 0), HOLE_OPEN, .cause = gap_causes[cause]};
+    ledger_follow_clock(ledger);
     if (!ledger->lists[cause].growing)
         (void)grow(ledger, &ledger->lists[cause], gap);
 }
@@ -53,8 +77,10 @@ void ledger_end_gap(struct ledger *ledger, enum ledger_cause cause, int64_t wall
     struct ledger_list *list = &ledger->lists[cause];
     if (!list->growing)
         return;
+    ledger_follow_clock(ledger);
     struct ledger_entry *entry = &list->entries[list->count - 1];
-    entry->wire.hole.last_ns = max_i64(entry->wire.hole.first_ns, wall_ns);
+    entry->wire.hole.last_ns =
+        max_i64(max_i64(entry->wire.hole.first_ns, wall_ns), entry->reached_ns);
     entry->changed = true;
     list->growing = false;
 }

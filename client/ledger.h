@@ -31,6 +31,7 @@ struct ledger_entry {
     bool in_flight; /* in the batch that is not acknowledged yet */
     int64_t dropped_in_flight;
     int64_t dropped_stored;
+    int64_t reached_ns; /* by a gap, before the wall clock stepped back */
 };
 
 struct ledger_list {
@@ -43,6 +44,8 @@ struct ledger_list {
 struct ledger {
     struct ledger_list lists[LEDGER_CAUSES];
     uint32_t numbers;
+    int64_t looked_wall_ns; /* the last look at the two clocks */
+    int64_t looked_steady_ns;
 
     struct label note;
     bool note_changed;
@@ -57,6 +60,10 @@ void ledger_add_drops(struct ledger *ledger, const struct hole *drops, int64_t n
 void ledger_begin_gap(struct ledger *ledger, enum ledger_cause cause, int64_t wall_ns);
 void ledger_end_gap(struct ledger *ledger, enum ledger_cause cause, int64_t wall_ns);
 void ledger_end_all_gaps(struct ledger *ledger, int64_t wall_ns);
+
+/* When the wall clock steps back, an open gap has to cover the times on both sides of the step.
+ * Beginning and ending a gap look for one; call this now and then besides. */
+void ledger_follow_clock(struct ledger *ledger);
 
 /* The gaps in which a source reports that cause; LEDGER_CAUSES if there are none. */
 enum ledger_cause ledger_source_gaps(enum hole_cause cause);

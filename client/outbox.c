@@ -64,6 +64,7 @@ static void put_holes(struct kstat_client *client)
     int64_t now_ns = clock_steady_ns();
     ledger_add_drops(&client->ledger, &drops, now_ns);
     ledger_add_drops(&client->ledger, &(struct hole){.cause = HOLE_SOURCE_DROP}, now_ns);
+    ledger_follow_clock(&client->ledger);
     ledger_put(&client->ledger, &client->outbox.batch);
     library_unlock();
 }

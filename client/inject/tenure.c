@@ -22,6 +22,13 @@ bool tenure_clock_is_changed(void)
     return (cupti_ns > wall_ns ? cupti_ns - wall_ns : wall_ns - cupti_ns) > (uint64_t)NS_PER_DAY;
 }
 
+/* After the clock has stepped back, an old time can lie ahead. */
+static bool is_fresh(int64_t wall_ns)
+{
+    int64_t age_ns = clock_wall_ns() - wall_ns;
+    return age_ns >= 0 && age_ns < FRESH_NS;
+}
+
 /* That CUPTI repeats itself is not promised, so silence counts only after it was seen to. */
 static bool questions_work(const struct tenure *tenure)
 {
@@ -71,7 +78,7 @@ enum tenure_verdict tenure_flush(struct tenure *tenure, bool tracing, bool urgen
         due = true;
     if (verdict == TENURE_UNSURE && due && questions_work(tenure))
         verdict = ask(tenure);
-    else if (!silent && clock_wall_ns() - session.owned_ns < FRESH_NS)
+    else if (!silent && is_fresh(session.owned_ns))
         verdict = TENURE_OURS;
     if (!silent || due)
         tenure->heard_ns = now_ns;

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/arith.h"
 #include "ctl/locate.h"
 #include "ctl/output/stream.h"
 #include "ctl/run/program.h"
@@ -151,8 +152,12 @@ int command_run(struct invocation *invocation)
         stream_say(stderr, "running without capture: %s", invocation->error.text);
 
     run.started_ns = clock_wall_ns();
+    int64_t steady_ns = clock_steady_ns();
     bool executed = program_run(&program);
+    int64_t took_ns = clock_steady_ns() - steady_ns;
     run.ended_ns = clock_wall_ns();
+    run.started_ns =
+        min_i64(run.started_ns, run.ended_ns - took_ns); /* if the clock stepped back */
     program_allow_interrupt(&program);
 
     /* The report reads the finished file, which also works if the private daemon has died. */

@@ -202,7 +202,7 @@ static int load_holes(struct loading *loading, struct selected_process *owner, i
 static struct hole goodbye_hole(const struct process *process, int64_t behind_ns, int64_t end_ns,
                                 int64_t ended_ns)
 {
-    int64_t heard_ns = end_ns < 0 ? process->connected_ns : min_i64(end_ns, process->seen_ns);
+    int64_t heard_ns = min_i64(end_ns < 0 ? process->connected_ns : end_ns, process->seen_ns);
     if (behind_ns >= 0)
         heard_ns = min_i64(heard_ns, behind_ns);
     return (struct hole){
@@ -238,6 +238,13 @@ static struct process read_process(struct loading *loading, struct db_rows *rows
     return process;
 }
 
+/* After the clock has stepped back, a process has been there since before it connected. */
+static int64_t began_ns(const struct process *process, const struct vantage *vantage)
+{
+    int64_t heard_ns = min_i64(process->connected_ns, process->seen_ns);
+    return process->state == PROCESS_RUNNING ? min_i64(heard_ns, vantage->now_ns) : heard_ns;
+}
+
 static int load_process(struct loading *loading, struct db_rows *rows)
 {
     struct selection *selection = loading->selection;
@@ -251,7 +258,8 @@ static int load_process(struct loading *loading, struct db_rows *rows)
     if (process->state == PROCESS_RUNNING)
         ended_ns = HOLE_OPEN;
     found.lived_in_window =
-        !process->imported && touches(selection->window, process->connected_ns, ended_ns);
+        !process->imported && touches(selection->window, began_ns(process, loading->vantage),
+                                      max_i64(ended_ns, process->connected_ns));
     if (process->state == PROCESS_NO_GOODBYE) {
         struct hole hole =
             goodbye_hole(process, db_integer_at(rows, 15), db_integer_at(rows, 13), ended_ns);
