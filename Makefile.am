@@ -3,7 +3,8 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/client/include \
 	-DKSTAT_VERSION='"$(PACKAGE_VERSION)"' -DSYSCONFDIR='"$(sysconfdir)"' \
 	-DSBINDIR='"$(sbindir)"' $(UV_CFLAGS) $(SQLITE_CFLAGS) $(ZSTD_CFLAGS) $(JANSSON_CFLAGS) \
-	$(INIH_CFLAGS) $(ZLIB_CFLAGS) $(CMOCKA_CFLAGS) -DPKGLIBDIR='"$(pkglibdir)"'
+	$(INIH_CFLAGS) $(ZLIB_CFLAGS) $(SYSTEMD_CFLAGS) $(CMOCKA_CFLAGS) \
+	-DPKGLIBDIR='"$(pkglibdir)"'
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2
 
 # ---- What is built
@@ -154,13 +155,16 @@ sql/migrations.c: sql/embed.awk $(migrations)
 nodist_libdaemon_a_SOURCES = sql/migrations.c
 libdaemon_a_SOURCES = \
 	daemon/budget.h \
+	daemon/clock_watch.c daemon/clock_watch.h \
 	daemon/config_file.c daemon/config_file.h \
 	daemon/connection.c daemon/connection.h \
 	daemon/endpoint.c daemon/endpoint.h \
+	daemon/environment.c daemon/environment.h \
 	daemon/faults.c daemon/faults.h \
 	daemon/log.c daemon/log.h \
 	daemon/mailbox.c daemon/mailbox.h \
 	daemon/memory.c daemon/memory.h \
+	daemon/notify.c daemon/notify.h \
 	daemon/origin.c daemon/origin.h \
 	daemon/procfs.c daemon/procfs.h \
 	daemon/recovery.c daemon/recovery.h \
@@ -168,6 +172,7 @@ libdaemon_a_SOURCES = \
 	daemon/service.c daemon/service.h \
 	daemon/setting.c daemon/setting.h \
 	daemon/settings.c daemon/settings.h \
+	daemon/signals.c daemon/signals.h \
 	daemon/task.c daemon/task.h \
 	daemon/export/chrome.c \
 	daemon/export/chrome_tracks.c daemon/export/chrome_tracks.h \
@@ -216,11 +221,13 @@ libdaemon_a_SOURCES = \
 	daemon/store/damage.c daemon/store/damage.h \
 	daemon/store/db.c daemon/store/db.h \
 	daemon/store/definitions.c daemon/store/definitions.h \
+	daemon/store/durability.c daemon/store/durability.h \
 	daemon/store/entity.h \
 	daemon/store/entries.c daemon/store/entries.h \
 	daemon/store/handles.c daemon/store/handles.h \
 	daemon/store/identity.c daemon/store/identity.h \
 	daemon/store/merge.c daemon/store/merge.h \
+	daemon/store/misdated.c daemon/store/misdated.h \
 	daemon/store/names.c daemon/store/names.h \
 	daemon/store/orders.c daemon/store/orders.h \
 	daemon/store/pack.c daemon/store/pack.h \
@@ -249,7 +256,7 @@ libdaemon_a_SOURCES = \
 	driver/survey.c driver/survey.h
 
 daemon_libs = libdaemon.a libdriver.la libgpu.a libcommon.a $(UV_LIBS) $(NNG_LIBS) $(SQLITE_LIBS) \
-	$(ZSTD_LIBS) $(JANSSON_LIBS) $(INIH_LIBS) -lstdc++ -ldl
+	$(ZSTD_LIBS) $(JANSSON_LIBS) $(INIH_LIBS) $(SYSTEMD_LIBS) -lstdc++ -ldl
 kstatd_SOURCES = daemon/main.c
 kstatd_LDADD = $(daemon_libs)
 
@@ -438,6 +445,7 @@ cli_tests = \
 	tests/cli/client_install.bats \
 	tests/cli/client_outage.bats \
 	tests/cli/client_process.bats \
+	tests/cli/clock.bats \
 	tests/cli/completion.bats \
 	tests/cli/corpus.bats \
 	tests/cli/crash.bats \
@@ -447,11 +455,14 @@ cli_tests = \
 	tests/cli/ctl_tables.bats \
 	tests/cli/ctl_usage.bats \
 	tests/cli/cuda_users.bats \
+	tests/cli/daemon_config.bats \
 	tests/cli/daemon_ingest.bats \
 	tests/cli/daemon_life.bats \
 	tests/cli/daemon_limits.bats \
 	tests/cli/daemon_probe.bats \
 	tests/cli/daemon_query.bats \
+	tests/cli/daemon_sync.bats \
+	tests/cli/daemon_systemd.bats \
 	tests/cli/damage.bats \
 	tests/cli/demo.bats \
 	tests/cli/disk_faults.bats \
@@ -610,9 +621,10 @@ tests_tools_nng_ask_LDADD = libcommon.a $(NNG_LIBS)
 tests_tools_scripted_producer_LDADD = libclient.la
 tests_tools_signal_log_LDADD =
 
-# ---- Stand-ins for libcuda, for libcupti under three sonames, and for a disk that fails
+# ---- Stand-ins for libcuda, for libcupti under three sonames, for the clock and for a failing disk
 
 check_LTLIBRARIES = \
+	tests/standin/libclock.la \
 	tests/standin/libcuda.la \
 	tests/standin/libcupti.la \
 	tests/standin/libdisk.la \
@@ -634,6 +646,8 @@ tests_standin_cupti_11_libcupti_la_SOURCES = $(cupti_standin_sources)
 tests_standin_cupti_12_libcupti_la_LDFLAGS = $(standin_ldflags) -version-info 12
 tests_standin_cupti_12_libcupti_la_LIBADD = tests/standin/libcuda.la
 tests_standin_cupti_12_libcupti_la_SOURCES = $(cupti_standin_sources)
+tests_standin_libclock_la_LDFLAGS = $(standin_ldflags) -avoid-version
+tests_standin_libclock_la_SOURCES = tests/standin/clock.c
 tests_standin_libcuda_la_LDFLAGS = $(standin_ldflags) -version-info 1
 tests_standin_libcuda_la_SOURCES = \
 	tests/standin/libcuda.h \
@@ -766,6 +780,7 @@ EXTRA_DIST = \
 	tests/cli/inject.bash \
 	tests/cli/protocol.bash \
 	tests/cli/run.bash \
+	tests/cli/trace.bash \
 	tests/cli/users.bash \
 	tests/fuzz/seeds \
 	tests/gpu/bundle.sh \

@@ -26,6 +26,16 @@ PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 PKG_CHECK_MODULES([INIH], [inih])
 PKG_CHECK_MODULES([ZLIB], [zlib])
 
+AC_ARG_WITH([libsystemd],
+            [AS_HELP_STRING([--without-libsystemd], [no readiness or watchdog under systemd])],
+            [], [with_libsystemd=check])
+AS_IF([test "$with_libsystemd" != no],
+      [PKG_CHECK_MODULES([SYSTEMD], [libsystemd],
+                         [AC_DEFINE([HAVE_LIBSYSTEMD], [1], [Whether kstatd can notify systemd.])],
+                         [AS_IF([test "$with_libsystemd" = yes],
+                                [AC_MSG_ERROR([libsystemd is missing (libsystemd-dev)])],
+                                [AC_MSG_WARN([without libsystemd-dev, Type=notify will not work])])])])
+
 dnl Debian ships no pkg-config file for nng.
 AC_CHECK_HEADER([nng/protocol/reqrep0/rep.h], [],
                 [AC_MSG_ERROR([nng 1.x, from 1.5.2 on, is needed (libnng-dev)])],

@@ -23,15 +23,23 @@ static bool is_blank(int c)
     return c == ' ' || c == '\t';
 }
 
-/* Gives LF for each way to end a line. */
+static bool take_if_next(FILE *file, int wanted)
+{
+    int c = getc(file);
+    if (c != wanted)
+        (void)ungetc(c, file);
+    return c == wanted;
+}
+
+/* Gives LF for each way to end a line, and a space for the no-break one that web pages paste. */
 static int next_character(FILE *file)
 {
     int c = getc(file);
+    if (c == 0xc2 && take_if_next(file, 0xa0))
+        return ' ';
     if (c != '\r')
         return c;
-    c = getc(file);
-    if (c != '\n')
-        (void)ungetc(c, file);
+    (void)take_if_next(file, '\n');
     return '\n';
 }
 

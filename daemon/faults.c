@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "daemon/log.h"
@@ -17,6 +18,9 @@ static const struct {
     [FAULT_CONFIG] = {"config", LOG_LEVEL_ERROR},
     [FAULT_HIDDEN_PEERS] = {"hidden_peers", LOG_LEVEL_WARNING},
     [FAULT_ADMIN_GROUP] = {"admin_group", LOG_LEVEL_WARNING},
+    [FAULT_SYNC] = {"sync", LOG_LEVEL_ERROR},
+    [FAULT_CLOCK_FORWARD] = {"clock_forward", LOG_LEVEL_WARNING},
+    [FAULT_CLOCK_BACK] = {"clock_back", LOG_LEVEL_WARNING},
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -37,6 +41,21 @@ void fault_raise(enum fault_kind kind, const char *format, ...)
     pthread_mutex_unlock(&lock);
     if (begins)
         log_line(kinds[kind].level, "%s", fresh.first.text);
+}
+
+void fault_restate(enum fault_kind kind, const char *format, ...)
+{
+    struct error message;
+    va_list args;
+    va_start(args, format);
+    (void)vsnprintf(message.text, sizeof(message.text), format, args);
+    va_end(args);
+
+    pthread_mutex_lock(&lock);
+    if (strcmp(faults[kind].first.text, message.text) != 0)
+        faults[kind].count = 0;
+    pthread_mutex_unlock(&lock);
+    fault_raise(kind, "%s", message.text);
 }
 
 void fault_clear(enum fault_kind kind, const char *news)

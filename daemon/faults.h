@@ -15,6 +15,9 @@ enum fault_kind {
     FAULT_HIDDEN_PEERS,     /* a process's pid or cgroups could not be seen */
     FAULT_ADMIN_GROUP,      /* it cannot be looked up */
     FAULT_DAMAGED_DATABASE, /* one has been set aside, and is still there */
+    FAULT_SYNC,             /* the WAL cannot be synced */
+    FAULT_CLOCK_FORWARD,    /* the wall clock stepped, within the last hour */
+    FAULT_CLOCK_BACK,
     FAULT_KINDS,
 };
 
@@ -27,6 +30,10 @@ struct fault {
 
 /* Every user can read the message, so it tells nothing of anyone's processes. */
 void fault_raise(enum fault_kind kind, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Likewise, but the fault begins anew if it was standing with another message. */
+void fault_restate(enum fault_kind kind, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /* Logs `news` if the fault was standing. */

@@ -2,10 +2,27 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/text.h"
 
 static enum log_level threshold = LOG_LEVEL_INFO;
+static bool to_journal;
+
+/* The variable is inherited also where standard error is redirected, so it names the stream. */
+void log_find_journal(void)
+{
+    const char *journal = getenv("JOURNAL_STREAM");
+    struct stat status;
+    char ours[48];
+    if (!journal || fstat(STDERR_FILENO, &status) < 0)
+        return;
+    (void)snprintf(ours, sizeof(ours), "%ju:%ju", (uintmax_t)status.st_dev,
+                   (uintmax_t)status.st_ino);
+    to_journal = strcmp(journal, ours) == 0;
+}
 
 void log_set_level(enum log_level level)
 {
@@ -25,7 +42,11 @@ void log_line(enum log_level level, const char *format, ...)
 
     struct buf line = {0};
     text_put_printable(&line, message, strlen(message));
-    (void)fprintf(stderr, "kstatd: %s%s\n", level == LOG_LEVEL_WARNING ? "warning: " : "",
-                  line.failed ? "out of memory" : buf_text(&line));
+    const char *text = line.failed ? "out of memory" : buf_text(&line);
+    if (to_journal)
+        (void)fprintf(stderr, "<%d>%s\n", level, text);
+    else
+        (void)fprintf(stderr, "kstatd: %s%s\n", level == LOG_LEVEL_WARNING ? "warning: " : "",
+                      text);
     buf_free(&line);
 }

@@ -9,6 +9,10 @@ enum log_level {
     LOG_LEVEL_INFO = 6,
 };
 
+/* If standard error is systemd's journal, lines carry their priority from here on. Call it before
+ * there are threads. */
+void log_find_journal(void);
+
 /* Drops what is less grave. Call it before there are threads. */
 void log_set_level(enum log_level level);
 

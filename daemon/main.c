@@ -1,7 +1,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "daemon/ingest/demangler.h"
 #include "daemon/log.h"
@@ -33,9 +32,8 @@ static void prepare_process(void)
 
 static int report_check(const struct settings *settings)
 {
-    const char *file = settings_file(settings);
-    (void)printf("%s %s\n", file,
-                 access(file, F_OK) == 0 ? "is valid" : "does not exist, so the defaults hold");
+    (void)printf("%s %s\n", settings_file(settings),
+                 settings->has_file ? "is valid" : "does not exist, so the defaults hold");
     return 0;
 }
 
@@ -49,6 +47,7 @@ int main(int argc, char **argv)
     if (argc == 2 && strcmp(argv[1], PROBE_ARGUMENT) == 0)
         probe_serve();
 
+    log_find_journal();
     if (settings_from_flags(&settings, argc, argv, &error) < 0) {
         log_line(LOG_LEVEL_ERROR, "%s; see 'kstatd --help'", error.text);
         return EXIT_USAGE;

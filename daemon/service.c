@@ -1,34 +1,33 @@
 #include "daemon/service.h"
 
-#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/array.h"
+#include "daemon/clock_watch.h"
 #include "daemon/faults.h"
 #include "daemon/ingest/ingest.h"
 #include "daemon/log.h"
+#include "daemon/notify.h"
 #include "daemon/query/server.h"
 #include "daemon/recovery.h"
+#include "daemon/signals.h"
 #include "daemon/store/allowance.h"
+#include "daemon/store/durability.h"
 #include "daemon/store/upkeep.h"
-
-static const int stop_signals[] = {SIGTERM, SIGINT};
 
 struct service {
     struct settings *settings;
     int64_t started_ns;
     uv_loop_t loop;
     struct mailbox mailbox;
-    uv_signal_t signals[ARRAY_LEN(stop_signals)];
-    uv_signal_t hangup;
-    uv_poll_t parent;
-    bool stopping;
-    bool reopening; /* the parts are being replaced, which runs the loop */
+    struct signals signals;
+    struct notify notify;
+    struct clock_watch clock_watch;
 
     struct store *store;
     struct recovery *recovery; /* only for a store that is unattended */
     struct writer *writer;
+    struct durability *durability;
     struct upkeep *upkeep;
     struct ingest *ingest;
     struct admins *admins;
@@ -71,8 +70,10 @@ static int start_writing(struct service *service, const char *path, struct error
     int rc = writer_start(service->store, &service->writer);
     if (rc < 0)
         return error_set(error, rc, "cannot start the writer: %s", strerror(-rc));
-    rc = ingest_open(&service->mailbox, service->writer, path, service->settings->node_name,
-                     &service->ingest, error);
+    rc = durability_start(service->store, service->writer, &service->durability, error);
+    if (rc == 0)
+        rc = ingest_open(&service->mailbox, service->writer, path, service->settings->node_name,
+                         &service->ingest, error);
     return rc < 0 ? rc : upkeep_start(service->store, service->writer, &service->upkeep, error);
 }
 
@@ -131,6 +132,8 @@ static void apply_settings(struct service *service)
 {
     const struct settings *settings = service->settings;
     admins_set_group(service->admins, settings->admin_group);
+    if (service->durability)
+        durability_set_full(service->durability, settings->sync == SYNC_FULL);
 
     struct peer_limits peers = {settings->user_connections, settings->stall_timeout_ns};
     if (service->ingest)
@@ -147,11 +150,10 @@ static void reload(struct service *service)
     struct error error;
 
     if (settings_reload(service->settings, &changed, &waiting, &error) < 0) {
-        fault_raise(FAULT_CONFIG, "the old settings stay: %s", error.text);
+        fault_restate(FAULT_CONFIG, "the old settings stay: %s", error.text);
         return;
     }
-    if (!service->reopening)
-        apply_settings(service);
+    apply_settings(service);
     fault_clear(FAULT_CONFIG, "the configuration is right again");
     log_line(LOG_LEVEL_INFO, "reloaded %s; changed: %s", settings_file(service->settings),
              changed.len ? buf_text(&changed) : "nothing");
@@ -188,6 +190,9 @@ static void stop_using_store(struct service *service)
     if (service->writer)
         writer_stop(service->writer);
     service->writer = NULL;
+    if (service->durability)
+        durability_stop(service->durability);
+    service->durability = NULL;
 }
 
 static void stop_parts(struct service *service)
@@ -204,80 +209,39 @@ static void stop_parts(struct service *service)
 /* To producers and askers this looks like a restart. */
 static int reopen_store(struct service *service, struct error *error)
 {
-    service->reopening = true;
     stop_using_store(service);
     int rc = store_retire(service->store, error);
     service->store = NULL;
     if (rc == 0)
         rc = start_parts(service, error);
-    service->reopening = false;
     if (rc == 0)
         apply_settings(service);
     return rc;
-}
-
-static void on_stop_signal(uv_signal_t *handle, int number)
-{
-    (void)number;
-    ((struct service *)handle->data)->stopping = true;
-}
-
-static void on_hangup(uv_signal_t *handle, int number)
-{
-    (void)number;
-    reload(CONTAINER_OF(handle, struct service, hangup));
-}
-
-static void on_parent_gone(uv_poll_t *parent, int status, int events)
-{
-    (void)status;
-    (void)events;
-    uv_poll_stop(parent);
-    CONTAINER_OF(parent, struct service, parent)->stopping = true;
-}
-
-static int watch_signals(struct service *service, struct error *error)
-{
-    int rc = 0;
-    for (size_t i = 0; rc == 0 && i < ARRAY_LEN(stop_signals); i++) {
-        rc = uv_signal_init(&service->loop, &service->signals[i]);
-        service->signals[i].data = service;
-        if (rc == 0)
-            rc = uv_signal_start(&service->signals[i], on_stop_signal, stop_signals[i]);
-    }
-    if (rc == 0)
-        rc = uv_signal_init(&service->loop, &service->hangup);
-    if (rc == 0)
-        rc = uv_signal_start(&service->hangup, on_hangup, SIGHUP);
-    return rc < 0 ? error_set(error, rc, "cannot watch for signals: %s", uv_strerror(rc)) : 0;
-}
-
-/* A scheduler signals every process of a job, to warn it or to end it. A private daemon must
- * outlast that, to take the job's last launches, so only its parent ends it. */
-static int watch_parent(struct service *service, struct error *error)
-{
-    static const int ignored[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-    for (size_t i = 0; i < ARRAY_LEN(ignored); i++)
-        (void)signal(ignored[i], SIG_IGN);
-    if (uv_poll_init(&service->loop, &service->parent, STDIN_FILENO) < 0 ||
-        uv_poll_start(&service->parent, UV_READABLE | UV_DISCONNECT, on_parent_gone) < 0)
-        return error_set(error, -EINVAL, "--private needs a pipe as its standard input");
-    return 0;
 }
 
 static int serve(struct service *service, struct error *error)
 {
     const struct settings *settings = service->settings;
     apply_settings(service);
-    log_line(LOG_LEVEL_INFO, "version " KSTAT_VERSION " serves %s on %s%s",
-             store_path(service->store), settings->socket_dir,
-             settings->read_only ? ", read-only" : "");
+    struct error serving;
+    error_format(&serving, "version " KSTAT_VERSION " serves %s on %s%s",
+                 store_path(service->store), settings->socket_dir,
+                 settings->read_only ? ", read-only" : "");
+    log_line(LOG_LEVEL_INFO, "%s", serving.text);
+    notify_ready(&service->notify, serving.text);
     if (settings->is_private && (puts("ready") < 0 || fflush(stdout) != 0))
         return 0;
 
     start_probe(service);
+    clock_watch_start(&service->clock_watch, &service->loop);
     int rc = 0;
-    while (rc == 0 && !service->stopping) {
+    while (rc == 0 && !service->signals.stop) {
+        if (service->signals.reload) {
+            service->signals.reload = false;
+            notify_reloading(&service->notify);
+            reload(service);
+            notify_ready(&service->notify, serving.text);
+        }
         uv_run(&service->loop, UV_RUN_ONCE);
         if (service->recovery && recovery_is_due(service->recovery))
             rc = reopen_store(service, error);
@@ -302,13 +266,20 @@ int service_run(struct settings *settings, struct error *error)
     if (rc < 0)
         return error_set(error, rc, "cannot start the event loop: %s", uv_strerror(rc));
 
-    rc = settings->is_private ? watch_parent(&service, error) : watch_signals(&service, error);
+    /* A private daemon may be part of some other service, and must not speak for that. */
+    if (settings->is_private) {
+        rc = signals_watch_parent(&service.signals, &service.loop, error);
+    } else {
+        rc = signals_watch(&service.signals, &service.loop, error);
+        notify_starting(&service.notify, &service.loop, &service.writer);
+    }
     if (rc == 0)
         rc = start_parts(&service, error);
     if (rc < 0 && service.recovery && recovery_blames_damage(service.recovery))
         rc = reopen_store(&service, error);
     if (rc == 0)
         rc = serve(&service, error);
+    notify_stopping(&service.notify, rc < 0 ? error->text : NULL);
     stop_parts(&service);
 
     mailbox_close(&service.mailbox);

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/array.h"
@@ -191,16 +192,38 @@ int settings_add_file(struct settings *settings, struct error *error)
     int rc = config_file_read(settings_file(settings), take_key, &reading, error);
     if (rc == -ENOENT && !settings->config[0])
         return 0;
+    settings->has_file = true;
     return rc < 0 ? rc : apply_flags(settings, error);
+}
+
+/* A file that has gone, or a pipe that is used up, would bring back the defaults, and with them a
+ * smaller cap that deletes launches. */
+static int check_rereadable(const struct settings *settings, struct error *error)
+{
+    const char *file = settings_file(settings);
+    struct stat status;
+    if (stat(file, &status) == 0)
+        return S_ISFIFO(status.st_mode)
+                   ? error_set(error, -ESPIPE, "%s is a pipe, which is read only at the start",
+                               file)
+                   : 0;
+    if (errno == ENOENT && settings->has_file)
+        return error_set(error, -ENOENT,
+                         "%s is gone: put it back, or an empty one for the defaults", file);
+    return 0;
 }
 
 int settings_reload(struct settings *settings, struct buf *changed, struct buf *waiting,
                     struct error *error)
 {
     struct settings fresh;
-    int rc = settings_from_flags(&fresh, settings->argc, settings->argv, error);
+    int rc = check_rereadable(settings, error);
+    if (rc == 0)
+        rc = settings_from_flags(&fresh, settings->argc, settings->argv, error);
     if (rc == 0)
         rc = settings_add_file(&fresh, error);
+    if (rc == 0)
+        settings->has_file = fresh.has_file;
 
     for (size_t i = 0; rc == 0 && i < ARRAY_LEN(table); i++) {
         if (!setting_differs(&table[i], settings, &fresh))

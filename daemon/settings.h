@@ -43,6 +43,7 @@ struct settings {
 
     int argc;
     char **argv;
+    bool has_file;
 };
 
 /* The defaults, with the flags over them. `argv` must outlive them. Returns 0 or -EINVAL. */

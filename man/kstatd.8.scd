@@ -29,7 +29,8 @@ other id, its pod's uid, and the first 12 digits of its container's id.
 A database has one daemon. One that is not kstat's, or was written by a newer
 kstat, is refused and left as it is. An older one is migrated.
 
-Nothing is ever deleted from the database, so it grows by a few bytes a launch.
+The database stays within *--max-size*. The oldest launches go first, and totals
+stay exact after they are gone.
 
 # GPUS
 
@@ -46,7 +47,10 @@ daemon logs a line and works the same, and knows the GPUs that processes name.
 
 # OPTIONS
 
-The first four are also keys in the configuration file. A flag wins over a key.
+A _size_ is bytes, or a number with K, M, G or T (powers of 1,024). A _duration_
+is numbers with units, such as _90s_, _1h30m_ or _2d_.
+
+## Keys that take a restart
 
 *--socket-dir* _dir_
 	The folder for _ingest.sock_ and _query.sock_, made if it is missing.
@@ -62,9 +66,47 @@ The first four are also keys in the configuration file. A flag wins over a key.
 	How long the driver may take to list the GPUs. With _0s_ it is not asked.
 	Default: _60s_.
 
+## Keys that a reload changes
+
+*--max-size* _size_
+	The most that the database takes, with its WAL. At least _1M_. Default: _10G_.
+
+*--min-free* _size_|*auto*
+	How much of the database's file system is left free. Default: _auto_, which
+	is 5% of it and at most 256M.
+
+*--hourly-after* _duration_
+	The age at which minute rollups become hourly. Default: _2d_.
+
+*--keep-for* _duration_
+	How long rollups are kept. At least _1s_. Default: _90d_.
+
+*--keep-final* _duration_
+	The stretch at the end of each process whose launches are deleted last.
+	Default: _10s_.
+
+*--sync* *normal*|*full*
+	With _normal_, a power loss can cost what was acknowledged in the last 2
+	seconds, plus the time that the disk takes to sync. With _full_, nothing is
+	acknowledged before it is on the disk. Default: _normal_.
+
+*--admin-group* _group_
+	Its members see and control every process. Default: none.
+
+*--user-connections* _n_
+	How many connections one user may hold. Default: _2048_.
+
+*--user-queries* _n_
+	How many queries one user may have under way. Default: _16_.
+
+## Flags only
+
 *--config* _file_
 	The configuration file, which must then exist. Default:
 	_kstat/kstatd.conf_ in the system configuration folder, if it is there.
+
+*--check-config*
+	Read the flags and the file, say whether they are valid, and exit.
 
 *--read-only*
 	Answer queries, take no launches and change nothing. This may stand beside
@@ -82,14 +124,16 @@ The first four are also keys in the configuration file. A flag wins over a key.
 
 # CONFIGURATION
 
+A key is a flag without its dashes, and the flag wins.
 One _key_ = _value_ a line, in no section or in *[kstatd]*. A comment starts with
 # or ; at the start of a line or after white space. A line holds at most 199 bytes.
-A file with a fault is refused, with the line and the cause.
+A file with a fault is refused, with the line, the cause and a suggestion.
 
 ```
 socket-dir = /run/kstat
 db = /scratch/kstat/kstat.db
-node-name = gpu017
+max-size = 50G
+sync = full
 ```
 
 # DAMAGE
@@ -107,7 +151,22 @@ sqlite3 salvaged.db 'PRAGMA application_id = 0x6b737464; PRAGMA user_version = 1
 kstatctl export --db salvaged.db --format json -o salvaged.json.gz
 ```
 
+# SYSTEMD
+
+With *NOTIFY_SOCKET* set, the daemon says when it is ready, reloading and stopping,
+and shows a standing fault as the unit's status. A start that is still working,
+such as a long migration, does not time out. The watchdog is fed while the event
+loop runs and no transaction has taken more than half of *WatchdogSec*; a full disk
+does not stop that. A build without libsystemd does none of this, and needs
+*Type=exec* and no *WatchdogSec*.
+
+If standard error is the journal, each line carries its priority.
+
 # SIGNALS
+
+On *SIGHUP* the daemon reads its file again, and logs which settings changed and
+which wait for a restart. If the file is bad or gone, all the old settings stay,
+and *kstatctl status* shows a fault until a reload succeeds.
 
 On *SIGTERM* or *SIGINT* the daemon stores and acknowledges what it has taken,
 closes the database and removes its sockets. After *SIGKILL* nothing that was
@@ -116,7 +175,7 @@ them when a daemon is back.
 
 # EXIT STATUS
 
-0 after a clean stop, 1 if it cannot start, 2 for wrong usage.
+0 after a clean stop or check, 1 if it cannot start or the file is bad, 2 for wrong usage.
 
 # EXAMPLE
 

@@ -17,6 +17,7 @@ build  libinih-dev     has_header ini.h
 build  libjansson-dev  has_header jansson.h
 build  libnng-dev      has_header nng/nng.h
 build  libsqlite3-dev  has_header sqlite3.h
+build  libsystemd-dev  has_header systemd/sd-daemon.h
 build  libuv1-dev      has_header uv.h
 build  libxxhash-dev   has_header xxhash.h
 build  libzstd-dev     has_header zstd.h
@@ -30,6 +31,7 @@ test   libcmocka-dev   has_header cmocka.h
 test   patchelf        has_program patchelf
 test   python3         has_program python3
 test   sqlite3         has_program sqlite3
+test   strace          has_program strace
 test   systemd         has_program systemd-analyze
 fuzz   clang           has_program clang
 fuzz   libclang-rt-dev has_clang_runtime fuzzer

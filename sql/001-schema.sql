@@ -27,6 +27,7 @@ CREATE TABLE processes (
     end_ns       INTEGER,                    -- the latest end of its launches
     behind_ns    INTEGER,                    -- the first start in its latest launches, if more may wait
     longest_ns   INTEGER NOT NULL DEFAULT 0, -- how far back a launch that is still running can start
+    misdated     INTEGER NOT NULL DEFAULT 0, -- launches that came from the far past or future
     defined_bytes INTEGER NOT NULL DEFAULT 0, -- about what its handles take, and what it added
     defined_names INTEGER NOT NULL DEFAULT 0, -- held, against its limits
     defined_shapes INTEGER NOT NULL DEFAULT 0,

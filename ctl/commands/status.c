@@ -22,6 +22,7 @@ static const struct column columns[] = {
     {"stored_launches", "Stored launches", UNIT_COUNT, 0},
     {"pending_launches", NULL, UNIT_COUNT, 0},
     {"dropped", "Dropped launches", UNIT_COUNT, 0},
+    {"misdated_launches", "Misdated launches", UNIT_COUNT, 0},
     {"processes", "Processes", UNIT_COUNT, 0},
     {"kernels", "Kernels", UNIT_COUNT, 0},
     {"first_ns", "First launch", UNIT_TIME, 1},

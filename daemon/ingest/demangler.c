@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "daemon/environment.h"
 #include "daemon/ingest/demangler_pipe.h"
 #include "proto/record.h"
 
@@ -82,7 +83,8 @@ static int spawn_with(const posix_spawn_file_actions_t *actions, pid_t *child)
 
     char argument[] = DEMANGLER_ARGUMENT;
     char *argv[] = {program_invocation_short_name, argument, NULL};
-    error = posix_spawn(child, "/proc/self/exe", actions, &attributes, argv, environ);
+    error = posix_spawn(child, "/proc/self/exe", actions, &attributes, argv,
+                        environment_for_children());
     posix_spawnattr_destroy(&attributes);
     return error;
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "daemon/environment.h"
 #include "daemon/log.h"
 #include "daemon/task.h"
 
@@ -78,6 +79,7 @@ static int spawn(struct probe *probe, uv_loop_t *loop, int socket)
         .exit_cb = on_child_exit,
         .file = "/proc/self/exe",
         .args = argv,
+        .env = environment_for_children(),
         .flags = UV_PROCESS_DETACHED,
         .stdio_count = ARRAY_LEN(streams),
         .stdio = streams,

@@ -6,8 +6,9 @@
 #include "daemon/query/answer.h"
 
 static const char *const count_keys[] = {
-    "chunk_bytes", "chunks",  "stored_launches", "pending_launches", "first_ns",
-    "last_ns",     "dropped", "processes",       "kernels",          "pauses",
+    "chunk_bytes", "chunks",  "stored_launches",   "pending_launches",
+    "first_ns",    "last_ns", "dropped",           "processes",
+    "kernels",     "pauses",  "misdated_launches",
 };
 
 static const char counts[] =
@@ -19,7 +20,8 @@ static const char counts[] =
     "  CASE WHEN ?1 IS NULL THEN (SELECT count(*) FROM (SELECT DISTINCT hash FROM kernels)) ELSE"
     "   ifnull((SELECT names FROM defined WHERE uid = ?1), 0) END,"
     "  (SELECT count(*) FROM orders WHERE pause AND (?1 IS NULL OR ifnull(uid, ?1) = ?1)"
-    "   AND ifnull((SELECT state FROM processes WHERE processes.id = process_id), 0) = 0)"
+    "   AND ifnull((SELECT state FROM processes WHERE processes.id = process_id), 0) = 0),"
+    "  (SELECT ifnull(sum(misdated), 0) FROM processes WHERE id IN seen)"
     " FROM cells"
     " WHERE ?1 IS NULL OR track_id IN (SELECT id FROM tracks WHERE process_id IN seen)";
 

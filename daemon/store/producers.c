@@ -6,6 +6,7 @@
 #include "daemon/store/append.h"
 #include "daemon/store/bounds.h"
 #include "daemon/store/definitions.h"
+#include "daemon/store/misdated.h"
 #include "daemon/store/orders.h"
 #include "daemon/store/process_row.h"
 
@@ -230,6 +231,9 @@ static int store_batch(struct applying *applying, struct bytes records)
 
     if (rc == 0)
         rc = handles_save(applying->handles, applying->db);
+    if (rc == 0)
+        rc = misdated_count(applying->db, applying->process.id, &producers->entries,
+                            applying->now_ns);
     if (rc == 0)
         rc = appender_store(&producers->appender, applying->db, &producers->entries,
                             applying->now_ns);

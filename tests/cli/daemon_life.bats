@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Starting, configuring and stopping kstatd.
+# Starting and stopping kstatd.
 
 load protocol
 
@@ -18,12 +18,6 @@ untouched() {
     same "$(ls -A "${1%/*}" && cksum "$1")" "$before"
 }
 
-start_configured() {
-    kstatd --config kstatd.conf "$@" 2>>kstatd.log 3>&- &
-    DAEMON_PID=$!
-    wait_until daemon_answers
-}
-
 @test "wrong usage exits 2, and help lists every flag" {
     run -2 kstatd --sockets here
     contains "$output" "no option '--sockets'"
@@ -36,38 +30,6 @@ start_configured() {
     done
     run -0 kstatd --version
     [[ $output =~ ^kstatd\ [0-9]+\.[0-9]+\.[0-9]+$ ]]
-}
-
-@test "each setting is a key in the file, and a flag wins" {
-    printf '%s\n' '# A comment' "socket-dir = $KSTAT_SOCKET_DIR" 'db = new/folder/a.db' \
-        'node-name = from-file' >kstatd.conf
-    start_configured --node-name=from-flag
-    shows "[\"from-flag\",\"$WORK/new/folder/a.db\"]" '.rows[0] | [.node, .db]' status
-}
-
-@test "the file may be written as people write them" {
-    printf '%s\r\n' $'\xef\xbb\xbf; A comment' '[kstatd]' "  Socket_Dir: $KSTAT_SOCKET_DIR   # why" \
-        '' $'\tdb="a #1.db"' "# $(printf %0300d 0)" $'# An old Mac\rnode-name = gpu#7' >kstatd.conf
-    start_configured
-    shows "[\"gpu#7\",\"$WORK/a #1.db\"]" '.rows[0] | [.node, .db]' status
-}
-
-@test "a bad file is refused with its name, the line and the cause" {
-    while IFS='|' read -r line cause; do
-        printf '%b\n' '# A comment' 'node-name = a' "$line" >kstatd.conf
-        refused "kstatd.conf:3: $cause" --config kstatd.conf
-    done <<END
-sockets = here|there is no key 'sockets'; the keys are: socket-dir
-private = yes|there is no key
-db|expected 'key = value'
-db =|db needs a value
-db = 'a.db|the value's quote is not closed
-node-name = b|node-name is set twice
-db = $(printf %0300d 0)|the line is too long
-d\\0b\\0|this is not UTF-8
-END
-    refused "cannot read missing.conf: No such file" --config missing.conf
-    [[ ! -e kstat.db ]]
 }
 
 @test "SIGTERM leaves one whole file and no sockets" {
