@@ -53,13 +53,13 @@ all_that_alice_learns() {
 
 @test "nothing that others do changes any answer that a user gets" {
     start_daemon --probe-timeout 0
-    produce_as "$ALICE" shared gpu=0 name=_Z4minev block=64 start=$T0 duration=10 record=3
+    produce_as "$ALICE" shared gpu=0 name=_Z4minev block=64 start="$T0" duration=10 record=3
     wait_until shows 0 '.rows[0].clients' status
 
     # Bob's process is started first and held, so that its pid can be asked about both times.
     mkfifo go
     (read -r <go && RANK=7 KSTAT_JOB=secret KSTAT_BUFFER_SIZE=64K exec setpriv --reuid "$BOB" \
-        ./scripted_producer gpu=1 name=secret start=$T0 duration=7 flood=9000 vanish=1) 3>&- &
+        ./scripted_producer gpu=1 name=secret start="$T0" duration=7 flood=9000 vanish=1) 3>&- &
     held=$!
     all_that_alice_learns "$held" >before
     echo >go
@@ -131,6 +131,17 @@ all_that_alice_learns() {
     run -1 as "$BOB" kstatctl resume
 }
 
+@test "only administrators take a backup" {
+    start_daemon --admin-group "$ADMINS"
+    produce_for_both
+    install -d -o "$ALICE" hers
+    run -1 as "$ALICE" kstatctl backup hers/copy.db
+    contains "$output" "only an administrator"
+    same "$(ls -A hers)" ""
+    as "$ALICE:$ADMINS" kstatctl backup hers/copy.db
+    shows '["a","b"]' '[.rows[].job] | sort' jobs --db hers/copy.db
+}
+
 @test "a member by the group database sees all without having the group" {
     need_namespaces
     echo "alice:x:$ALICE:$ALICE::/:" >passwd
@@ -142,6 +153,26 @@ all_that_alice_learns() {
     sees_jobs "$ALICE" '["a","b"]'
     sees_jobs "$BOB" '["b"]'
     sees_jobs "$BOB:$ADMINS" '["a","b"]'
+}
+
+@test "a group database that hangs holds up nobody but the first who asks" {
+    need_namespaces
+    mkfifo group
+    daemon_runs_under unshare --mount sh -c 'mount --bind group /etc/group && exec "$@"' -
+    start_daemon --admin-group watchers
+    produce_for_both
+    sees_jobs "$ALICE" '["a"]' 3>&- &
+    first=$!
+    sees_jobs "$BOB" '["b"]' 3>&- &
+    second=$!
+
+    # One of the two lookups is opening the pipe, which lasts until it has a writer.
+    wait_until grep -q 'lookup of admin-group watchers hangs' kstatd.log
+    wait_until eval "has_ended $first || has_ended $second"
+    sees_jobs 0 '["a","b"]'
+    : >group
+    wait "$first"
+    wait "$second"
 }
 
 @test "a reload changes the group at once, also for an answer that is being read" {

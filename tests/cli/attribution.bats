@@ -123,7 +123,7 @@ END
 
 @test "two jobs on one GPU are each credited with their own part" {
     start_daemon
-    produce a 0 gpu=0 name=k start=$T0 step=1000 duration=300 record=10 duration=1000 record=1
+    produce a 0 gpu=0 name=k start="$T0" step=1000 duration=300 record=10 duration=1000 record=1
     produce b 0 gpu=0 name=k start=$((T0 + 200)) step=1000 duration=200 record=10
     shows '[["a",11,4000,4000,1,1,0],["b",10,2000,2000,1,1,0]]' \
         '[.rows[] | [.job, .launches, .total_ns, .busy_ns, .processes, .gpu_count, .dropped]]' jobs
@@ -140,14 +140,14 @@ END
 
 @test "a job's busy share is over its GPUs, and not known where they cannot be told apart" {
     start_daemon
-    produce wide 0 gpu=0 name=k start=$T0 duration=1000 record=1
-    produce wide 1 gpu=0 name=k start=$T0 duration=1000 record=1
-    produce wide 2 gpu=1 name=k start=$T0 duration=500 record=1
+    produce wide 0 gpu=0 name=k start="$T0" duration=1000 record=1
+    produce wide 1 gpu=0 name=k start="$T0" duration=1000 record=1
+    produce wide 2 gpu=1 name=k start="$T0" duration=500 record=1
     shows '[[3,2,2500,0.75]]' '[.rows[] | [.processes, .gpu_count, .busy_ns, .busy_share]]' jobs
 
-    produce blind 0 name=k start=$T0 duration=1000 record=1
+    produce blind 0 name=k start="$T0" duration=1000 record=1
     shows '[[null,1]]' '[.rows[] | [.gpu_count, .busy_share]]' jobs --job blind
-    produce blind 1 name=k start=$T0 duration=1000 record=1
+    produce blind 1 name=k start="$T0" duration=1000 record=1
     shows '[[2000,null]]' '[.rows[] | [.busy_ns, .busy_share]]' jobs --job blind
     produce untimed 0 gpu=0 name=k record=1
     shows '[[1,null,null,null]]' '[.rows[] | [.launches, .total_ns, .busy_ns, .busy_share]]' jobs --job untimed
@@ -155,6 +155,40 @@ END
     KSTAT_BUFFER_SIZE=64K produce lossy 0 name=k flood=200000
     ((PRODUCER_DROPPED > 0))
     shows "[[$((200000 - PRODUCER_DROPPED)),$PRODUCER_DROPPED]]" '[.rows[] | [.launches, .dropped]]' jobs --job lossy
+}
+
+@test "the parts of a job from several daemons merge" {
+    for node in 0 1; do
+        start_daemon --db "$node.db"
+        produce train "$node" gpu="$node" name=k start=$((T0 + node)) step=1000 duration=$((1000 - 500 * node)) record=2
+        produce "only-$node" 0 gpu="$node" name=k start=5 duration=1 record=1
+        echo '{"op": "jobs"}' | "$KSTAT_BUILD/tests/tools/nng_ask" run/query.sock /dev/stdin >"$node.json"
+        stop_daemon
+    done
+
+    # A stand-in gives both daemons' rows as one answer.
+    python3 - 3>&- <<'END' &
+import json, os, socket, struct
+first, second = (json.load(open(f"{node}.json")) for node in (0, 1))
+first["rows"] += second["rows"]
+with socket.socket(socket.AF_UNIX) as listener:
+    listener.settimeout(30)
+    listener.bind("run/soon.sock")
+    listener.listen()
+    os.rename("run/soon.sock", "run/query.sock")
+    peer = listener.accept()[0].makefile("rwb")
+peer.write(b"\0SP\0\0\x31\0\0")
+peer.flush()
+peer.read(8)
+while frame := peer.read(9):
+    reply = peer.read(struct.unpack(">BQ", frame)[1])[:4] + json.dumps(first).encode() + b"\n"
+    peer.write(struct.pack(">BQ", 1, len(reply)) + reply)
+    peer.flush()
+END
+    wait_until test -S run/query.sock
+    shows '[3,["train",2,2,4,3000,true]]' \
+        '.rows | [length, (.[0] | [.job, .processes, .gpu_count, .launches, .busy_ns, .busy_share == 3000 / 3500])]' jobs
+    wait $!
 }
 
 @test "two users' jobs of one name stay apart" {

@@ -144,6 +144,7 @@ static void ask_one(uint64_t choice)
         "{\"op\": \"status\"}",
         "{\"op\": \"kernels\", \"by\": \"shape\", \"busy\": true}",
         "{\"op\": \"processes\"}",
+        "{\"op\": \"jobs\"}",
         "{\"op\": \"gpus\"}",
         "{\"op\": \"launches\"}",
         "{\"op\": \"export\", \"format\": \"chrome\"}",
