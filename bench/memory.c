@@ -52,7 +52,7 @@ static void measure(pid_t daemon, const char *label, int64_t launches, int64_t t
     daemon_settle();
     ask_and_discard("kernels", "--by", "shape");
     ask_and_discard("processes", NULL, NULL);
-    ask_and_discard("export", NULL, NULL);
+    ask_and_discard("export", "--limit", "2000000");
     if (daemon_ask("summary", "launches") != launches ||
         daemon_ask("summary", "total_ns") != total_ns)
         bench_fail("%s: the totals are not those of the %" PRId64 " launches", label, launches);

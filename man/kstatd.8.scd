@@ -94,10 +94,14 @@ is numbers with units, such as _90s_, _1h30m_ or _2d_.
 	Its members see and control every process. Default: none.
 
 *--user-connections* _n_
-	How many connections one user may hold. Default: _2048_.
+	How many connections one user may hold on each socket. Default: _2048_.
 
 *--user-queries* _n_
 	How many queries one user may have under way. Default: _16_.
+
+*--stall-timeout* _duration_
+	How long a peer may stop in the middle of a message before it is disconnected,
+	and how long an answer waits for its next page to be asked for. Default: _10m_.
 
 ## Flags only
 

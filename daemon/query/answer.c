@@ -161,15 +161,16 @@ static int begin(struct answer *answer)
 static int take_rows(struct answer *answer, struct buf *list)
 {
     struct buf *rows = &answer->rows;
-    int more = answer->operation->add_row != NULL;
-    if (more) {
-        buf_clear(rows);
+    if (answer->rows_sent == rows->len) {
+        buf_free(rows);
         answer->rows_sent = 0;
     }
-    while (more > 0 && rows->len < PAGE_BYTES)
-        more = answer->operation->add_row(answer);
-    if (more < 0)
-        return more;
+    while (answer->more_rows && rows->len < PAGE_BYTES) {
+        int rc = answer->operation->add_row(answer);
+        if (rc < 0)
+            return rc;
+        answer->more_rows = rc > 0;
+    }
 
     while (answer->rows_sent < rows->len && list->len < PAGE_BYTES && !list->failed) {
         const char *row = rows->data + answer->rows_sent;
@@ -179,7 +180,7 @@ static int take_rows(struct answer *answer, struct buf *list)
         buf_put(list, row, len);
         answer->rows_sent += len + 1;
     }
-    return more || answer->rows_sent < rows->len;
+    return answer->more_rows || answer->rows_sent < rows->len;
 }
 
 static int put_page(struct answer *answer, const struct buf *body, struct buf *page)

@@ -13,6 +13,9 @@
 enum {
     /* A page ends with the row that passes this size. */
     PAGE_BYTES = 1024 * 1024,
+
+    /* Past this, begin() only reads on for the coverage's sake, and leaves the rows for later. */
+    FIRST_ROWS_BYTES = 8 * PAGE_BYTES,
 };
 
 /* The filter's uid when someone asks about processes that they may not see. No process has it, and
@@ -48,6 +51,7 @@ struct answer {
     json_t *head;     /* the keys of the page being made */
     struct buf rows;  /* those that have been added, a line each */
     size_t rows_sent; /* in bytes */
+    bool more_rows;   /* the operation has left some for its add_row() */
     void *state;      /* the operation's own */
 };
 

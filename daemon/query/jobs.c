@@ -24,6 +24,12 @@ struct job {
     bool under_way;      /* a launch was running when the window began */
 };
 
+struct listing {
+    const struct selected_process **sorted; /* by job */
+    const struct track **scratch;
+    size_t next; /* the first process whose job has no row yet */
+};
+
 static int add_track(struct answer *answer, struct job *job, size_t index)
 {
     const struct track *track = &answer->selection.tracks[index];
@@ -142,22 +148,6 @@ static json_t *job_to_json(const struct job *job, struct window window)
     /* clang-format on */
 }
 
-static int add_job(struct answer *answer, const struct selected_process **members, size_t count,
-                   const struct track **scratch)
-{
-    struct job job = {.first = &(*members)->process, .tracks = scratch, .gpus = json_array()};
-    int rc = 0;
-    for (size_t i = 0; rc == 0 && i < count; i++)
-        rc = add_process(answer, &job, members[i]);
-    if (rc == 0)
-        rc = add_gpus(answer, &job);
-    if (rc == 0 && job.processes)
-        rc = answer_add_row(answer, job_to_json(&job, answer->selection.window));
-    stats_free(&job.stats);
-    json_decref(job.gpus);
-    return rc;
-}
-
 static int by_job(const void *left, const void *right)
 {
     const struct process *a = &(*(const struct selected_process *const *)left)->process;
@@ -167,32 +157,70 @@ static int by_job(const void *left, const void *right)
     return strcmp(a->job ? a->job : "", b->job ? b->job : "");
 }
 
+/* Takes the job whose first process is at `*next`, and moves that to the job after. */
+static int add_job(struct answer *answer, const struct listing *listing, size_t *next,
+                   bool with_row)
+{
+    const struct selected_process **first = &listing->sorted[*next];
+    struct job job = {
+        .first = &(*first)->process, .tracks = listing->scratch, .gpus = json_array()};
+    int rc = 0;
+    while (rc == 0 && *next < answer->selection.process_count &&
+           by_job(first, &listing->sorted[*next]) == 0)
+        rc = add_process(answer, &job, listing->sorted[(*next)++]);
+    if (rc == 0)
+        rc = add_gpus(answer, &job);
+    if (rc == 0 && with_row && job.processes)
+        rc = answer_add_row(answer, job_to_json(&job, answer->selection.window));
+    stats_free(&job.stats);
+    json_decref(job.gpus);
+    return rc;
+}
+
+static void free_listing(void *state)
+{
+    struct listing *listing = state;
+    free(listing->scratch);
+    free(listing->sorted);
+    free(listing);
+}
+
+static int add_row(struct answer *answer)
+{
+    struct listing *listing = answer->state;
+    int rc = add_job(answer, listing, &listing->next, true);
+    return rc < 0 ? rc : listing->next < answer->selection.process_count;
+}
+
 /* One job at a time, so that only one histogram is held however many jobs there are. */
 static int begin(struct answer *answer)
 {
     const struct selection *selection = &answer->selection;
     size_t count = selection->process_count;
-    const struct selected_process **sorted =
-        calloc(count + 1, sizeof(const struct selected_process *));
-    const struct track **scratch = calloc(selection->track_count + 1, sizeof(const struct track *));
-    int rc = sorted && scratch ? 0 : -ENOMEM;
+    struct listing *listing = answer->state = calloc(1, sizeof(*listing));
+    if (!listing)
+        return -ENOMEM;
+    listing->sorted = calloc(count + 1, sizeof(const struct selected_process *));
+    listing->scratch = calloc(selection->track_count + 1, sizeof(const struct track *));
+    if (!listing->sorted || !listing->scratch)
+        return -ENOMEM;
+    for (size_t i = 0; i < count; i++)
+        listing->sorted[i] = &selection->processes[i];
+    qsort(listing->sorted, count, sizeof(const struct selected_process *), by_job);
 
-    for (size_t i = 0; rc == 0 && i < count; i++)
-        sorted[i] = &selection->processes[i];
-    if (rc == 0)
-        qsort(sorted, count, sizeof(const struct selected_process *), by_job);
-    for (size_t i = 0, end = 0; rc == 0 && i < count; i = end) {
-        while (end < count && by_job(&sorted[i], &sorted[end]) == 0)
-            end++;
-        rc = add_job(answer, sorted + i, end - i, scratch);
-    }
-    free(scratch);
-    free(sorted);
+    int rc = 0;
+    while (rc == 0 && listing->next < count && answer->rows.len < FIRST_ROWS_BYTES)
+        rc = add_job(answer, listing, &listing->next, true);
+    answer->more_rows = listing->next < count;
+    for (size_t rest = listing->next; rc == 0 && rest < count;)
+        rc = add_job(answer, listing, &rest, false);
     return rc;
 }
 
 const struct operation jobs_operation = {
     .name = "jobs",
     .begin = begin,
+    .add_row = add_row,
+    .free_state = free_listing,
     .about_launches = true,
 };

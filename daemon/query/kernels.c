@@ -225,6 +225,7 @@ static int begin(struct answer *answer)
         return -ENOMEM;
     grouping->names = DICT_OF(char *);
     grouping->groups = DICT_OF(struct group);
+    answer->more_rows = true;
 
     bool with_busy = false;
     int rc = read_options(answer, &grouping->by_shape, &with_busy);

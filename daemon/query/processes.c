@@ -1,4 +1,6 @@
 /* The request "processes". */
+#include <stdlib.h>
+
 #include "daemon/query/identity.h"
 #include "daemon/query/measure.h"
 #include "daemon/store/aggregate.h"
@@ -71,11 +73,12 @@ static json_t *process_to_json(const struct selected_process *owner, const struc
     /* clang-format on */
 }
 
-static int add_process(struct answer *answer, const struct selected_process *owner)
+static int add_process(struct answer *answer, size_t index, bool with_row)
 {
+    const struct selected_process *owner = &answer->selection.processes[index];
     struct findings found = {.gpus = json_array(), .holes = json_array()};
     int rc = examine(answer, owner, &found);
-    if (rc == 0 &&
+    if (rc == 0 && with_row &&
         (found.stats.launches || found.busy_ns > 0 || selection_lists_idle(owner, &answer->filter)))
         rc = answer_add_row(answer, process_to_json(owner, &found));
 
@@ -87,14 +90,27 @@ static int add_process(struct answer *answer, const struct selected_process *own
 
 static int begin(struct answer *answer)
 {
-    int rc = 0;
-    for (size_t i = 0; rc == 0 && i < answer->selection.process_count; i++)
-        rc = add_process(answer, &answer->selection.processes[i]);
+    size_t *next = answer->state = calloc(1, sizeof(*next));
+    int rc = next ? 0 : -ENOMEM;
+    for (size_t i = 0; rc == 0 && i < answer->selection.process_count; i++) {
+        answer->more_rows = answer->rows.len >= FIRST_ROWS_BYTES;
+        *next += !answer->more_rows;
+        rc = add_process(answer, i, !answer->more_rows);
+    }
     return rc;
+}
+
+static int add_row(struct answer *answer)
+{
+    size_t *next = answer->state;
+    int rc = add_process(answer, (*next)++, true);
+    return rc < 0 ? rc : *next < answer->selection.process_count;
 }
 
 const struct operation processes_operation = {
     .name = "processes",
     .begin = begin,
+    .add_row = add_row,
+    .free_state = free,
     .about_launches = true,
 };

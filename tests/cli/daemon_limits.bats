@@ -155,6 +155,16 @@ wal_is_small() {
     same "$(kstatctl --format csv kernels --by shape | wc -l)" 161
 }
 
+@test "processes and jobs past the first megabytes come later, each once" {
+    start_daemon
+    { echo 'kernel_name,start_ns,duration_ns,pid' && seq 24 | sed 's/.*/k,&,&,&/'; } >many.csv
+    kstatctl import many.csv
+    sqlite3 -cmd '.timeout 5000' kstat.db "UPDATE processes SET job = id || hex(zeroblob(250000))"
+    for command in processes jobs; do
+        shows '[24,300]' '[.rows[].total_ns] | [length, add]' "$command"
+    done
+}
+
 @test "under a small cap, names fold with their time kept, and that is logged once" {
     start_daemon --max-size 4M
     long_names 40 >long.csv
