@@ -378,10 +378,13 @@ config_is_unedited = { test ! -h '$(installed_config)' && \
 .PHONY: install-completion install-config install-docs install-unit
 install-data-local: install-completion install-config install-docs install-unit
 
+# Without libsystemd kstatd never says that it is ready, and systemd would kill it for that.
 install-unit:
 	$(MKDIR_P) '$(DESTDIR)$(systemdunitdir)' '$(DESTDIR)$(sysusersdir)'
 	rm -f '$(DESTDIR)$(systemdunitdir)/kstatd.service'
-	$(SED) -e 's|=/usr/sbin/|=$(sbindir)/|' -e 's|:/usr/share/doc/kstat/|:$(docdir)/|' \
+	mute='s/^Type=notify/Type=exec/; /^WatchdogSec=/d'; \
+	! grep -q 'define HAVE_LIBSYSTEMD' config.h || mute=; \
+	$(SED) -e 's|=/usr/sbin/|=$(sbindir)/|' -e 's|:/usr/share/doc/kstat/|:$(docdir)/|' -e "$$mute" \
 		$(srcdir)/systemd/kstatd.service >'$(DESTDIR)$(systemdunitdir)/kstatd.service'
 	chmod 644 '$(DESTDIR)$(systemdunitdir)/kstatd.service'
 	$(INSTALL_DATA) $(srcdir)/systemd/kstat.sysusers '$(DESTDIR)$(sysusersdir)/kstat.conf'

@@ -41,7 +41,6 @@ lint   git             has_program git
 lint   shellcheck      has_program shellcheck
 deb    debhelper       has_program dh
 deb    build-essential has_package build-essential
-deb    libsystemd-dev  has_header systemd/sd-daemon.h
 policy lintian         has_program lintian
 boot   systemd-container has_program systemd-nspawn
 '

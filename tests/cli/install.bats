@@ -6,7 +6,7 @@ load common
 SOURCE=$BATS_TEST_DIRNAME/../..
 SHIPPED=$SOURCE/systemd/kstatd.conf
 
-# in_prefix TARGET...: libtool is kept from the libraries, which client_install.bats covers.
+# in_prefix TARGET...
 in_prefix() {
     MAKEFLAGS='' make -s -C "$KSTAT_BUILD" prefix="$WORK/usr" sysconfdir="$WORK/etc" "$@"
 }
@@ -22,6 +22,13 @@ install_unit() {
     grep -qx "ExecStart=$WORK/usr/sbin/kstatd" "$UNIT"
     run -0 systemd-analyze verify "$UNIT"
     same "$output" ''
+}
+
+@test "the unit waits for word from the daemon only if that can send it" {
+    local expected=Type=exec
+    [[ $(readelf -d "$KSTAT_BUILD/kstatd") != *libsystemd* ]] || expected='Type=notify WatchdogSec=2min'
+    install_unit
+    same "$(grep -E '^(Type|WatchdogSec)=' "$UNIT" | xargs)" "$expected"
 }
 
 @test "the unit's exposure is at most 2.0, with GPUs and other users' processes in sight" {
