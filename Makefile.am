@@ -409,6 +409,14 @@ install-completion:
 	$(INSTALL_DATA) $(srcdir)/completion/kstat.bash '$(DESTDIR)$(bashcompletiondir)/kstatctl'
 	ln -sf kstatctl '$(DESTDIR)$(bashcompletiondir)/kstatd'
 
+installcheck-local:
+	'$(DESTDIR)$(sbindir)/kstatd' --check-config --config '$(installed_config)'
+	'$(DESTDIR)$(bindir)/kstatctl' --version
+	test -s '$(DESTDIR)$(injectdir)/libkstat-inject.so'
+	test -s '$(DESTDIR)$(systemdunitdir)/kstatd.service'
+	test -s '$(DESTDIR)$(bashcompletiondir)/kstatd'
+	test -s '$(DESTDIR)$(mandir)/man8/kstatd.8'
+
 uninstall-local:
 	@if $(config_is_unedited); then \
 		rm '$(installed_config)'; \

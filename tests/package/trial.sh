@@ -90,6 +90,7 @@ try_main_job() {
 try_unit() {
     local runtime fed
     systemd-analyze verify kstatd.service
+    [[ $(unit Type) == notify ]]
     grep -q '^Seccomp:.2' "/proc/$daemon/status"
 
     echo 'max-size = 1G' >>"$CONFIG"
