@@ -161,8 +161,8 @@ With *NOTIFY_SOCKET* set, the daemon says when it is ready, reloading and stoppi
 and shows a standing fault as the unit's status. A start that is still working,
 such as a long migration, does not time out. The watchdog is fed while the event
 loop runs and no transaction has taken more than half of *WatchdogSec*; a full disk
-does not stop that. A build without libsystemd does none of this, and needs
-*Type=exec* and no *WatchdogSec*.
+does not stop that. A build without libsystemd does none of this, and its unit is
+installed with *Type=exec* and no *WatchdogSec*.
 
 If standard error is the journal, each line carries its priority.
 
