@@ -105,7 +105,8 @@ static int add_to_group(void *context, const struct track *track, const struct k
     struct group *group = key.names ? dict_add(&grouping->groups, &key, key_len, &added) : NULL;
     if (!group)
         return -ENOMEM;
-    group->track = track;
+    if (added) /* or a later user's word on their GPU would change the row */
+        group->track = track;
 
     size_t before = stats_heap_bytes(&group->stats);
     int rc = stats_merge(&group->stats, stats);

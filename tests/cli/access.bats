@@ -117,6 +117,15 @@ all_that_alice_learns() {
     shows '[["sm_90",2]]' '[.rows[] | [.arch, .launches]]' gpus
 }
 
+@test "a later user's word on a GPU does not change the limiters shown for a shape" {
+    start_daemon
+    store 1 "$(gpu 1 sm_90)" "$(kernel 1 k)" "$(launch 1 1000 10 1)"
+    wide_warps=$(record 2 0 "$(le 4 1 0)$(le 8 1 0)$(le 4 1 -1 64 -1 -1 -1 -1 -1 -1)$(text Card)$(text sm_90)")
+    batch 1 0 "$(process j)" "$wide_warps" "$(kernel 1 k)" "$(launch 1 2000 10 1)" >bob.bin
+    same "$(as "$BOB" nng_ask run/ingest.sock bob.bin | hex)" "$(ack 0 1)"
+    shows '[[2,"registers"]]' '[.rows[] | [.launches, .occupancy_limiters]]' kernels --by shape
+}
+
 @test "members of admin-group see all, by their primary or a supplementary group" {
     start_daemon --admin-group "$ADMINS"
     produce_for_both
