@@ -17,4 +17,8 @@ void fuzz_one(const uint8_t *data, size_t len);
  * that are text are files in tests/fuzz/seeds/TARGET instead. */
 void fuzz_seed(struct buf *seed);
 
+/* libFuzzer's own change to an input, and one that a target may define in its place. */
+size_t LLVMFuzzerMutate(uint8_t *data, size_t len, size_t len_max);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t len, size_t len_max, unsigned seed);
+
 #endif

@@ -5,7 +5,9 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/array.h"
 #include "base/hash.h"
+#include "base/random.h"
 #include "ctl/import/reading.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -144,6 +146,41 @@ void fuzz_one(const uint8_t *data, size_t len)
     } else if (choice % 1024 == 2) {
         import_across_windows(data, len, choice / 1024);
     }
+}
+
+static bool is_in_number(uint8_t byte)
+{
+    return (byte >= '0' && byte <= '9') || byte == '.' || byte == '-';
+}
+
+/* Changes to bytes seldom give a number at the end of its range, so a third put one there. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t len, size_t len_max, unsigned seed)
+{
+    /* clang-format off */
+    static const char *const numbers[] = {
+        "0", "-1", "-2", "2", "1.0000005", "1e-400", "1e400", "65536", "2147483647", "2147483648",
+        "4294967296", "31622400000000001", "9223372036854775.807", "-9223372036854775.808",
+        "9223372036854775806", "9223372036854775808", "18446744073709551616", "null", "",
+    };
+    /* clang-format on */
+    uint64_t random = seed;
+    const char *number = numbers[random_below(&random, ARRAY_LEN(numbers))];
+    size_t number_len = strlen(number);
+    size_t first = random_below(&random, 3) ? len : random_below(&random, (uint32_t)len);
+
+    while (first < len && !is_in_number(data[first]))
+        first++;
+    if (first == len || len + number_len > len_max)
+        return LLVMFuzzerMutate(data, len, len_max);
+
+    size_t end = first;
+    while (first > 0 && is_in_number(data[first - 1]))
+        first--;
+    while (end < len && is_in_number(data[end]))
+        end++;
+    memmove(data + first + number_len, data + end, len - end);
+    memcpy(data + first, number, number_len); /* NOLINT(bugprone-not-null-terminated-result) */
+    return len - (end - first) + number_len;
 }
 
 void fuzz_start(void)

@@ -16,9 +16,6 @@ enum {
     OTHER_USER = 1001,
 };
 
-size_t LLVMFuzzerMutate(uint8_t *data, size_t len, size_t len_max);
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t len, size_t len_max, unsigned seed);
-
 static json_t *parse(const uint8_t *data, size_t len)
 {
     return json_loadb((const char *)data, len, JSON_REJECT_DUPLICATES, NULL);
