@@ -21,6 +21,7 @@ QUESTIONS = [
     "--format json kernels --window 5m",
     "--format json kernels --by shape --job {job}",
     "--format json processes --since 2m",
+    "--format json jobs",
     "--format json gpus --since 90s",
     "--format json launches --job {job} --limit 100",
     "export --format csv --since 2m --limit 50000",
