@@ -16,6 +16,7 @@ setup() {
 
 start_moved_daemon() {
     env "${MOVED[@]}" kstatd --config /dev/null --socket-dir run --db kstat.db 2>>kstatd.log 3>&- &
+    # shellcheck disable=SC2034 # for the teardown
     DAEMON_PID=$!
     wait_until daemon_answers
 }

@@ -84,21 +84,22 @@ STOPPING=1|STATUS=Stopping"
     start_tracing writer -e trace=pwrite64 -e inject=pwrite64:delay_enter=100s
     : >kstatd.log
     ingest one >/dev/null 3>&- &
+    local sender=$!
     wait_until grep -q 'the writer is stuck' kstatd.log
     mark stuck
-    echo "the loop goes on for longer than the watchdog's period" && sleep 0.4
+    sleep 0.4 # one period of the watchdog, in which nothing may come
     mark still
     same "$(sed -n '/^stuck$/,/^still$/p' told | grep -c WATCHDOG)" 0
     stop_tracing
-    wait $!
+    wait "$sender"
     is_fed
 }
 
 # children_with ARGUMENT: their folders in /proc.
 children_with() {
-    local child
-    for child in $(cat "/proc/$DAEMON_PID"/task/*/children); do
-        ! grep -qz -e "$1" "/proc/$child/cmdline" || echo "/proc/$child"
+    local stat
+    grep -ls "^[0-9]* ([^)]*) . $DAEMON_PID " /proc/[0-9]*/stat | while read -r stat; do
+        ! grep -qz -e "$1" "${stat%/*}/cmdline" || echo "${stat%/*}"
     done | grep .
 }
 
@@ -120,7 +121,8 @@ children_with() {
 
 @test "lines carry their priority only if standard error is the journal" {
     touch journal
-    export JOURNAL_STREAM=$(stat -c %d:%i journal)
+    JOURNAL_STREAM=$(stat -c %d:%i journal)
+    export JOURNAL_STREAM
     kstatd --config missing 2>>journal || true
     same "$(cat journal)" "<3>cannot read missing: No such file or directory"
     run -1 kstatd --config missing
