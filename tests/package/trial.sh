@@ -128,6 +128,21 @@ try_unit() {
     echo "ok: an upgrade restarts the daemon, and keeps its data and configuration"
 }
 
+# What the daemon has to see from inside its sandbox.
+try_sandbox() {
+    local container
+    container=$(printf '%064x' 4711)
+    systemd-run -q --scope --unit "docker-$container" setpriv --reuid daemon ./simulate 1 >/dev/null
+    holds ".[0].container == \"$container\"" kstatctl processes --user daemon
+
+    holds 'length == 1' as nobody kstatctl processes
+    usermod -aG adm nobody
+    echo 'admin-group = adm' >>"$CONFIG"
+    systemctl reload kstatd
+    wait_until holds 'length == 2' as nobody kstatctl processes
+    echo "ok: the daemon sees another user's cgroup, and the members of a group"
+}
+
 watchdog_fed_after() {
     (($(unit WatchdogTimestampMonotonic) > $1))
 }
@@ -166,5 +181,6 @@ start_service
 try_main_job
 if booted; then
     try_unit
+    try_sandbox
 fi
 try_removal
