@@ -204,6 +204,7 @@ libdaemon_a_SOURCES = \
 	daemon/query/measure.c daemon/query/measure.h \
 	daemon/query/pause.c \
 	daemon/query/processes.c \
+	daemon/query/purge.c \
 	daemon/query/server.c daemon/query/server.h \
 	daemon/query/status.c \
 	daemon/query/turns.c daemon/query/turns.h \
@@ -215,6 +216,8 @@ libdaemon_a_SOURCES = \
 	daemon/store/backup.c daemon/store/backup.h \
 	daemon/store/bounds.c daemon/store/bounds.h \
 	daemon/store/busy.c daemon/store/busy.h \
+	daemon/store/busy_keep.c \
+	daemon/store/busy_walk.c daemon/store/busy_walk.h \
 	daemon/store/catalog.c daemon/store/catalog.h \
 	daemon/store/cells.c daemon/store/cells.h \
 	daemon/store/chunk.c daemon/store/chunk.h \
@@ -222,9 +225,12 @@ libdaemon_a_SOURCES = \
 	daemon/store/db.c daemon/store/db.h \
 	daemon/store/definitions.c daemon/store/definitions.h \
 	daemon/store/durability.c daemon/store/durability.h \
+	daemon/store/editor.c daemon/store/editor.h \
 	daemon/store/entity.h \
 	daemon/store/entries.c daemon/store/entries.h \
+	daemon/store/expiry.c daemon/store/expiry.h \
 	daemon/store/handles.c daemon/store/handles.h \
+	daemon/store/hourly.c daemon/store/hourly.h \
 	daemon/store/identity.c daemon/store/identity.h \
 	daemon/store/merge.c daemon/store/merge.h \
 	daemon/store/misdated.c daemon/store/misdated.h \
@@ -235,13 +241,20 @@ libdaemon_a_SOURCES = \
 	daemon/store/playback.c daemon/store/playback.h \
 	daemon/store/process_row.c daemon/store/process_row.h \
 	daemon/store/producers.c daemon/store/producers.h \
+	daemon/store/purge.c daemon/store/purge.h \
+	daemon/store/purge_hour.c daemon/store/purge_hour.h \
+	daemon/store/reach.c daemon/store/reach.h \
 	daemon/store/reader.c daemon/store/reader.h \
+	daemon/store/removal.c daemon/store/removal.h \
+	daemon/store/retention_age.c daemon/store/retention.h \
+	daemon/store/retention_room.c \
 	daemon/store/rollup.c daemon/store/rollup.h \
 	daemon/store/room.c daemon/store/room.h \
 	daemon/store/scan.c daemon/store/scan.h \
 	daemon/store/schema.c daemon/store/schema.h \
 	daemon/store/segment.c daemon/store/segment.h \
 	daemon/store/selection.c daemon/store/selection.h \
+	daemon/store/shed.c daemon/store/shed.h \
 	daemon/store/space.c daemon/store/space.h \
 	daemon/store/store.c daemon/store/store.h \
 	daemon/store/store_state.h \
@@ -283,6 +296,7 @@ libctl_a_SOURCES = \
 	ctl/commands/launches.c \
 	ctl/commands/pause.c \
 	ctl/commands/processes.c \
+	ctl/commands/purge.c \
 	ctl/commands/run.c \
 	ctl/commands/status.c \
 	ctl/commands/summary.c \

@@ -156,6 +156,16 @@ const struct command commands[] = {
                     "backup --replace nightly.db\n",
     },
     {
+        .name = "purge",
+        .run = command_purge,
+        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_PURGE,
+        .summary = "Delete the launches of a job, a user or a time",
+        .details = "It shows what would go, and asks. Totals and kernel names go too. An ordinary "
+                   "user reaches only their own processes.",
+        .examples = "purge --job 4711\n"
+                    "purge --until 30d --yes\n",
+    },
+    {
         .name = "doctor",
         .run = command_doctor,
         .option_groups = OPTIONS_DAEMON | OPTIONS_TABLE,

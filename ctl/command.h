@@ -52,6 +52,7 @@ int command_kernels(struct invocation *invocation);
 int command_launches(struct invocation *invocation);
 int command_pause(struct invocation *invocation);
 int command_processes(struct invocation *invocation);
+int command_purge(struct invocation *invocation);
 int command_resume(struct invocation *invocation);
 int command_run(struct invocation *invocation);
 int command_status(struct invocation *invocation);

@@ -136,6 +136,16 @@ const struct option option_table[] = {
     {"duty", "ON/PERIOD", OPTIONS_RUN, 0, set_duty, AT(duty),
      "Record only part of the time: 10s/60s is 10 seconds in every 60"},
 
+    {"job", "JOB", OPTIONS_PURGE, 0, set_text, AT(filter.job), "One job"},
+    {"user", "USER", OPTIONS_PURGE, 0, set_user, AT(filter.uid), "One user, by name or uid"},
+    {"rank", "N", OPTIONS_PURGE, 0, set_id, AT(filter.rank), "One rank"},
+    {"pid", "N", OPTIONS_PURGE, 0, set_id, AT(filter.pid), "One process id"},
+    {"since", "TIME", OPTIONS_PURGE, 0, set_time, AT(filter.since_ns),
+     "Only launches that start at or after TIME"},
+    {"until", "TIME", OPTIONS_PURGE, 0, set_time, AT(filter.until_ns),
+     "Only launches that start before TIME"},
+    {"yes", NULL, OPTIONS_PURGE, 'y', set_flag, AT(yes), "Do not ask"},
+
     {"since", "TIME", OPTIONS_FILTER, 0, set_time, AT(filter.since_ns),
      "Launches that start at or after TIME: 15m, '2h ago', 03:12, ISO 8601 or @EPOCH_SECONDS"},
     {"until", "TIME", OPTIONS_FILTER, 0, set_time, AT(filter.until_ns),

@@ -14,6 +14,7 @@ enum option_group {
     OPTIONS_TARGET = 1 << 10, /* the part of the filter that chooses processes */
     OPTIONS_RUN = 1 << 11,
     OPTIONS_BACKUP = 1 << 15,
+    OPTIONS_PURGE = 1 << 14,
     OPTIONS_FILTER = 1 << 3,
     OPTIONS_TABLE = 1 << 4,
     OPTIONS_SERVICE = 1 << 5,
@@ -38,6 +39,7 @@ struct options {
 
     bool salvage;
     bool replace;
+    bool yes;
 
     const char *graphs; /* these two NULL: as the environment says */
     const char *duty;

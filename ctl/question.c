@@ -30,6 +30,8 @@ static int take_page(void *context, const struct page *page, struct error *error
         asking->damage_counted = max_i64(row_number(coverage, "damaged_chunks"), 0);
     }
     note_damage(asking, page);
+    if (json_is_true(json_object_get(page->head, "overtaken")))
+        asking->coverage->overtaken = asking->coverage->incomplete = true;
     return asking->on_page(asking->context, page, error);
 }
 

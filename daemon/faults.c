@@ -13,6 +13,7 @@ static const struct {
     enum log_level level;
 } kinds[FAULT_KINDS] = {
     [FAULT_WRITE] = {"write", LOG_LEVEL_ERROR},
+    [FAULT_TOTALS_CUT] = {"totals_cut", LOG_LEVEL_WARNING},
     [FAULT_DAMAGED_CHUNK] = {"damaged_chunk", LOG_LEVEL_WARNING},
     [FAULT_DAMAGED_DATABASE] = {"damaged_database", LOG_LEVEL_ERROR},
     [FAULT_CONFIG] = {"config", LOG_LEVEL_ERROR},

@@ -141,6 +141,13 @@ static void apply_settings(struct service *service)
     server_set_limits(service->server, peers, settings->user_queries);
     if (!settings->is_private)
         allowance_fit_cap(settings->max_size);
+    if (service->upkeep && !settings->is_private) {
+        writer_limit_room(service->writer,
+                          &(struct room_limits){settings->max_size, settings->min_free});
+        upkeep_retain(service->upkeep,
+                      &(struct retention_policy){settings->hourly_after_ns, settings->keep_for_ns,
+                                                 settings->keep_final_ns});
+    }
 }
 
 static void reload(struct service *service)

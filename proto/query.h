@@ -14,6 +14,19 @@ enum {
     QUERY_REPLY_MAX = 16 * 1024 * 1024,
 };
 
+/* The finest unit of time in which launches can still be counted. */
+enum resolution {
+    RESOLUTION_LAUNCH,
+    RESOLUTION_MINUTE,
+    RESOLUTION_HOUR,
+};
+
+static inline const char *resolution_name(enum resolution resolution)
+{
+    static const char *const names[] = {"launch", "minute", "hour"};
+    return names[resolution];
+}
+
 /* A number in a filter that selects everything. */
 #define FILTER_ANY INT64_MIN
 

@@ -55,6 +55,8 @@ const char *hole_cause_name(uint32_t cause)
         [HOLE_ROLLED_BACK] = "rolled_back",
         [HOLE_GRAPH_LEVEL] = "graph_level",
         [HOLE_NOT_CAPTURING] = "not_capturing",
+        [HOLE_EXPIRED] = "expired",
+        [HOLE_PURGED] = "purged",
     };
     return names[cause < HOLE_CAUSES ? cause : HOLE_OTHER];
 }

@@ -98,6 +98,8 @@ enum hole_cause {
     HOLE_ROLLED_BACK = 6,   /* set by kstatd: acknowledged, but not in this copy of the database */
     HOLE_GRAPH_LEVEL = 7,   /* a graph is one launch, and the kernels in it are not seen */
     HOLE_NOT_CAPTURING = 8, /* capture could not start, or was lost or given up */
+    HOLE_EXPIRED = 9,       /* set by kstatd: deleted by retention, totals and all */
+    HOLE_PURGED = 10,       /* set by kstatd: deleted on request */
     HOLE_CAUSES,
 };
 

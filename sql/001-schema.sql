@@ -37,11 +37,13 @@ CREATE TABLE processes (
 ) STRICT;
 CREATE INDEX processes_by_user ON processes (uid, number);
 CREATE INDEX processes_running ON processes (connection) WHERE state = 0;
+CREATE INDEX processes_ended ON processes (arrived_ns) WHERE state != 0;
+CREATE INDEX processes_lasting ON processes (end_ns) WHERE longest_ns > 60000000000;
 
 -- Stretches of a process that are not whole.
 CREATE TABLE holes (
     process_id INTEGER NOT NULL REFERENCES processes,
-    number     INTEGER NOT NULL, -- the producer's; -1 for the one that kstatd adds
+    number     INTEGER NOT NULL, -- the producer's; negative for those that kstatd adds
     cause      INTEGER NOT NULL,
     first_ns   INTEGER NOT NULL,
     last_ns    INTEGER NOT NULL,
@@ -156,20 +158,31 @@ CREATE TABLE cells (
     id             INTEGER PRIMARY KEY AUTOINCREMENT,
     track_id       INTEGER NOT NULL REFERENCES tracks,
     minute         INTEGER NOT NULL, -- since the epoch
+    uid            INTEGER NOT NULL,
     launches       INTEGER NOT NULL DEFAULT 0,
     pending        INTEGER NOT NULL DEFAULT 0, -- of those, not yet in a segment
+    stored         INTEGER NOT NULL DEFAULT 0, -- of those, still in chunks
     first_ns       INTEGER,                    -- the earliest and the latest start
     last_ns        INTEGER NOT NULL DEFAULT 0,
     end_ns         INTEGER NOT NULL DEFAULT 0, -- the latest end, which may be in a later minute
-    arrived_ns     INTEGER NOT NULL DEFAULT 0, -- when the latest chunk came
+    shed_until_ns  INTEGER,                    -- the latest start in a chunk that was deleted
+    born_ns        INTEGER NOT NULL,           -- when the first and the latest chunk came,
+    arrived_ns     INTEGER NOT NULL DEFAULT 0, -- by the age clock
     chunks         INTEGER NOT NULL DEFAULT 0,
     chunk_bytes    INTEGER NOT NULL DEFAULT 0,
-    rolled_through INTEGER NOT NULL DEFAULT 0, -- its chunks up to this id are in its segments
-    damaged        INTEGER NOT NULL DEFAULT 0, -- one of those could not be read
+    rollup_bytes   INTEGER NOT NULL DEFAULT 0, -- of its segments
+    rolled_through INTEGER NOT NULL DEFAULT 0, -- its chunks up to this id are rolled up
+    damaged        INTEGER NOT NULL DEFAULT 0, -- something that was rolled up could not be read
+    hourly         INTEGER NOT NULL DEFAULT 0, -- segments of it have gone into `hours`
+    spared         INTEGER NOT NULL DEFAULT 0, -- its chunks are the final seconds of its process
     UNIQUE (track_id, minute)
 ) STRICT;
 CREATE INDEX cells_by_minute ON cells (minute);
+CREATE INDEX cells_by_user ON cells (uid);
 CREATE INDEX cells_pending ON cells (id) WHERE pending > 0;
+CREATE INDEX cells_with_chunks ON cells (uid, spared) WHERE chunks > 0;
+CREATE INDEX cells_with_segments ON cells (id) WHERE rollup_bytes > 0;
+CREATE INDEX cells_spared ON cells (track_id) WHERE spared;
 
 -- Ids rise with arrival. A merged chunk takes the id of one that it replaces.
 CREATE TABLE chunks (
@@ -178,11 +191,12 @@ CREATE TABLE chunks (
     first_ns INTEGER NOT NULL,
     last_ns  INTEGER NOT NULL,
     launches INTEGER NOT NULL,
+    bytes    INTEGER NOT NULL,
     data     BLOB NOT NULL
 ) STRICT;
-CREATE INDEX chunks_by_cell ON chunks (cell_id, first_ns, last_ns, launches);
+CREATE INDEX chunks_by_cell ON chunks (cell_id, first_ns, last_ns, launches, bytes);
 
--- Rollups: statistics for each shape. A segment never changes; late launches add another.
+-- Rollups: statistics for each shape. Each pass over a cell adds a segment.
 CREATE TABLE segments (
     id      INTEGER PRIMARY KEY AUTOINCREMENT,
     cell_id INTEGER NOT NULL REFERENCES cells,
@@ -190,21 +204,89 @@ CREATE TABLE segments (
 ) STRICT;
 CREATE INDEX segments_by_cell ON segments (cell_id);
 
--- Busy time within a minute. A row is believed only while its basis, a hash of what it was computed
--- from, still holds; so late launches need not find the rows that they outdate.
+-- One segment for the hourly cells of a track's hour.
+CREATE TABLE hours (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    track_id INTEGER NOT NULL REFERENCES tracks,
+    hour     INTEGER NOT NULL, -- since the epoch
+    uid      INTEGER NOT NULL,
+    data     BLOB NOT NULL,
+    UNIQUE (track_id, hour)
+) STRICT;
+
+-- The busy time of the launches of a minute that start up to some time: daemon/store/busy_walk.h.
 CREATE TABLE busy (
-    owner   INTEGER NOT NULL, -- a track's id; or minus a GPU's, for the union over its processes
-    minute  INTEGER NOT NULL,
-    basis   INTEGER NOT NULL,
-    busy_ns INTEGER NOT NULL,
-    PRIMARY KEY (owner, minute)
+    owner        INTEGER NOT NULL, -- a track's id; or minus a GPU's, for the union of its processes
+    minute       INTEGER NOT NULL,
+    shed         INTEGER NOT NULL, -- made before chunks were deleted, and not by a rollup
+    through_ns   INTEGER NOT NULL, -- that time, and the latest end, from the start of the minute
+    end_ns       INTEGER NOT NULL,
+    basis        INTEGER NOT NULL, -- a hash of how many launches each cell had in it
+    inherited_ns INTEGER NOT NULL, -- how far past its first launch earlier minutes ran
+    busy_ns      INTEGER NOT NULL, -- from its first launch to through_ns
+    orphaned     INTEGER NOT NULL DEFAULT 0, -- a launch that ran into it has been deleted
+    PRIMARY KEY (owner, minute, shed)
 ) STRICT, WITHOUT ROWID;
 
--- What each user holds. Triggers keep it, so it cannot drift from the rows that it adds up.
+-- What each user holds. Triggers keep the sums, so they cannot drift from the rows. A cell counts
+-- as 250 bytes with its indexes and busy time, and a process as 500.
 CREATE TABLE holdings (
     uid              INTEGER PRIMARY KEY,
-    accepted         INTEGER NOT NULL DEFAULT 0 -- launches, ever
+    accepted         INTEGER NOT NULL DEFAULT 0, -- launches, ever
+    stored           INTEGER NOT NULL DEFAULT 0,
+    pending          INTEGER NOT NULL DEFAULT 0,
+    chunks           INTEGER NOT NULL DEFAULT 0,
+    chunk_bytes      INTEGER NOT NULL DEFAULT 0,
+    spared_bytes     INTEGER NOT NULL DEFAULT 0,
+    other_bytes      INTEGER NOT NULL DEFAULT 0,
+    expired_until_ns INTEGER, -- the latest end of a process that retention deleted
+    early_ns         INTEGER, -- when one last went for want of room, by the age clock
+    purges           INTEGER NOT NULL DEFAULT 0 -- steps of them, ever
 ) STRICT;
+
+CREATE TRIGGER process_added AFTER INSERT ON processes BEGIN
+    INSERT INTO holdings (uid, other_bytes) VALUES (new.uid, 500)
+        ON CONFLICT DO UPDATE SET other_bytes = other_bytes + 500;
+END;
+CREATE TRIGGER process_defined AFTER UPDATE OF defined_bytes ON processes BEGIN
+    UPDATE holdings SET other_bytes = other_bytes + new.defined_bytes - old.defined_bytes
+        WHERE uid = new.uid;
+END;
+CREATE TRIGGER process_removed AFTER DELETE ON processes BEGIN
+    UPDATE holdings SET other_bytes = other_bytes - 500 - old.defined_bytes WHERE uid = old.uid;
+END;
+
+CREATE TRIGGER cell_added AFTER INSERT ON cells BEGIN
+    UPDATE holdings SET other_bytes = other_bytes + 250 WHERE uid = new.uid;
+END;
+CREATE TRIGGER cell_changed AFTER UPDATE ON cells BEGIN
+    UPDATE holdings SET
+        accepted = accepted + max(new.launches - old.launches, 0),
+        stored = stored + new.stored - old.stored,
+        pending = pending + new.pending - old.pending,
+        chunks = chunks + new.chunks - old.chunks,
+        chunk_bytes = chunk_bytes + new.chunk_bytes - old.chunk_bytes,
+        spared_bytes = spared_bytes + new.spared * new.chunk_bytes - old.spared * old.chunk_bytes,
+        other_bytes = other_bytes + new.rollup_bytes - old.rollup_bytes
+        WHERE uid = new.uid;
+END;
+CREATE TRIGGER cell_removed AFTER DELETE ON cells BEGIN
+    UPDATE holdings SET
+        stored = stored - old.stored,
+        pending = pending - old.pending,
+        chunks = chunks - old.chunks,
+        chunk_bytes = chunk_bytes - old.chunk_bytes,
+        spared_bytes = spared_bytes - old.spared * old.chunk_bytes,
+        other_bytes = other_bytes - 250 - old.rollup_bytes
+        WHERE uid = old.uid;
+END;
+
+CREATE TRIGGER hour_added AFTER INSERT ON hours BEGIN
+    UPDATE holdings SET other_bytes = other_bytes + length(new.data) WHERE uid = new.uid;
+END;
+CREATE TRIGGER hour_removed AFTER DELETE ON hours BEGIN
+    UPDATE holdings SET other_bytes = other_bytes - length(old.data) WHERE uid = old.uid;
+END;
 
 -- Readings of the age clock over the last day. It counts the time that kstatd has run.
 CREATE TABLE pulses (

@@ -211,6 +211,9 @@ static int write_ranks(struct export_run *run)
 
     /* The list of processes also covers a rank that lost every launch, and so has no file. */
     coverage.damaged_chunks = max_i64(coverage.damaged_chunks, run->coverage.damaged_chunks);
+    coverage.only_totals_left |= run->coverage.only_totals_left;
+    coverage.overtaken |= run->coverage.overtaken;
+    coverage.widened = false;
     coverage.incomplete |= run->coverage.incomplete;
     run->coverage = coverage;
     return rc;

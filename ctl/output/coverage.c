@@ -18,6 +18,8 @@ static const char *const cause_words[HOLE_CAUSES] = {
     [HOLE_ROLLED_BACK] = "sent launches that this copy of the database lacks",
     [HOLE_GRAPH_LEVEL] = "recorded each graph as one launch, without the kernels in it",
     [HOLE_NOT_CAPTURING] = "ran without capture; 'kstatctl processes' says why",
+    [HOLE_EXPIRED] = "had launches that are no longer kept",
+    [HOLE_PURGED] = "had launches purged",
 };
 
 static void add_count(int64_t *sum, const json_t *object, const char *key)
@@ -40,6 +42,33 @@ static void merge_holes(struct coverage *coverage, const json_t *object)
     add_count(&holes->processes, object, "processes");
 }
 
+static bool is_set(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
+static void take_later(int64_t *time_ns, const json_t *object, const char *key)
+{
+    *time_ns = max_i64(*time_ns, row_number(object, key));
+}
+
+static void merge_reach(struct coverage *coverage, const json_t *object)
+{
+    for (enum resolution coarser = coverage->resolution; coarser <= RESOLUTION_HOUR; coarser++)
+        if (strcmp(row_text(object, "resolution"), resolution_name(coarser)) == 0)
+            coverage->resolution = coarser;
+    coverage->widened |= is_set(object, "widened");
+    coverage->only_totals_left |= is_set(object, "only_totals_left");
+    coverage->overtaken |= is_set(object, "overtaken");
+
+    int64_t since_ns = row_number(object, "since_ns");
+    if (since_ns > 0 && (!coverage->since_ns || since_ns < coverage->since_ns))
+        coverage->since_ns = since_ns;
+    take_later(&coverage->until_ns, object, "until_ns");
+    take_later(&coverage->exportable_from_ns, object, "exportable_from_ns");
+    take_later(&coverage->expired_until_ns, object, "expired_until_ns");
+}
+
 int coverage_merge_json(struct coverage *coverage, const json_t *object)
 {
     const json_t *complete = json_object_get(object, "complete");
@@ -49,11 +78,26 @@ int coverage_merge_json(struct coverage *coverage, const json_t *object)
     add_count(&coverage->dropped, object, "dropped");
     add_count(&coverage->damaged_chunks, object, "damaged_chunks");
     coverage->lost_until_ns = max_i64(coverage->lost_until_ns, row_number(object, "lost_until_ns"));
+    merge_reach(coverage, object);
 
     const json_t *holes = json_object_get(object, "holes");
     for (size_t i = 0; i < json_array_size(holes); i++)
         merge_holes(coverage, json_array_get(holes, i));
     return 0;
+}
+
+static void put_time_key(struct buf *out, const char *key, int64_t time_ns)
+{
+    buf_printf(out, ", \"%s\": ", key);
+    if (time_ns)
+        buf_put_i64(out, time_ns);
+    else
+        buf_puts(out, "null");
+}
+
+static void put_flag_key(struct buf *out, const char *key, bool flag)
+{
+    buf_printf(out, ", \"%s\": %s", key, flag ? "true" : "false");
 }
 
 void coverage_put_json(struct buf *out, const struct coverage *coverage)
@@ -77,10 +121,17 @@ void coverage_put_json(struct buf *out, const struct coverage *coverage)
         buf_putc(out, '}');
         separator = ", ";
     }
-    buf_putc(out, ']');
-    if (coverage->lost_until_ns)
-        buf_printf(out, ", \"lost_until_ns\": %" PRId64, coverage->lost_until_ns);
-    buf_printf(out, ", \"damaged_chunks\": %" PRId64 "}", coverage->damaged_chunks);
+    buf_printf(out, "], \"damaged_chunks\": %" PRId64 ", \"resolution\": \"%s\"",
+               coverage->damaged_chunks, resolution_name(coverage->resolution));
+    put_flag_key(out, "widened", coverage->widened);
+    put_time_key(out, "since_ns", coverage->since_ns);
+    put_time_key(out, "until_ns", coverage->until_ns);
+    put_time_key(out, "exportable_from_ns", coverage->exportable_from_ns);
+    put_flag_key(out, "only_totals_left", coverage->only_totals_left);
+    put_time_key(out, "expired_until_ns", coverage->expired_until_ns);
+    put_time_key(out, "lost_until_ns", coverage->lost_until_ns);
+    put_flag_key(out, "overtaken", coverage->overtaken);
+    buf_putc(out, '}');
 }
 
 static void put_holes(struct buf *out, const struct coverage_holes *holes, uint32_t cause)
@@ -103,10 +154,16 @@ static void put_holes(struct buf *out, const struct coverage_holes *holes, uint3
     buf_puts(out, ").");
 }
 
-void coverage_put_words(struct buf *out, const struct coverage *coverage)
+static void put_time_between(struct buf *out, const char *before, int64_t time_ns,
+                             const char *after)
 {
-    if (!coverage->incomplete)
-        return;
+    buf_puts(out, before);
+    units_put_time(out, time_ns, false);
+    buf_puts(out, after);
+}
+
+static void put_missing(struct buf *out, const struct coverage *coverage)
+{
     buf_puts(out, "This answer is incomplete.");
     for (uint32_t cause = 0; cause < HOLE_CAUSES; cause++)
         if (coverage->holes[cause].processes)
@@ -122,13 +179,40 @@ void coverage_put_words(struct buf *out, const struct coverage *coverage)
                           "damaged chunks of the database were");
         buf_puts(out, " left out.");
     }
+
+    /* Times are shown to the second, and this one is rounded up so that --since can take it. */
+    if (coverage->only_totals_left)
+        put_time_between(out, " Every launch is kept only from ",
+                         add_saturated(coverage->exportable_from_ns, NS_PER_SECOND - 1),
+                         " on; of earlier ones there may be just the totals.");
+    if (coverage->expired_until_ns)
+        put_time_between(out, " Processes that ran until ", coverage->expired_until_ns,
+                         " are no longer kept.");
+    if (coverage->overtaken)
+        buf_puts(out, " Launches were deleted while it was being read.");
+}
+
+void coverage_put_words(struct buf *out, const struct coverage *coverage)
+{
+    if (coverage->incomplete)
+        put_missing(out, coverage);
+    if (!coverage->widened)
+        return;
+
+    buf_printf(out, "%sOnly totals by the %s are left at an edge of the window, so it was widened:",
+               coverage->incomplete ? " " : "", resolution_name(coverage->resolution));
+    if (coverage->since_ns)
+        put_time_between(out, " from ", coverage->since_ns, "");
+    if (coverage->until_ns)
+        put_time_between(out, " until ", coverage->until_ns, "");
+    buf_putc(out, '.');
 }
 
 void coverage_warn(const struct coverage *coverage, FILE *stream)
 {
     struct buf words = {0};
     coverage_put_words(&words, coverage);
-    if (coverage->incomplete)
+    if (words.len)
         stream_say(stream, "%s", buf_text(&words));
     buf_free(&words);
 }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "base/buf.h"
+#include "proto/query.h"
 #include "proto/record.h"
 
 struct coverage_holes {
@@ -19,6 +20,16 @@ struct coverage {
     int64_t damaged_chunks;
     int64_t lost_until_ns; /* 0: nothing went with a damaged database */
     struct coverage_holes holes[HOLE_CAUSES];
+
+    /* docs/protocol.md says what these mean. A time that is not known is 0. */
+    enum resolution resolution;
+    bool widened;
+    bool only_totals_left;
+    bool overtaken;
+    int64_t since_ns;
+    int64_t until_ns;
+    int64_t exportable_from_ns;
+    int64_t expired_until_ns;
 };
 
 /* Adds the "coverage" of a reply. Returns 0 or -EBADMSG. */
@@ -26,7 +37,7 @@ int coverage_merge_json(struct coverage *coverage, const json_t *object);
 
 void coverage_put_json(struct buf *out, const struct coverage *coverage);
 
-/* Sentences on one line, or nothing if it is complete. */
+/* Sentences on one line, or nothing if it is complete and of the window that was asked for. */
 void coverage_put_words(struct buf *out, const struct coverage *coverage);
 
 /* The same as a message of its own. */

@@ -109,6 +109,14 @@ static void put_integer(struct buf *out, int64_t value, enum unit unit)
     }
 }
 
+static void put_measured(struct buf *out, double amount)
+{
+    if (amount >= 100 && amount < 1e18)
+        units_put_count(out, (int64_t)(amount + 0.5));
+    else
+        buf_printf(out, "%.*g", amount < 10 ? 2 : 3, amount);
+}
+
 static void put_scalar(struct buf *out, const json_t *value, enum unit unit)
 {
     if (unit == UNIT_FRACTION && json_is_number(value))
@@ -117,6 +125,8 @@ static void put_scalar(struct buf *out, const json_t *value, enum unit unit)
         put_grouped(out, json_string_value(value));
     else if (json_is_integer(value))
         put_integer(out, json_integer_value(value), unit);
+    else if (unit == UNIT_COUNT && json_is_real(value))
+        put_measured(out, json_real_value(value));
     else if (json_is_real(value))
         buf_put_double(out, json_real_value(value));
     else if (json_is_boolean(value))

@@ -97,6 +97,7 @@ static int apply_arrival(struct write_job *job, struct db *db)
         .len = request->len,
         .demangled = (const char *const *)arrival->naming.names,
         .origin = arrival->attribution.origin,
+        .age_ns = writer_age_ns(arrival->ingest->writer),
     };
     return producers_apply(arrival->ingest->producers, db, &batch, clock_wall_ns(), &arrival->ack);
 }
@@ -175,7 +176,10 @@ static void on_request(void *context, struct request *request)
         .has_mangled_names = has.mangled_names,
         .attribution = {.done.run = after_attribution, .peer = &request->peer},
         .naming = {.done.run = after_naming, .data = request->data, .len = request->len},
-        .write = {.done.run = after_write, .apply = apply_arrival, .undone = undo_arrival},
+        .write = {.done.run = after_write,
+                  .apply = apply_arrival,
+                  .undone = undo_arrival,
+                  .grows = request->len > WIRE_HEADER_SIZE},
         .answer.run = answer_arrival,
     };
     if (has.live_process)

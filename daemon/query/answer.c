@@ -8,7 +8,7 @@
 static const struct operation *const operations[] = {
     &status_operation,   &kernels_operation, &processes_operation, &gpus_operation,
     &launches_operation, &export_operation,  &pause_operation,     &resume_operation,
-    &jobs_operation,     &backup_operation,
+    &jobs_operation,     &backup_operation,  &purge_operation,
 };
 
 static bool takes_key(const struct operation *operation, const char *key)
@@ -146,7 +146,9 @@ static int begin(struct answer *answer)
 
     struct vantage vantage = {clock_wall_ns(), store_is_live(answer->node->store), NULL};
     (void)probe_outcome(answer->node->probe, &vantage.survey);
-    int rc = selection_load(&answer->selection, answer->reader.db, &answer->filter, &vantage);
+    answer->reader.stored_only = answer->operation->lists_launches;
+    int rc = reach_select(&answer->selection, &answer->reach, &answer->reader, &answer->filter,
+                          &vantage, !answer->operation->lists_launches);
     if (rc == 0)
         rc = db_value_of(answer->reader.db, "SELECT max(until_ns) FROM losses", NULL,
                          &answer->lost_until_ns);
@@ -221,10 +223,9 @@ static int make_page(struct answer *answer, const char *cursor, struct buf *page
 
 int answer_page(struct answer *answer, struct db *db, const char *cursor, struct buf *page)
 {
-    answer->reader.db = db;
     int rc = admit(answer);
     if (rc == 0)
-        rc = db_run(db, "BEGIN", NULL);
+        rc = reader_begin(&answer->reader, db);
     if (rc == 0)
         rc = make_page(answer, cursor, page);
     db_rollback(db);

@@ -6,7 +6,7 @@
 #include "daemon/endpoint.h"
 #include "daemon/probe/probe.h"
 #include "daemon/query/admins.h"
-#include "daemon/store/selection.h"
+#include "daemon/store/reach.h"
 #include "daemon/store/store.h"
 #include "daemon/store/writer.h"
 
@@ -46,6 +46,7 @@ struct answer {
     struct reader reader;
     struct selection selection;
     int64_t lost_until_ns; /* earlier launches may have gone with a damaged database; or -1 */
+    struct reach reach;
     struct error error;
 
     json_t *head;     /* the keys of the page being made */
@@ -75,6 +76,7 @@ struct operation {
     size_t (*weigh_state)(const void *state); /* in bytes; NULL if it is small */
 
     bool about_launches; /* it takes a filter, has a selection, and its answer has coverage */
+    bool lists_launches; /* rollups are of no use to it, so its window is never widened */
 };
 
 extern const struct operation status_operation;
@@ -86,6 +88,7 @@ extern const struct operation launches_operation;
 extern const struct operation export_operation;
 extern const struct operation backup_operation;
 extern const struct operation pause_operation;
+extern const struct operation purge_operation;
 extern const struct operation resume_operation;
 
 /* Takes ownership of the request, and confines it to what the asker may see; a member of the

@@ -38,10 +38,27 @@ json_t *coverage_of(const struct answer *answer)
         }
     }
 
+    const struct reach *reach = &answer->reach;
+    struct window window = selection->window;
     size_t damaged = answer->reader.damaged.count;
-    bool complete = json_array_size(holes) == 0 && damaged == 0;
-    json_t *coverage =
-        json_pack("{s:b, s:I, s:o, s:I}", "complete", complete, "dropped", (json_int_t)dropped,
-                  "holes", holes, "damaged_chunks", (json_int_t)damaged);
+    bool unlisted = answer->operation->lists_launches && reach->exportable_from_ns != UNKNOWN;
+    bool complete = json_array_size(holes) == 0 && damaged == 0 && !unlisted &&
+                    !reach->expired_in_window && !answer->reader.overtaken;
+
+    /* clang-format off */
+    json_t *coverage = json_pack("{s:b, s:I, s:o, s:I, s:s, s:b, s:o, s:o, s:o, s:b, s:o, s:b}",
+        "complete", complete,
+        "dropped", (json_int_t)dropped,
+        "holes", holes,
+        "damaged_chunks", (json_int_t)damaged,
+        "resolution", resolution_name(reach->resolution),
+        "widened", reach->widened,
+        "since_ns", json_optional(window.since_ns ? window.since_ns : UNKNOWN),
+        "until_ns", json_optional(window.until_ns < INT64_MAX ? window.until_ns : UNKNOWN),
+        "exportable_from_ns", json_optional(reach->exportable_from_ns),
+        "only_totals_left", unlisted,
+        "expired_until_ns", json_optional(reach->expired_in_window ? reach->expired_until_ns : UNKNOWN),
+        "overtaken", answer->reader.overtaken);
+    /* clang-format on */
     return add_loss(answer, coverage);
 }

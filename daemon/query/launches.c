@@ -10,6 +10,7 @@ struct listing {
     struct playback playback;
     struct export *export;
     int64_t left; /* until the limit */
+    int64_t owed; /* of the total that was announced */
     bool begun;
 };
 
@@ -81,6 +82,7 @@ static int begin_as(struct answer *answer, const char *format)
     struct export_options options = {.format = format};
     struct stats all = {0};
     int rc = count_launches(answer, &all, &options.rank);
+    listing->owed = all.launches;
     options.base_ns = base_ns < 0 ? all.first_ns : base_ns;
 
     /* The window closes on what is there now, or a busy job could keep an export going for ever. */
@@ -112,6 +114,7 @@ static int write_launch(struct answer *answer, struct listing *listing, struct b
     if (rc <= 0)
         return rc < 0 ? rc : export_end(listing->export, text);
     listing->left--;
+    listing->owed--;
     rc = export_put(listing->export, &view, text);
     return rc < 0 ? rc : 1;
 }
@@ -135,6 +138,14 @@ static int write_page(struct answer *answer, struct buf *text)
     if (rc == 0)
         rc = answer_set(answer, "damaged_chunks",
                         json_integer((json_int_t)answer->reader.damaged.count));
+
+    /* Retention deletes the oldest launches first, which is also the order of a listing. */
+    bool cut_short = !more && listing->left && listing->owed > 0 && !answer->reader.damaged.count;
+    if (rc == 0)
+        rc = answer_set(answer, "overtaken",
+                        json_boolean(cut_short || answer->reader.overtaken ||
+                                     listing->playback.shed_until_ns >=
+                                         max_i64(answer->reach.exportable_from_ns, 0)));
     return rc < 0 ? rc : more;
 }
 
@@ -146,6 +157,7 @@ const struct operation launches_operation = {
     .free_state = free_listing,
     .weigh_state = weigh_listing,
     .about_launches = true,
+    .lists_launches = true,
 };
 
 const struct operation export_operation = {
@@ -156,4 +168,5 @@ const struct operation export_operation = {
     .free_state = free_listing,
     .weigh_state = weigh_listing,
     .about_launches = true,
+    .lists_launches = true,
 };

@@ -5,14 +5,14 @@
 int measure_tracks(struct answer *answer, size_t first, size_t count, int64_t *busy_ns)
 {
     *busy_ns = 0;
-    for (size_t i = first; i < first + count; i++) {
+    for (size_t i = first; i < first + count && *busy_ns != UNKNOWN; i++) {
         const struct track *track = &answer->selection.tracks[i];
         struct busy_group group = {&track->id, 1, UNKNOWN, selection_owner(track)->longest_ns};
         int64_t own_ns;
         int rc = busy_measure(&answer->reader, &group, answer->selection.window, &own_ns);
         if (rc < 0)
             return rc;
-        *busy_ns = add_saturated(*busy_ns, own_ns);
+        *busy_ns = own_ns == UNKNOWN ? UNKNOWN : add_saturated(*busy_ns, own_ns);
     }
     return 0;
 }

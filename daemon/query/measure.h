@@ -4,7 +4,7 @@
 
 #include "daemon/query/answer.h"
 
-/* The sum of each track's own union, over a run of the selection's tracks. */
+/* The sum of each track's own union, over a run of the selection's tracks; or UNKNOWN. */
 int measure_tracks(struct answer *answer, size_t first, size_t count, int64_t *busy_ns);
 
 /* Null where there were launches but no time to go by. */

@@ -4,6 +4,8 @@
 #include "base/array.h"
 #include "daemon/faults.h"
 #include "daemon/query/answer.h"
+#include "daemon/store/age.h"
+#include "daemon/store/shed.h"
 
 static const char *const count_keys[] = {
     "chunk_bytes", "chunks",  "stored_launches",   "pending_launches",
@@ -13,8 +15,12 @@ static const char *const count_keys[] = {
 
 static const char counts[] =
     "WITH seen AS (SELECT id FROM processes WHERE ?1 IS NULL OR uid = ?1)"
-    " SELECT ifnull(sum(chunk_bytes), 0), ifnull(sum(chunks), 0), ifnull(sum(launches), 0),"
-    "  ifnull(sum(pending), 0), min(first_ns), max(last_ns),"
+    " SELECT ifnull(sum(chunk_bytes), 0), ifnull(sum(chunks), 0), ifnull(sum(stored), 0),"
+    "  ifnull(sum(pending), 0), "
+    "  (SELECT min(first_ns) FROM cells WHERE ifnull(uid = ?1, true)"
+    "   AND minute = (SELECT min(minute) FROM cells WHERE ifnull(uid = ?1, true))),"
+    "  (SELECT max(last_ns) FROM cells WHERE ifnull(uid = ?1, true)"
+    "   AND minute = (SELECT max(minute) FROM cells WHERE ifnull(uid = ?1, true))),"
     "  (SELECT CAST(total(dropped) AS INTEGER) FROM holes WHERE process_id IN seen),"
     "  (SELECT count(*) FROM seen),"
     "  CASE WHEN ?1 IS NULL THEN (SELECT count(*) FROM (SELECT DISTINCT hash FROM kernels)) ELSE"
@@ -22,8 +28,7 @@ static const char counts[] =
     "  (SELECT count(*) FROM orders WHERE pause AND (?1 IS NULL OR ifnull(uid, ?1) = ?1)"
     "   AND ifnull((SELECT state FROM processes WHERE processes.id = process_id), 0) = 0),"
     "  (SELECT ifnull(sum(misdated), 0) FROM processes WHERE id IN seen)"
-    " FROM cells"
-    " WHERE ?1 IS NULL OR track_id IN (SELECT id FROM tracks WHERE process_id IN seen)";
+    " FROM holdings WHERE ?1 IS NULL OR uid = ?1";
 
 static json_t *faults_to_json(void)
 {
@@ -82,6 +87,48 @@ static json_t *probe_to_json(const struct probe *probe)
     /* clang-format on */
 }
 
+/* The room that rollups and names leave, over what the launches of an hour take. */
+static int find_capacity(const struct answer *answer, const struct room *room, double *rate,
+                         double *hours)
+{
+    struct db *db = answer->reader.db;
+    int rc = age_launch_rate(db, writer_age_ns(answer->node->writer), rate);
+    struct db_rows rows = db_query(db,
+                                   "SELECT total(chunk_bytes + chunks * " CHUNK_OVERHEAD
+                                   "), total(stored), total(other_bytes) FROM holdings",
+                                   NULL);
+    if (db_next(&rows) && *rate > 0 && db_real_at(&rows, 1) > 0) {
+        double free_bytes = (double)room->aim - db_real_at(&rows, 2);
+        double hour_bytes = db_real_at(&rows, 0) / db_real_at(&rows, 1) * *rate * 3600;
+        *hours = free_bytes > 0 ? free_bytes / hour_bytes : 0;
+    }
+    return db_done(&rows, rc);
+}
+
+static json_t *optional_real(double value)
+{
+    return value < 0 ? json_null() : json_real(value);
+}
+
+/* The rate is that of all users together, so only an administrator is told. */
+static int add_room(const struct answer *answer, json_t *row)
+{
+    struct room room = answer->node->writer ? writer_room(answer->node->writer) : (struct room){0};
+    double rate = UNKNOWN;
+    double hours = UNKNOWN;
+    int rc = room.max_size && answer->by_admin ? find_capacity(answer, &room, &rate, &hours) : 0;
+
+    /* clang-format off */
+    json_t *keys = json_pack("{s:o, s:o, s:o, s:o, s:o}",
+        "max_size_bytes", json_optional(room.max_size ? room.max_size : UNKNOWN),
+        "min_free_bytes", json_optional(room.max_size ? room.min_free : UNKNOWN),
+        "budget_bytes", json_optional(room.max_size ? room.budget : UNKNOWN),
+        "launches_per_second", optional_real(rate),
+        "capacity_hours", optional_real(hours));
+    /* clang-format on */
+    return json_object_update_new(row, keys) < 0 ? -ENOMEM : rc;
+}
+
 static int begin(struct answer *answer)
 {
     json_t *row = daemon_to_json(answer->node);
@@ -98,6 +145,8 @@ static int begin(struct answer *answer)
         failed |= json_object_update_new(row, json_pack("{s:n, s:n}", "clients", "bad_messages"));
 
     int rc = db_done(&rows, failed ? -ENOMEM : 0);
+    if (rc == 0)
+        rc = add_room(answer, row);
     if (rc == 0)
         return answer_add_row(answer, row);
     json_decref(row);

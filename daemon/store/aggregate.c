@@ -2,42 +2,102 @@
 
 #include <stdlib.h>
 
-#include "daemon/store/cells.h"
 #include "daemon/store/theoretical.h"
 
 enum {
     TALLY_BYTES_MAX = 12 * 1024 * 1024,
 };
 
-static int tally_cell(struct reader *reader, const struct cell *cell, struct window window,
-                      struct tally *tally)
+static int tally_chunks(struct reader *reader, const struct cell *cell, int64_t after_id,
+                        struct window window, struct tally *tally)
 {
-    bool whole = cell->first_ns >= window.since_ns && cell->last_ns < window.until_ns;
-    bool from_segments = whole && !cell->damaged && !reader->chunks_only;
-    int rc = from_segments ? reader_tally_segments(reader, cell->id, tally) : 0;
-    if (rc < 0 || (from_segments && cell->pending == 0))
-        return rc;
-
     struct chunk_refs chunks = {0};
-    rc = chunks_of_cell(reader->db, cell, &chunks);
+    int rc = chunks_of_cell(reader->db, cell, &chunks);
     for (size_t i = 0; rc == 0 && i < chunks.count; i++) {
         const struct chunk_ref *chunk = &chunks.items[i];
-        bool counted = from_segments && chunk->id <= cell->rolled_through;
-        if (!counted && chunk->last_ns >= window.since_ns && chunk->first_ns < window.until_ns)
+        if (chunk->id > after_id && chunk->last_ns >= window.since_ns &&
+            chunk->first_ns < window.until_ns)
             rc = reader_tally_chunk(reader, chunk->id, window, tally);
     }
     free(chunks.items);
     return rc;
 }
 
-static int tally_track(struct reader *reader, const struct track *track, struct window window,
+static bool rollups_serve(const struct reader *reader, const struct cell *cell,
+                          struct window window)
+{
+    return cell_lies_in(cell, window) && !reader->chunks_only &&
+           !(reader->stored_only && cell_is_shed(cell));
+}
+
+/* Damaged rollups are used only where the chunks cannot stand in for them. */
+static int tally_cell(struct reader *reader, const struct cell *cell, struct window window,
+                      bool hour_counted, struct tally *tally)
+{
+    bool from_rollups = cell->hourly ? hour_counted
+                                     : rollups_serve(reader, cell, window) &&
+                                           (!cell->damaged || cell_is_shed(cell));
+    if (!from_rollups) {
+        reader->overtaken |= cell->shed_until_ns >= window.since_ns && !reader->stored_only;
+        return tally_chunks(reader, cell, 0, window, tally);
+    }
+
+    int rc = reader_tally_segments(reader, cell->id, tally);
+    if (rc == 0 && cell->damaged)
+        rc = reader_note_damaged(reader, cell);
+    if (rc == 0 && cell->pending)
+        rc = tally_chunks(reader, cell, cell->rolled_through, window, tally);
+    return rc;
+}
+
+static bool hour_serves(const struct reader *reader, const struct cells *cells,
+                        struct window window)
+{
+    bool hourly = false;
+    for (const struct cell *cell = cells->items; cell < cells->items + cells->count; cell++) {
+        if (cell->hourly && !rollups_serve(reader, cell, window))
+            return false;
+        hourly |= cell->hourly;
+    }
+    return hourly;
+}
+
+/* Moves the start of `rest` past the cells of one hour, or as far as it came in one snapshot. */
+static int tally_hour(struct reader *reader, const struct cells *cells, struct window *rest,
+                      struct tally *tally)
+{
+    const struct cell *first = cells->items;
+    struct window window = *rest;
+    bool hour_counted = hour_serves(reader, cells, window);
+    int64_t renewals = reader->renewals;
+    int rc = hour_counted ? reader_tally_hour(reader, first->track_id,
+                                              first->minute / MINUTES_PER_HOUR, tally)
+                          : 0;
+
+    for (size_t i = 0; rc == 0 && i < cells->count && reader->renewals == renewals; i++) {
+        const struct cell *cell = &cells->items[i];
+        rest->since_ns = max_i64(rest->since_ns, minute_start_ns(cell->minute + 1));
+        if (cell_touches(cell, window))
+            rc = tally_cell(reader, cell, window, hour_counted, tally);
+        if (rc == 0 && (!hour_counted || i + 1 == cells->count) && rest->since_ns > window.since_ns)
+            rc = reader_renew(reader);
+    }
+    return rc;
+}
+
+static int tally_track(struct reader *reader, const struct track *track, struct window rest,
                        struct tally *tally)
 {
     struct cells cells = {0};
-    int rc = cells_of_track(reader->db, track->id, minute_of(window.since_ns),
-                            minute_of(window.until_ns - 1), &cells);
-    for (size_t i = 0; rc == 0 && i < cells.count; i++)
-        rc = tally_cell(reader, &cells.items[i], window, tally);
+    int rc = reader_renew(reader);
+    while (rc == 0 && rest.since_ns < rest.until_ns) {
+        cells.count = 0;
+        rc = cells_of_next_hour(reader->db, track->id, minute_of(rest.since_ns),
+                                minute_of(rest.until_ns - 1), &cells);
+        if (rc < 0 || cells.count == 0)
+            break;
+        rc = tally_hour(reader, &cells, &rest, tally);
+    }
     free(cells.items);
     return rc;
 }
@@ -62,8 +122,8 @@ int aggregate_some(struct reader *reader, const struct track *track, struct wind
 
     for (size_t i = 0; rc == 0 && i < tally.count; i++) {
         const struct kernel_shape *shape;
-        rc = catalog_shape(&reader->catalog, reader->db, tally.shapes[i].shape, &shape);
-        if (rc < 0 || !catalog_wants(shape))
+        rc = reader_shape(reader, tally.shapes[i].shape, &shape);
+        if (rc < 0 || !shape || !catalog_wants(shape))
             continue;
         add_theoretical(&tally.shapes[i].stats, &shape->shape, track);
         rc = each(context, track, shape, &tally.shapes[i].stats);

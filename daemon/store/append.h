@@ -15,9 +15,14 @@ struct appender {
 
 void appender_free(struct appender *appender);
 
+struct stamp {
+    int64_t uid;
+    int64_t age_ns; /* the clock of age.h */
+};
+
 /* Stores up to CHUNK_LAUNCHES_MAX valid entries, of any tracks and in any order, and empties the
  * list. */
 int appender_store(struct appender *appender, struct db *db, struct entries *entries,
-                   int64_t now_ns);
+                   struct stamp stamp);
 
 #endif

@@ -5,7 +5,6 @@
 #ifndef DAEMON_STORE_BUSY_H
 #define DAEMON_STORE_BUSY_H
 
-#include "daemon/store/cells.h"
 #include "daemon/store/reader.h"
 
 /* The tracks over which one union is taken: a single one, or several on one GPU. */
@@ -20,7 +19,11 @@ struct busy_group {
 struct busy_row {
     int64_t owner;
     int64_t minute;
+    bool shed;
+    int64_t through_ns;
+    int64_t end_ns;
     int64_t basis;
+    int64_t inherited_ns;
     int64_t busy_ns;
 };
 
@@ -30,16 +33,25 @@ struct busy_rows {
     size_t capacity;
 };
 
-/* Only of the kernels that the reader's catalog wants. */
+/* Only of the kernels that the reader's catalog wants. It is UNKNOWN where it would take chunks
+ * that are gone. */
 int busy_measure(struct reader *reader, const struct busy_group *group, struct window window,
                  int64_t *busy_ns);
 
 /* Appends the rows to be kept now that `cell` is being rolled up: for its minute, and for the next
  * few that its launches run into. It leaves out minutes that other cells are still adding to. */
-int busy_renew(struct reader *reader, const struct busy_group *group, const struct cell *cell,
-               struct busy_rows *out);
+int busy_renew(struct reader *reader, const struct cell *cell, struct busy_rows *out);
 
-/* For the writer. */
+/* Appends the rows to be kept before the cell's launches up to `until_ns` are deleted. */
+int busy_secure(struct reader *reader, const struct cell *cell, int64_t until_ns,
+                struct busy_rows *out);
+
+/* These are for the writer. */
 int busy_save(struct db *db, const struct busy_rows *rows);
+
+/* The cell is losing launches and their totals. The first call is for its own minute, and the
+ * second for those that it runs into, which keep that time. */
+int busy_forget(struct db *db, const struct cell *cell);
+int busy_orphan(struct db *db, const struct cell *cell);
 
 #endif

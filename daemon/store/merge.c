@@ -97,20 +97,17 @@ int merge_save(const struct merge *merge, struct db *db, int64_t cell_id)
     int rc = 0;
 
     for (size_t i = 0; rc == 0 && i < merge->old.count; i++) {
-        const struct db_value *id = DB_ARGS(db_integer(merge->old.items[i].id));
-        int64_t len;
-        rc = db_value_of(db, "SELECT length(data) FROM chunks WHERE id = ?", id, &len);
-        if (rc == 0)
-            rc = len < 0 ? -ESTALE : db_run(db, "DELETE FROM chunks WHERE id = ?", id);
-        growth -= len;
+        const struct chunk_ref *old = &merge->old.items[i];
+        rc = db_run(db, "DELETE FROM chunks WHERE id = ?", DB_ARGS(db_integer(old->id)));
+        growth -= old->bytes;
     }
 
     /* An old id keeps the new chunk on the rolled-up side of the cell's mark. */
     for (size_t i = 0; rc == 0 && i < merge->count; i++) {
         const struct merged_chunk *chunk = &merge->chunks[i];
         rc = db_run(db,
-                    "INSERT INTO chunks (id, cell_id, first_ns, last_ns, launches, data)"
-                    " VALUES (?, ?, ?, ?, ?, ?)",
+                    "INSERT INTO chunks (id, cell_id, first_ns, last_ns, launches, bytes, data)"
+                    " VALUES (?, ?, ?, ?, ?, length(?6), ?6)",
                     DB_ARGS(db_integer(merge->old.items[i].id), db_integer(cell_id),
                             db_integer(chunk->first_ns), db_integer(chunk->last_ns),
                             db_integer(chunk->launches),

@@ -10,6 +10,7 @@ struct playback {
     struct scan scan;
     size_t next; /* in the scan's slice */
     int64_t minute;
+    int64_t shed_until_ns; /* the latest deleted launch that it has come to, or UNKNOWN */
 };
 
 /* Borrows the selection's tracks. The playback must be freed also after a failure. */

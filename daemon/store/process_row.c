@@ -69,13 +69,15 @@ int process_row_save(struct db *db, const struct process_row *row, const struct 
                   "UPDATE processes SET position = max(position, ?2), state = ?3, connection = ?4,"
                   " seen_ns = ?5, gone_ns = NULL, longest_ns = max(longest_ns, ?6),"
                   " end_ns = ifnull(max(end_ns, ?7), ifnull(end_ns, ?7)),"
+                  " arrived_ns = ?10, final_ns = iif(?7 IS NULL, final_ns, ?11),"
                   " behind_ns = iif(?7 IS NULL, behind_ns, ?8) WHERE id = ?1"
                   " AND (state != ?3 OR connection IS NOT ?4 OR abs(?5 - seen_ns) >= ?9)",
                   DB_ARGS(db_integer(row->id), db_integer(row->position), db_integer(row->state),
                           db_integer(news->connection), db_integer(news->now_ns),
                           db_integer(news->longest_ns), db_optional(news->end_ns),
                           db_optional(news->behind_ns),
-                          db_integer(news->has_records ? 0 : SEEN_PERIOD_NS)));
+                          db_integer(news->has_records ? 0 : SEEN_PERIOD_NS),
+                          db_integer(news->age_ns), db_integer(news->final_ns)));
 }
 
 int process_row_save_hole(struct db *db, int64_t id, int64_t number, const struct hole *hole)

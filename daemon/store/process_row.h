@@ -21,6 +21,8 @@ struct process_news {
     int64_t end_ns;    /* the latest end of the new launches; UNKNOWN if there are none */
     int64_t behind_ns; /* their earliest start if more may wait, or else UNKNOWN */
     int64_t longest_ns;
+    int64_t final_ns; /* the start of the last of them */
+    int64_t age_ns;
 };
 
 /* The uid is half of the key, which is what keeps a user from writing into another's process. */

@@ -46,6 +46,7 @@ struct applying {
     int64_t position; /* that of the next record */
     size_t names;     /* name records passed */
     int64_t first_ns; /* of the new launches; INT64_MAX if there are none */
+    int64_t final_ns; /* the start of the last of them */
     int64_t end_ns;
     int64_t longest_ns;
     bool has_holes;
@@ -139,6 +140,7 @@ static int take_launches(struct applying *applying, const struct wire_record *re
         launch->shape = (uint32_t)shape_id;
         launch->gpu = 0;
         applying->first_ns = min_i64(applying->first_ns, launch->start_ns);
+        applying->final_ns = launch->start_ns;
         applying->end_ns = max_i64(applying->end_ns, launch_end_ns(launch));
         applying->longest_ns = max_i64(applying->longest_ns, launch->duration_ns);
     }
@@ -207,6 +209,8 @@ static int save_process(struct applying *applying)
         .end_ns = applying->end_ns,
         .behind_ns = batch->len > CROWDED_BATCH_BYTES ? applying->first_ns : UNKNOWN,
         .longest_ns = applying->longest_ns,
+        .final_ns = applying->final_ns,
+        .age_ns = batch->age_ns,
     };
     applying->process.position = max_i64(applying->process.position, applying->position);
     int rc = process_row_save(applying->db, &applying->process, &news);
@@ -236,7 +240,7 @@ static int store_batch(struct applying *applying, struct bytes records)
                             applying->now_ns);
     if (rc == 0)
         rc = appender_store(&producers->appender, applying->db, &producers->entries,
-                            applying->now_ns);
+                            (struct stamp){applying->batch->uid, applying->batch->age_ns});
     if (applying->process.state != PROCESS_RUNNING)
         forget_process(producers, applying->process.id);
     return rc < 0 ? rc : save_process(applying);

@@ -17,6 +17,7 @@ struct batch {
     size_t len;
     const char *const *demangled; /* for each name record in turn, or NULL; each may be NULL */
     struct origin origin;         /* read only from a new producer's first batch */
+    int64_t age_ns;               /* the clock of age.h */
 };
 
 /* `node` is the host of every process that is not imported. It is borrowed. */

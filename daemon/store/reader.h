@@ -5,16 +5,9 @@
 #define DAEMON_STORE_READER_H
 
 #include "daemon/store/catalog.h"
+#include "daemon/store/cells.h"
 #include "daemon/store/chunk.h"
 #include "daemon/store/tally.h"
-
-/* Launches that start in [since_ns, until_ns). Neither is negative. */
-struct window {
-    int64_t since_ns;
-    int64_t until_ns;
-};
-
-#define WINDOW_ALL ((struct window){0, INT64_MAX})
 
 /* A zeroed one is ready. */
 struct reader {
@@ -23,9 +16,22 @@ struct reader {
     struct chunk_codec codec;
     struct entries decoded;
     struct entries scratch;
-    struct idmap damaged; /* what was left out: ids of chunks, and minus those of segments */
+    struct idmap damaged; /* what was left out; a chunk by its id */
     bool chunks_only;     /* ignore rollups, which gives the same answer more slowly */
+    bool stored_only;     /* count only the launches that are still in chunks */
+    bool overtaken;       /* something that was needed was deleted while it read */
+
+    int64_t snapshot_ns; /* when its snapshot was taken, if it may be renewed; or 0 */
+    int64_t renewals;
 };
+
+/* Starts a transaction that reader_renew() may replace. */
+int reader_begin(struct reader *reader, struct db *db);
+
+/* Takes a new snapshot if the last one is getting old, so that a long answer does not pin the WAL.
+ * No statement may be running, and what was read of cells and chunks may be out of date after it.
+ */
+int reader_renew(struct reader *reader);
 
 void reader_free(struct reader *reader);
 
@@ -42,6 +48,19 @@ int reader_tally_chunk(struct reader *reader, int64_t chunk_id, struct window wi
 
 /* Adds a cell's segments. The same holds for damage. */
 int reader_tally_segments(struct reader *reader, int64_t cell_id, struct tally *tally);
+
+/* The same for the hourly rollup, if there is one. */
+int reader_tally_hour(struct reader *reader, int64_t track_id, int64_t hour, struct tally *tally);
+
+/* How many launches in the cell's chunks start after that time. */
+int reader_count_after(struct reader *reader, const struct cell *cell, int64_t time_ns,
+                       int64_t *count);
+
+/* As catalog_shape(), but NULL for one that has been deleted with its process. */
+int reader_shape(struct reader *reader, uint32_t id, const struct kernel_shape **out);
+
+/* For a cell whose rollups lack something. */
+int reader_note_damaged(struct reader *reader, const struct cell *cell);
 
 bool reader_found_damaged(const struct reader *reader, int64_t chunk_id);
 

@@ -2,15 +2,28 @@
 
 #include <stdlib.h>
 
-#include "base/array.h"
+#include "daemon/store/busy.h"
+#include "daemon/store/merge.h"
 #include "daemon/store/segment.h"
 
-void rollup_free(struct rollup *rollup)
-{
-    buf_free(&rollup->segment);
-    merge_free(&rollup->merge);
-    free(rollup->busy.items);
-}
+enum {
+    /* A cell that has this many has them merged, so that a flood's rollups stay small. */
+    SEGMENTS_MAX = 3,
+};
+
+struct rollup {
+    struct cell cell;
+    int64_t bytes_max;
+    int64_t chunks_max;
+
+    int64_t through;  /* the id of the last chunk taken */
+    int64_t launches; /* in those taken */
+    bool damaged;
+    struct buf segment;
+    struct buf earlier; /* the cell's segments as one, or empty */
+    struct merge merge;
+    struct busy_rows busy;
+};
 
 static int by_id(const void *a, const void *b)
 {
@@ -20,17 +33,22 @@ static int by_id(const void *a, const void *b)
 static int make_segment(struct rollup *rollup, struct reader *reader, struct chunk_refs *chunks)
 {
     struct tally tally = {0};
+    int64_t bytes_left = rollup->bytes_max;
+    int64_t chunks_left = rollup->chunks_max;
     int rc = 0;
 
     qsort(chunks->items, chunks->count, sizeof(*chunks->items), by_id);
-    for (size_t i = 0; rc == 0 && i < chunks->count && rollup->launches < ROLLUP_LAUNCHES; i++) {
+    for (size_t i = 0; rc == 0 && i < chunks->count; i++) {
         const struct chunk_ref *chunk = &chunks->items[i];
         if (chunk->id <= rollup->cell.rolled_through)
             continue;
+        if (rollup->launches >= ROLLUP_LAUNCHES || bytes_left <= 0 || chunks_left-- <= 0)
+            break;
         rc = reader_tally_chunk(reader, chunk->id, WINDOW_ALL, &tally);
         rollup->damaged |= reader_found_damaged(reader, chunk->id);
         rollup->through = chunk->id;
         rollup->launches += chunk->launches;
+        bytes_left -= chunk->bytes;
     }
     if (rc == 0)
         rc = rollup->launches ? segment_encode(&reader->codec.packer, &tally, &rollup->segment)
@@ -39,101 +57,104 @@ static int make_segment(struct rollup *rollup, struct reader *reader, struct chu
     return rc;
 }
 
-/* The tracks on the cell's GPU that are running in its minutes, the cell's own among them. */
-static int renew_gpu_busy(struct rollup *rollup, struct reader *reader, int64_t gpu_id)
+/* A damaged one stays where answers meet it. */
+static int join_earlier_segments(struct rollup *rollup, struct reader *reader)
 {
-    struct busy_group group = {.gpu_id = gpu_id};
-    int64_t *ids = NULL;
-    size_t capacity = 0;
-    int rc = 0;
+    int64_t count;
+    int rc = db_value_of(reader->db, "SELECT count(*) FROM segments WHERE cell_id = ?",
+                         DB_ARGS(db_integer(rollup->cell.id)), &count);
+    if (rc < 0 || count < SEGMENTS_MAX)
+        return rc;
 
-    struct db_rows rows =
-        db_query(reader->db,
-                 "SELECT tracks.id, longest_ns FROM tracks"
-                 " JOIN processes ON processes.id = process_id WHERE gpu_id = ? AND end_ns >= ?",
-                 DB_ARGS(db_integer(gpu_id), db_integer(minute_start_ns(rollup->cell.minute))));
-    while (rc == 0 && db_next(&rows)) {
-        rc = array_reserve(&ids, &capacity, group.count + 1, sizeof(*ids));
-        if (rc == 0)
-            ids[group.count++] = db_integer_at(&rows, 0);
-        group.longest_ns = max_i64(group.longest_ns, db_integer_at(&rows, 1));
-    }
-    rc = db_done(&rows, rc);
-
-    group.track_ids = ids;
-    if (rc == 0 && group.count > 1)
-        rc = busy_renew(reader, &group, &rollup->cell, &rollup->busy);
-    free(ids);
+    struct tally tally = {0};
+    size_t damaged = reader->damaged.count;
+    rc = reader_tally_segments(reader, rollup->cell.id, &tally);
+    if (rc == 0 && reader->damaged.count == damaged)
+        rc = segment_encode(&reader->codec.packer, &tally, &rollup->earlier);
+    tally_free(&tally);
     return rc;
 }
 
-static int renew_busy(struct rollup *rollup, struct reader *reader)
-{
-    struct busy_group own = {&rollup->cell.track_id, 1, UNKNOWN, 0};
-    int64_t gpu_id = UNKNOWN;
-
-    struct db_rows rows =
-        db_query(reader->db,
-                 "SELECT gpu_id, longest_ns FROM tracks"
-                 " JOIN processes ON processes.id = process_id WHERE tracks.id = ?",
-                 DB_ARGS(db_integer(rollup->cell.track_id)));
-    if (db_next(&rows)) {
-        gpu_id = db_integer_at(&rows, 0);
-        own.longest_ns = db_integer_at(&rows, 1);
-    }
-    int rc = db_done(&rows, 0);
-    if (rc == 0)
-        rc = busy_renew(reader, &own, &rollup->cell, &rollup->busy);
-    return rc < 0 || gpu_id == UNKNOWN ? rc : renew_gpu_busy(rollup, reader, gpu_id);
-}
-
-static int find_cell(struct db *db, int64_t track_id, int64_t minute, struct cell *cell)
-{
-    struct cells cells = {0};
-    int rc = cells_of_track(db, track_id, minute, minute, &cells);
-    if (rc == 0 && (cells.count == 0 || cells.items[0].pending == 0))
-        rc = -ESTALE;
-    if (rc == 0)
-        *cell = cells.items[0];
-    free(cells.items);
-    return rc;
-}
-
-int rollup_prepare(struct rollup *rollup, struct reader *reader, int64_t track_id, int64_t minute)
+static int prepare(struct rollup *rollup, struct reader *reader)
 {
     struct chunk_refs chunks = {0};
-    int rc = find_cell(reader->db, track_id, minute, &rollup->cell);
+    int rc = cell_reload(reader->db, &rollup->cell);
     if (rc == 0)
-        rc = chunks_of_cell(reader->db, &rollup->cell, &chunks);
+        rc = rollup->cell.pending ? chunks_of_cell(reader->db, &rollup->cell, &chunks) : -ESTALE;
     if (rc == 0)
         rc = chunks.count ? make_segment(rollup, reader, &chunks) : -EUCLEAN;
     if (rc == 0)
         rc = merge_prepare(&rollup->merge, reader, &chunks, rollup->through);
+    if (rc == 0)
+        rc = join_earlier_segments(rollup, reader);
 
     /* A union has to read the whole minute, so it waits for the last pass. */
     if (rc == 0 && rollup->launches == rollup->cell.pending)
-        rc = renew_busy(rollup, reader);
+        rc = busy_renew(reader, &rollup->cell, &rollup->busy);
     free(chunks.items);
     return rc;
 }
 
-int rollup_save(const struct rollup *rollup, struct db *db)
+/* The joined segment takes the id of the last that it replaces, so ids still rise with arrival. */
+static int save_segments(const struct rollup *rollup, struct db *db)
 {
+    struct db_value cell = db_integer(rollup->cell.id);
+    int rc = 0;
+    if (rollup->earlier.len) {
+        rc = db_run(db,
+                    "DELETE FROM segments WHERE cell_id = ?1"
+                    " AND id < (SELECT max(id) FROM segments WHERE cell_id = ?1)",
+                    DB_ARGS(cell));
+        if (rc == 0)
+            rc = db_run(db, "UPDATE segments SET data = ? WHERE cell_id = ?",
+                        DB_ARGS(db_blob(rollup->earlier.data, rollup->earlier.len), cell));
+    }
+    if (rc < 0)
+        return rc;
+    return db_run(db, "INSERT INTO segments (cell_id, data) VALUES (?, ?)",
+                  DB_ARGS(cell, db_blob(rollup->segment.data, rollup->segment.len)));
+}
+
+static int save(void *argument, struct db *db)
+{
+    const struct rollup *rollup = argument;
     const struct cell *cell = &rollup->cell;
-    int64_t changes = db_changes(db);
-    int rc = db_run(db,
-                    "UPDATE cells SET rolled_through = ?, pending = pending - ?,"
-                    " damaged = max(damaged, ?) WHERE id = ? AND rolled_through = ?",
-                    DB_ARGS(db_integer(rollup->through), db_integer(rollup->launches),
-                            db_integer(rollup->damaged), db_integer(cell->id),
-                            db_integer(cell->rolled_through)));
-    if (rc == 0 && db_changes(db) == changes)
-        rc = -ESTALE;
+    int rc = save_segments(rollup, db);
     if (rc == 0)
-        rc = db_run(
-            db, "INSERT INTO segments (cell_id, data) VALUES (?, ?)",
-            DB_ARGS(db_integer(cell->id), db_blob(rollup->segment.data, rollup->segment.len)));
+        rc = db_run(db,
+                    "UPDATE cells SET rolled_through = ?2, pending = pending - ?3,"
+                    " damaged = max(damaged, ?4), rollup_bytes ="
+                    " (SELECT sum(length(data)) FROM segments WHERE cell_id = ?1) WHERE id = ?1",
+                    DB_ARGS(db_integer(cell->id), db_integer(rollup->through),
+                            db_integer(rollup->launches), db_integer(rollup->damaged)));
+
+    /* The process has gone on, so what was spared may not be its final seconds any more. */
+    if (rc == 0)
+        rc = db_run(db,
+                    "UPDATE cells INDEXED BY cells_spared SET spared = 0 WHERE spared AND track_id"
+                    " IN (SELECT id FROM tracks WHERE process_id ="
+                    "  (SELECT process_id FROM tracks WHERE id = ?))",
+                    DB_ARGS(db_integer(cell->track_id)));
     if (rc == 0)
         rc = merge_save(&rollup->merge, db, cell->id);
     return rc < 0 ? rc : busy_save(db, &rollup->busy);
+}
+
+int rollup_cell(struct editor *editor, int64_t cell_id)
+{
+    int64_t wal_bytes = writer_room(editor->writer).wal;
+
+    /* Merging rewrites the page of each small chunk, besides the chunks that it makes. */
+    struct rollup rollup = {
+        {.id = cell_id}, .bytes_max = wal_bytes / 8, .chunks_max = wal_bytes / 16384};
+    int rc = editor_begin(editor);
+    if (rc == 0)
+        rc = prepare(&rollup, &editor->reader);
+    rc = editor_end(editor, rc, save, &rollup);
+
+    buf_free(&rollup.segment);
+    buf_free(&rollup.earlier);
+    merge_free(&rollup.merge);
+    free(rollup.busy.items);
+    return rc;
 }

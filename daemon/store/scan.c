@@ -44,8 +44,8 @@ static int belongs(struct gathering *gathering, const struct entry *entry)
         return 1;
 
     const struct kernel_shape *shape;
-    int rc = catalog_shape(&reader->catalog, reader->db, entry->launch.shape, &shape);
-    return rc < 0 ? rc : catalog_wants(shape);
+    int rc = reader_shape(reader, entry->launch.shape, &shape);
+    return rc < 0 ? rc : shape && catalog_wants(shape);
 }
 
 static int gather_chunk(struct gathering *gathering, const struct chunk_ref *chunk)

@@ -104,6 +104,7 @@ int rig_apply(struct rig *rig, int sender, int64_t uid)
         rig,
         {uid, 100 + sender, (uint32_t)sender + 1, rig->message, .len = rig->batch.len},
     };
+    application.batch.age_ns = rig->now_ns;
     int rc = writer_call(rig->writer, apply, &application);
     if (rc < 0)
         producers_forget(rig->producers);

@@ -332,7 +332,7 @@ static void a_busy_minute_is_rolled_up_while_it_fills(void **state)
     rig_roll_up(rig, BASE_NS + 66 * NS_PER_SECOND);
     assert_int_equal(rig_value(rig, "SELECT pending FROM cells"), 0);
     assert_int_equal(rig_value(rig, "SELECT count(*) FROM segments"), 2);
-    assert_int_equal(rig_value(rig, "SELECT busy_ns FROM busy"),
+    assert_int_equal(rig_value(rig, "SELECT busy_ns + end_ns - through_ns FROM busy"),
                      true_busy_ns(rig, &(struct question){WINDOW_ALL, false, ANY, ANY}));
 }
 

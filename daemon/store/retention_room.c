@@ -1,0 +1,159 @@
+/* Retention for want of room. */
+#include "daemon/faults.h"
+#include "daemon/store/expiry.h"
+#include "daemon/store/hourly.h"
+#include "daemon/store/retention.h"
+#include "daemon/store/shed.h"
+
+enum {
+    /* The part of the budget that the final seconds of one process on one GPU may take. */
+    FINAL_SHARE = 256,
+};
+
+struct holder {
+    int64_t uid; /* UNKNOWN: there is none */
+    int64_t chunk_bytes;
+    int64_t spared_bytes;
+    int64_t other_bytes;
+};
+
+struct holders {
+    struct holder most_chunks;
+    struct holder most_else;
+    int64_t chunk_bytes;
+};
+
+static int find_holders(struct db *db, struct holders *holders)
+{
+    struct db_rows rows = db_query(db,
+                                   "SELECT uid, chunk_bytes + chunks * " CHUNK_OVERHEAD
+                                   ", spared_bytes, other_bytes FROM holdings",
+                                   NULL);
+    *holders = (struct holders){.most_chunks.uid = UNKNOWN, .most_else.uid = UNKNOWN};
+    while (db_next(&rows)) {
+        struct holder holder = {db_integer_at(&rows, 0), db_integer_at(&rows, 1),
+                                db_integer_at(&rows, 2), db_integer_at(&rows, 3)};
+        holders->chunk_bytes += holder.chunk_bytes;
+        if (holder.chunk_bytes > holders->most_chunks.chunk_bytes)
+            holders->most_chunks = holder;
+        if (holder.other_bytes > holders->most_else.other_bytes)
+            holders->most_else = holder;
+    }
+    return db_done(&rows, 0);
+}
+
+/* The final seconds of months of processes would otherwise leave no room for today's. */
+static int shed_from(struct editor *editor, const struct retention_policy *policy,
+                     const struct room *room, const struct holder *holder)
+{
+    struct shed_order order = {
+        .uid = holder->uid,
+        .bytes = room->step,
+        .final_ns = policy->keep_final_ns,
+        .final_bytes = room->budget / FINAL_SHARE,
+        .take_spared = holder->spared_bytes > holder->chunk_bytes / 4 * 3,
+    };
+    int rc = shed_chunks(editor, &order);
+    order.take_spared = !order.take_spared;
+    return rc == 0 ? shed_chunks(editor, &order) : rc;
+}
+
+struct oldest {
+    int64_t track_id; /* UNKNOWN: there is none */
+    int64_t hour;
+    int64_t born_ns;
+};
+
+static int find_oldest(struct db *db, const char *sql, int64_t uid, struct oldest *oldest)
+{
+    struct db_rows rows = db_query(db, sql, DB_ARGS(db_integer(uid)));
+    *oldest = (struct oldest){UNKNOWN, 0, INT64_MAX};
+    if (db_next(&rows))
+        *oldest =
+            (struct oldest){db_integer_at(&rows, 0), db_integer_at(&rows, 1) / MINUTES_PER_HOUR,
+                            db_integer_at(&rows, 2)};
+    return db_done(&rows, 0);
+}
+
+/* Among the user's first processes, one with no launches that is older than any that has some.
+ * A running one goes only if nothing else is left. */
+static int find_empty_process(struct db *db, int64_t uid, const struct oldest *cell, int64_t *id)
+{
+    return db_value_of(
+        db,
+        "SELECT id FROM (SELECT id, state, arrived_ns FROM processes"
+        "  WHERE uid = ?1 ORDER BY number LIMIT 1024) AS p"
+        " WHERE (state != 0 OR ?3 ISNULL) AND arrived_ns <= ?2 AND NOT EXISTS"
+        " (SELECT 1 FROM tracks CROSS JOIN cells ON tracks.id = track_id"
+        "  WHERE process_id = p.id) ORDER BY state = 0, id LIMIT 1",
+        DB_ARGS(db_integer(uid), db_integer(cell->born_ns), db_optional(cell->track_id)), id);
+}
+
+/* Rollups give way: they become hourly before their time, and then the oldest go. */
+static int give_way(struct editor *editor, int64_t uid, int64_t age_ns)
+{
+    struct db *db = editor->reader.db;
+    struct oldest cell;
+    int64_t process_id = UNKNOWN;
+    int rc =
+        find_oldest(db,
+                    "SELECT track_id, minute, born_ns FROM cells INDEXED BY cells_with_segments"
+                    " WHERE rollup_bytes > 0 AND uid = ? ORDER BY id LIMIT 1",
+                    uid, &cell);
+    if (rc == 0 && cell.track_id != UNKNOWN) {
+        rc = hourly_fold(editor, cell.track_id, cell.hour);
+        if (rc != -ENOSPC)
+            return rc < 0 ? rc : 1;
+        rc = 0;
+    }
+
+    if (rc == 0)
+        rc = find_oldest(
+            db, "SELECT track_id, minute, born_ns FROM cells WHERE uid = ? ORDER BY id LIMIT 1",
+            uid, &cell);
+    if (rc == 0)
+        rc = find_empty_process(db, uid, &cell, &process_id);
+    if (rc < 0 || (process_id == UNKNOWN && cell.track_id == UNKNOWN))
+        return rc;
+
+    fault_raise(FAULT_TOTALS_CUT,
+                "rollups alone fill the database, so the oldest are deleted before "
+                "keep-for is over: raise max-size, or lower keep-for");
+    rc = process_id == UNKNOWN
+             ? expiry_remove_hour(editor->writer, cell.track_id, cell.hour, age_ns)
+             : expiry_remove_process(editor->writer, process_id, age_ns);
+    return rc < 0 ? rc : 1;
+}
+
+/* When others have filled the disk, history is not spent on a floor that it could hardly restore.
+ */
+static bool is_futile(const struct room *room, const struct holders *holders)
+{
+    return room->now.disk_free < room->min_free && room->now.used <= room->rollups_aim &&
+           room->now.used - room->aim > holders->chunk_bytes / 2;
+}
+
+int retention_make_room(struct editor *editor, const struct retention_policy *policy,
+                        int64_t age_ns)
+{
+    struct room room = writer_room(editor->writer);
+    if (room.now.used <= room.aim)
+        return 0;
+    struct holders holders;
+    int rc = find_holders(editor->reader.db, &holders);
+    if (rc < 0 || is_futile(&room, &holders))
+        return rc;
+
+    /* A flood of processes, names or rollups is no reason for others to lose chunks either. */
+    bool over = room.now.used > room.rollups_aim;
+    bool hoards = over && holders.most_else.other_bytes > room.rollups_aim / 2;
+    const struct holder *holder = hoards ? &holders.most_else : &holders.most_chunks;
+    if (holder->chunk_bytes)
+        rc = shed_from(editor, policy, &room, holder);
+
+    /* Chunks go only once they are rolled up, and there may be no room left even for that. */
+    bool stuck = rc == -ENOSPC && room.now.used > room.file - room.step;
+    if (over && (rc == 0 || stuck))
+        rc = give_way(editor, holders.most_else.uid, age_ns);
+    return rc;
+}
