@@ -18,7 +18,7 @@ static int check_request(struct answer *answer, struct purge_request *request)
                          "\"confirm\" is true or false, and \"last_mark\" a number");
     if (filter->gpu || filter->kernel || filter->window_ns != FILTER_ANY)
         return error_set(error, -EINVAL, "a purge goes by job, user, rank, pid or time");
-    if (filter->uid < 0 && filter->uid != FILTER_ANY)
+    if (filter->uid == NO_SUCH_UID)
         return error_set(error, -EINVAL, "only an administrator may purge another user's launches");
     if (json_object_size(json_object_get(answer->request, "filter")) == 0)
         return error_set(error, -EINVAL, "a purge needs a filter");

@@ -39,10 +39,12 @@ reload_with() {
 all_that_alice_learns() {
     local op filter n=0
     for op in '"kernels", "busy": true' '"kernels", "by": "shape"' '"processes"' '"jobs"' '"gpus"' \
-        '"launches"' '"export", "format": "'{chrome,json,csv}'"' '"'{pause,resume}'", "check": true'; do
+        '"launches"' '"export", "format": "'{chrome,json,csv}'"' '"'{pause,resume}'", "check": true' \
+        '"purge"'; do
         for filter in '' "\"uid\": $BOB" '"uid": 0' '"uid": -1' '"job": "shared"' '"job": "secret"' \
             '"rank": 7' '"kernel": "secret"' '"gpu": "A100"' "\"pid\": $1"; do
-            echo "{\"op\": $op, \"filter\": {$filter}}" >"request-$((n++))"
+            echo "{\"op\": $op, \"filter\": {$filter}}" >"request-$n"
+            n=$((n + 1))
         done
     done
     as "$ALICE" nng_ask run/query.sock request-*
@@ -138,6 +140,19 @@ all_that_alice_learns() {
 
     as "$ALICE:$ADMINS" kstatctl pause --user "$BOB"
     run -1 as "$BOB" kstatctl resume
+}
+
+@test "a user purges only their own, and a member of admin-group anyone's" {
+    start_daemon --admin-group "$ADMINS"
+    produce_as "$ALICE" train name=k record=1
+    produce_as "$BOB" train name=k record=2
+    run -1 as "$ALICE" kstatctl purge --yes --user "$BOB"
+    contains "$output" "only an administrator"
+    same "$(request_as "$ALICE" '{"op": "purge", "confirm": true, "filter": {"uid": -1}}' | jq -r .error.code)" bad_request
+    as "$ALICE" kstatctl purge --yes --job train
+    shows "[[$BOB,2]]" '[.rows[] | [.uid, .launches]]' jobs
+    as "$ALICE:$ADMINS" kstatctl purge --yes --user "$BOB"
+    shows '[]' .rows jobs
 }
 
 @test "only administrators take a backup" {
