@@ -26,13 +26,15 @@ static bool is_quiet(const struct minute *minute, int64_t except_id)
 
 static bool is_listed(const struct busy_rows *rows, const struct busy_row *row)
 {
-    for (const struct busy_row *at = rows->items; at < rows->items + rows->count; at++)
+    for (size_t i = 0; i < rows->count; i++) {
+        const struct busy_row *at = &rows->items[i];
         if (at->minute == row->minute &&
             (at->owner == row->owner
                  ? at->through_ns >= row->through_ns
                  : at->basis == row->basis && at->through_ns == row->through_ns &&
                        at->inherited_ns == row->inherited_ns))
             return true;
+    }
     return false;
 }
 

@@ -13,7 +13,7 @@ setup() {
 }
 
 @test "a small soak holds in every check and leaves no files" {
-    run -0 soak --launches 800000 --max-size 1G --kills 2
+    run -0 soak --launches 1200000 --max-size 4M --kills 2
     contains "$output" "and 2 kills"
     contains "$output" "holds   uid $EUID: accepted = counted"
     contains "$output" "holds   database and WAL"

@@ -160,6 +160,9 @@ void fuzz_start(void)
         "{'op': 'export', 'format': 'json'}",
         "{'op': 'export', 'format': 'csv'}",
         "{'op': 'pause', 'filter': {'pid': 100}}",
+        "{'op': 'purge', 'filter': {'since_ns': 1740000030000000000}, 'last_mark': 2}",
+        "{'op': 'purge', 'filter': {'until_ns': 1740000130000000000}, 'confirm': true}",
+        "{'op': 'purge', 'filter': {'rank': 1}, 'confirm': true}",
         "{'op': 'resume', 'check': false}",
     };
     for (size_t i = 0; i < ARRAY_LEN(seeds); i++) {
