@@ -88,6 +88,8 @@ bool space_give_back(struct space *space)
 {
     const struct room *room = &space->room;
     int64_t free_pages = (room->now.file - room->now.used) / space->page_size;
+    if (store_is_damaged(space->store))
+        return false;
 
     /* Moving a page writes it, the page that points to it, and the map of those pointers. */
     int64_t pages = min_i64(room->wal / space->page_size / 8, VACUUM_PAGES_MAX);

@@ -20,6 +20,9 @@ int store_open_unattended(const char *path, const struct schema *schema, struct 
 /* Whether SQLite has complained of damage, on any connection, since store_examine() last began. */
 bool store_is_suspect(const struct store *store);
 
+/* Whether store_examine() has found that it is. Nothing more should then be done to the file. */
+bool store_is_damaged(const struct store *store);
+
 /* These two can take long, and one thread calls them. The first returns as damage_find() does. The
  * second, for a store that could not write, returns 0 once opening it anew is worth while. */
 int store_examine(struct store *store, atomic_bool *interrupted, struct error *error);

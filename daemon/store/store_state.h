@@ -17,7 +17,8 @@ struct store {
     struct db *writing;
 
     struct db_alarms alarms; /* of all its connections */
-    struct error damage;     /* empty unless damage is certain */
+    atomic_bool damaged;
+    struct error damage; /* what was found */
 };
 
 /* Opens the file, and unless it is `read_only` creates and locks it. Sets `out` on failure too. */

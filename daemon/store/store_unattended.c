@@ -14,6 +14,11 @@ bool store_is_suspect(const struct store *store)
     return store->alarms.damage;
 }
 
+bool store_is_damaged(const struct store *store)
+{
+    return store->damaged;
+}
+
 int store_examine(struct store *store, atomic_bool *interrupted, struct error *error)
 {
     struct db *db = NULL;
@@ -27,8 +32,10 @@ int store_examine(struct store *store, atomic_bool *interrupted, struct error *e
         rc = damage_find(db, error);
     }
     db_close(db);
-    if (rc == -EUCLEAN)
+    if (rc == -EUCLEAN) {
         store->damage = *error;
+        store->damaged = true;
+    }
     return rc;
 }
 
@@ -158,7 +165,7 @@ int store_open_unattended(const char *path, const struct schema *schema, struct 
 {
     struct store *store;
     int rc = open_once(path, schema, &store, error);
-    if (rc == -EUCLEAN && store && store->damage.text[0] && (rc = set_aside(store, error)) == 0) {
+    if (rc == -EUCLEAN && store && store->damaged && (rc = set_aside(store, error)) == 0) {
         store_close(store);
         rc = open_once(path, schema, &store, error);
     }
@@ -175,7 +182,7 @@ int store_open_unattended(const char *path, const struct schema *schema, struct 
 
 int store_retire(struct store *store, struct error *error)
 {
-    int rc = store->damage.text[0] ? set_aside(store, error) : 0;
+    int rc = store->damaged ? set_aside(store, error) : 0;
     if (rc < 0)
         return store_refuse(store, store->path, rc, error);
     store_close(store);

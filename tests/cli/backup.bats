@@ -5,7 +5,7 @@ load faults
 
 start_with_a_launch() {
     start_daemon
-    store 1 "$(kernel 1 k)" "$(launch 1 1000 10)"
+    store_launch 1000 10
 }
 
 @test "a backup under ingest is whole and private, and can be read and restored" {
@@ -32,6 +32,22 @@ start_with_a_launch() {
     cp out/copy.db kstat.db
     start_with_a_launch
     shows $((copied + 1)) '.rows[0].launches' summary
+}
+
+@test "backups are whole while retention deletes and moves what they copy" {
+    start_daemon
+    start_producers 64M 64M 64M 64M
+    stop_daemon
+    sqlite3 kstat.db 'CREATE TABLE ballast AS SELECT randomblob(9000000)'
+    start_daemon --max-size 12M
+    while
+        kstatctl backup --replace copy.db
+        is_whole copy.db
+        same "$(query '.rows[0].launches // 0' summary --db copy.db)" \
+            "$(sqlite3 copy.db 'SELECT ifnull(sum(position), 0) FROM processes')"
+        [[ $(sqlite3 copy.db 'SELECT sum(position) > (SELECT sum(launches) FROM chunks)
+            FROM processes') != 1 ]]
+    do ((SECONDS < 60)); done
 }
 
 @test "a file is backed up with --db, also with the WAL that a kill left" {

@@ -6,7 +6,7 @@ load faults
 # make_database: one launch, and no daemon.
 make_database() {
     start_daemon
-    store 1 "$(kernel 1 k)" "$(launch 1 1000 10)"
+    store_launch 1000 10
     stop_daemon
 }
 
@@ -41,7 +41,7 @@ is_replaced() {
         sums+=("$(cksum <kstat.db)")
         start_daemon
         is_replaced
-        store 2 "$(kernel 1 k)" "$(launch 1 2000 20)"
+        store_launch 2000 20
         shows '[1,20]' '.rows[0] | [.launches, .total_ns]' summary
         stop_daemon
     done
@@ -124,8 +124,9 @@ is_replaced() {
     launches_arrive
     stop_producers
 
+    [[ -s $(set_aside)-wal ]]
+
     # Those whose acknowledgement was still on its way are in both.
-    [[ -e $(set_aside)-wal ]]
     old=$(sqlite3 "$(set_aside)" 'SELECT sum(launches) - 1 FROM cells')
     new=$(status_of stored_launches)
     ((old > 0 && old + new >= $(books_total accepted) && new < $(books_total accepted)))
@@ -134,7 +135,7 @@ is_replaced() {
 
 @test "a kill while it is being set aside does not part a database from its WAL" {
     start_daemon
-    store 1 "$(kernel 1 k)" "$(launch 1 1000 10)"
+    store_launch 1000 10
     kill_daemon
     smash 0 100
     mkdir left && mv kstat.db* left/
@@ -179,8 +180,8 @@ is_replaced() {
 
 @test "a damaged chunk is skipped, counted in coverage, logged once and shown in status" {
     start_daemon
-    store 1 "$(kernel 1 k)" "$(launch 1 1000 10)"
-    store 2 "$(kernel 1 k)" "$(launch 1 2000 20)"
+    store_launch 1000 10
+    store_launch 2000 20
     wait_until has pending_launches -eq 0
     stop_daemon
     data=$(sqlite3 kstat.db 'SELECT hex(data) FROM chunks WHERE first_ns = 1000')
@@ -200,7 +201,7 @@ is_replaced() {
     start_producers 64M
     launches_arrive
     writer=$DAEMON_PID
-    KSTAT_SOCKET_DIR=$WORK/reader
+    export KSTAT_SOCKET_DIR=$WORK/reader
     start_daemon --read-only
     shows '"running"' '.rows[0].state' processes
     kill -KILL "$writer"

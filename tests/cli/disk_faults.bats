@@ -84,3 +84,42 @@ recovers() {
     stop_daemon
     is_whole kstat.db
 }
+
+is_settled() {
+    has_ended "$DAEMON_PID" || shows true '.rows[0] | .pending_launches == 0 and
+        .db_bytes <= 1048576' status 2>/dev/null
+}
+
+# But for the producers' last batches, every write is for merging, retention or a checkpoint.
+@test "kills between the writes of merging and retention leave the totals exact" {
+    start_daemon
+    start_producers 64M 64M 64M 64M
+    wait_until has chunk_bytes -gt 1200000
+    kill_daemon
+    kill -TERM "${PRODUCERS[@]}"
+    (($(query '.rows[0].pending_launches' status --db kstat.db) > 0))
+
+    use_failing_disk
+    effects=(KILL TEAR)
+    for ((kills = 0; ; kills++)); do
+        disk write $((1 + kills * kills * 3)) "${effects[kills % 2]}"
+        start_doomed_daemon --max-size 1M
+        wait_until is_settled
+        disk_has_struck || break
+        reap_killed_daemon
+    done
+    ((kills >= 5))
+    kill -KILL "$DAEMON_PID" 2>/dev/null || true
+    reap_killed_daemon
+    disk
+
+    start_daemon --max-size 1M
+    wait_for_producers
+    has chunk_bytes -lt 1048576
+    totals_equal_books
+
+    # A kill can fall between a producer's last acknowledgement and its goodbye.
+    shows '[0,[]]' '.coverage | [.damaged_chunks, (.holes | map(.cause)) - ["no_goodbye"]]' summary
+    stop_daemon
+    is_whole kstat.db
+}

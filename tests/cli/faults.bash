@@ -1,6 +1,6 @@
 # Shared by the tests of faults: producers that keep their own books, and disks that go wrong.
 
-load protocol
+load common
 
 setup() {
     common_setup
@@ -44,21 +44,31 @@ books_total() {
     jq -s "map(.$1) | add" books.json
 }
 
-store_equals_books() {
+totals_equal_books() {
     local summary
     summary=$(kstatctl summary --format json)
     same "$(jq '.rows[0].launches' <<<"$summary")" "$(books_total accepted)"
     same "$(jq '.rows[0].total_ns' <<<"$summary")" "$(books_total total_ns)"
     same "$(jq .coverage.dropped <<<"$summary")" "$(books_total refused)"
-    same "$(jq .coverage.complete <<<"$summary")" "$(jq -s 'all(.refused == 0)' books.json)"
-    same "$(status_of stored_launches)" "$(books_total accepted)"
     same "$(kstatctl processes --format json | jq -c '.rows | map([.pid, .launches, .dropped]) | sort')" \
         "$(jq -sc 'map([.pid, .accepted, .refused]) | sort' books.json)"
+}
+
+store_equals_books() {
+    totals_equal_books
+    shows "$(jq -s 'all(.refused == 0)' books.json)" .coverage.complete summary
+    same "$(status_of stored_launches)" "$(books_total accepted)"
 }
 
 stop_producers() {
     kill -TERM "${PRODUCERS[@]}"
     wait_for_producers
+}
+
+# store_launch START_NS DURATION_NS
+store_launch() {
+    echo "[{\"kernel_name\": \"k\", \"start_ns\": $1, \"duration_ns\": $2}]" |
+        kstatctl import - >/dev/null
 }
 
 launches_arrive() {
@@ -139,6 +149,5 @@ use_small_disk() {
 }
 
 fill_small_disk() {
-    run -1 dd if=/dev/zero of="$SMALL/ballast" bs=4k oflag=append conv=notrunc
-    contains "$output" "No space left"
+    contains "$(dd if=/dev/zero of="$SMALL/ballast" bs=4k 2>&1)" "No space left"
 }
