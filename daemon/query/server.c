@@ -193,7 +193,7 @@ static int queue_page(struct server *server, struct request *request, struct ans
     if (!paging)
         return error_set(error, -ENOMEM, "out of memory");
     *paging = (struct paging){
-        .turn = {request->peer.uid, lane_of(answer->operation)},
+        .turn = {.uid = request->peer.uid, .lane = lane_of(answer->operation)},
         .server = server,
         .request = request,
         .answer = answer,

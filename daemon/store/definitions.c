@@ -72,7 +72,7 @@ int define_gpu(struct handles *handles, struct db *db, const struct wire_gpu *gp
                struct buf *scratch)
 {
     int64_t bound;
-    int64_t track_id;
+    int64_t track_id = 0;
     int rc = handles_look_up(handles, db, WIRE_GPU, gpu->handle, &bound);
     if (rc == 0)
         rc = allowance_load(&handles->allowance, db, handles->process_id);
@@ -95,7 +95,7 @@ int define_name(struct handles *handles, struct db *db, const struct wire_name *
     const struct wire_text given[] = {name->text, {demangled, demangled ? strlen(demangled) : 0}};
     struct holder holder = {db, handles->process_id, &handles->allowance};
     struct db_value texts[2];
-    int64_t id;
+    int64_t id = 0;
 
     int rc = spell_texts(given, 2, scratch, texts);
     if (rc == 0)
@@ -114,7 +114,7 @@ int define_shape(struct handles *handles, struct db *db, const struct wire_shape
 {
     struct holder holder = {db, handles->process_id, &handles->allowance};
     int64_t kernel_id;
-    int64_t id;
+    int64_t id = 0;
 
     int rc = handles_find(handles, db, WIRE_NAME, shape->name, &kernel_id);
     if (rc == 0)

@@ -56,11 +56,10 @@ static int load_block(struct handles *handles, struct db *db, uint64_t key)
     int64_t len = db_next(&rows) ? decode(&rows, 0, block->targets) : 0;
     block->stored_bytes = len > 0 ? len + BLOCK_ROW_BYTES : 0;
     int rc = db_done(&rows, len < 0 ? (int)len : 0);
-    if (rc == 0)
-        rc = idmap_put_pointer(&handles->known, key, block);
-    if (rc < 0)
-        free(block);
-    return rc;
+    if (rc == 0 && idmap_put_pointer(&handles->known, key, block) == 0)
+        return 0;
+    free(block);
+    return rc < 0 ? rc : -ENOMEM;
 }
 
 int handles_look_up(struct handles *handles, struct db *db, enum wire_type type, uint32_t handle,
