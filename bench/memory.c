@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/array.h"
@@ -44,7 +45,13 @@ static void ask_and_discard(const char *command, const char *option, const char 
     bench_wait(child, command);
 }
 
-/* Asks, checks the totals and ends the daemon. */
+static void clear_away(pid_t daemon)
+{
+    daemon_stop(daemon);
+    unlink(DAEMON_DB);
+}
+
+/* Asks, and checks the totals. */
 static void measure(pid_t daemon, const char *label, int64_t launches, int64_t total_ns,
                     double target_mib)
 {
@@ -58,8 +65,6 @@ static void measure(pid_t daemon, const char *label, int64_t launches, int64_t t
         bench_fail("%s: the totals are not those of the %" PRId64 " launches", label, launches);
 
     bench_report_at_most(label, peak_mib(daemon), "MiB", target_mib);
-    daemon_stop(daemon);
-    unlink(DAEMON_DB);
 }
 
 static void measure_busy(int64_t launches)
@@ -69,6 +74,7 @@ static void measure_busy(int64_t launches)
     pid_t daemon = daemon_start();
     producers_run(&workload);
     measure(daemon, "8 busy producers", launches, workload_total_ns(&workload), BUSY_TARGET_MIB);
+    clear_away(daemon);
 }
 
 static void measure_crowd(int processes)
@@ -83,6 +89,11 @@ static void measure_crowd(int processes)
         bench_fail("not all processes are connected");
     measure(daemon, label, launches, launches * LOAD_DURATION_NS, TARGET_MIB);
     close(stay);
+    clear_away(daemon);
+
+    /* One that is still ending would be taken in by the next daemon. */
+    while (wait(NULL) > 0)
+        continue;
 }
 
 static void measure_distinct(int64_t count, bool names, int processes)
@@ -93,6 +104,7 @@ static void measure_distinct(int64_t count, bool names, int processes)
     pid_t daemon = daemon_start();
     load_distinct(count, names, processes);
     measure(daemon, label, count, count * LOAD_DURATION_NS, TARGET_MIB);
+    clear_away(daemon);
 }
 
 void bench_memory(const struct bench_options *options)

@@ -7,6 +7,7 @@
 #include <nng/protocol/reqrep0/req.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "bench/bench.h"
@@ -17,6 +18,7 @@
 enum {
     CROWD_SHAPES = 500,
     PATIENCE_MS = 5 * 60 * 1000,
+    LOWEST_PRIORITY = 19,
     SHARED_NAMES = 100,
     LAUNCHES_A_BATCH = 300,
     GAP_NS = 2 * LOAD_DURATION_NS,
@@ -72,6 +74,9 @@ int load_crowd(int processes)
     for (int rank = 0; rank < processes; rank++) {
         if (bench_fork() != 0)
             continue;
+
+        /* Or on a machine with few cores they would leave none for kstatd. */
+        setpriority(PRIO_PROCESS, 0, LOWEST_PRIORITY);
         close(start[1]);
         close(stay[1]);
         record_in_crowd(rank, start[0], stored[1], stay[0]);

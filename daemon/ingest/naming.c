@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/dict.h"
 #include "daemon/ingest/demangler.h"
 #include "daemon/log.h"
 #include "daemon/store/allowance.h"
@@ -14,6 +15,10 @@ enum {
 
     /* No batch is begun while the results that wait for the writer take more. */
     WAITING_BYTES_MAX = 8 * 1024 * 1024,
+
+    /* Past this, all that is remembered is forgotten. */
+    REMEMBERED_BYTES_MAX = 4 * 1024 * 1024,
+    REMEMBERED_ENTRY_BYTES = 128,
 };
 
 struct naming {
@@ -21,6 +26,11 @@ struct naming {
     struct task_queue queue;
     pthread_t thread;
     bool failing;
+
+    /* Demangled names by raw name. The ranks of a job all bring the same ones at the same moment,
+     * and a trip to the child for each would outlast their patience. */
+    struct dict remembered;
+    size_t remembered_bytes;
 
     pthread_mutex_t lock;
     pthread_cond_t freed;
@@ -33,6 +43,35 @@ struct budget {
     size_t bytes_max;
 };
 
+static void forget(struct naming *naming)
+{
+    for (size_t i = 0; i < naming->remembered.count; i++)
+        free(*(char **)dict_value(&naming->remembered, i));
+    dict_free(&naming->remembered);
+    naming->remembered_bytes = 0;
+}
+
+/* As demangler_run(). */
+static int recall_or_run(struct naming *naming, const struct wire_text *name, struct buf *out)
+{
+    char **known = dict_find(&naming->remembered, name->data, name->len);
+    if (known && *known) {
+        buf_puts(out, *known);
+        return buf_status(out);
+    }
+    int rc = demangler_run(naming->demangler, name->data, name->len, out);
+    if (rc < 0 || out->len == 0)
+        return rc;
+
+    if (naming->remembered_bytes > REMEMBERED_BYTES_MAX)
+        forget(naming);
+    naming->remembered_bytes += REMEMBERED_ENTRY_BYTES + name->len + out->len;
+    known = dict_add(&naming->remembered, name->data, name->len, NULL);
+    if (known)
+        *known = strndup(out->data, out->len);
+    return 0;
+}
+
 static char *demangle(struct naming *naming, const struct wire_text *name, struct budget *spent)
 {
     if (spent->runaways >= RUNAWAYS_MAX || spent->bytes >= spent->bytes_max ||
@@ -40,7 +79,7 @@ static char *demangle(struct naming *naming, const struct wire_text *name, struc
         return NULL;
 
     struct buf out = {0};
-    int rc = demangler_run(naming->demangler, name->data, name->len, &out);
+    int rc = recall_or_run(naming, name, &out);
     bool failing = rc < 0 && rc != -EINVAL && rc != -E2BIG;
     if (failing && !naming->failing)
         log_line(LOG_LEVEL_WARNING, "cannot demangle: %s; names are shown as recorded",
@@ -108,6 +147,7 @@ static void free_naming(struct naming *naming)
 {
     if (naming->demangler)
         demangler_close(naming->demangler);
+    forget(naming);
     task_queue_destroy(&naming->queue);
     pthread_cond_destroy(&naming->freed);
     pthread_mutex_destroy(&naming->lock);
@@ -119,6 +159,7 @@ int naming_start(struct naming **out)
     struct naming *naming = calloc(1, sizeof(*naming));
     if (!naming)
         return -ENOMEM;
+    naming->remembered = DICT_OF(char *);
     task_queue_init(&naming->queue);
     pthread_mutex_init(&naming->lock, NULL);
     pthread_cond_init(&naming->freed, NULL);

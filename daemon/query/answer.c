@@ -173,6 +173,8 @@ static int take_rows(struct answer *answer, struct buf *list)
             return rc;
         answer->more_rows = rc > 0;
     }
+    if (answer->reader.overtaken && answer_set(answer, "overtaken", json_true()) < 0)
+        return -ENOMEM;
 
     while (answer->rows_sent < rows->len && list->len < PAGE_BYTES && !list->failed) {
         const char *row = rows->data + answer->rows_sent;

@@ -1,9 +1,8 @@
 /* The request "kernels": statistics by kernel or by shape, and the busy time that a summary needs.
  *
  * Groups are gathered until they fill their memory, sent, and gathered again from where that
- * stopped. So a large answer can have several rows for one key. The launches of one shape on one
- * track are read in one transaction, which keeps the totals exact whatever happens between pages.
- */
+ * stopped. So a large answer can have several rows for one key. Each shape of each track is in one
+ * of them, which keeps the totals exact however the store is rearranged between pages. */
 #include <stdlib.h>
 
 #include "base/hash.h"
@@ -40,6 +39,8 @@ struct grouping {
     size_t bytes;
     size_t sent;
     struct stats counts; /* only `launches` and `timed` */
+    int64_t promised;    /* the launches that there were for the first page */
+    int64_t gathered;
 };
 
 static void empty_groups(struct grouping *grouping)
@@ -107,6 +108,7 @@ static int add_to_group(void *context, const struct track *track, const struct k
         return -ENOMEM;
     if (added) /* or a later user's word on their GPU would change the row */
         group->track = track;
+    grouping->gathered += stats->launches;
 
     size_t before = stats_heap_bytes(&group->stats);
     int rc = stats_merge(&group->stats, stats);
@@ -138,6 +140,7 @@ static int count_the_rest(struct answer *answer, struct grouping *grouping)
     for (size_t i = grouping->track; rc == 0 && i < selection->track_count; i += shape == 0)
         rc = aggregate_some(&answer->reader, &selection->tracks[i], selection->window, &shape,
                             add_to_counts, grouping);
+    grouping->promised = grouping->counts.launches;
     return rc;
 }
 
@@ -195,8 +198,10 @@ static int add_row(struct answer *answer)
         rc = answer_add_row(answer, group_to_json(grouping, grouping->sent++));
     if (rc < 0)
         return rc;
-    return grouping->sent < grouping->groups.count ||
-           grouping->track < answer->selection.track_count;
+
+    bool all_gathered = grouping->track == answer->selection.track_count;
+    answer->reader.overtaken |= all_gathered && grouping->gathered < grouping->promised;
+    return !all_gathered || grouping->sent < grouping->groups.count;
 }
 
 static int read_options(struct answer *answer, bool *by_shape, bool *with_busy)

@@ -134,7 +134,7 @@ wal_is_small() {
     start_daemon --user-queries 100
     long_names 7 >long.csv
     kstatctl import long.csv
-    echo '{"op": "kernels"}' >kernels
+    echo '{"op": "kernels", "filter": {"job": "long"}}' >kernels
     idle readers query 30 kernels
     head -c 128K /dev/zero >zeros
     idle producers ingest 200 zeros 1
@@ -153,6 +153,19 @@ wal_is_small() {
     kstatctl import --job b long.csv
     shows '[320,25760]' '.rows[0] | [.launches, .total_ns]' summary
     same "$(kstatctl --format csv kernels --by shape | wc -l)" 161
+}
+
+@test "such an answer says so if its rest is deleted between pages" {
+    start_daemon
+    long_names 160 >long.csv
+    kstatctl import --job a long.csv
+    request '{"op": "kernels"}' >page
+    same "$(jq .coverage.complete page)" true
+    kstatctl purge --job a --yes
+    while cursor=$(head -c 4096 page | field next) && [[ $cursor ]]; do
+        request "{\"op\": \"next\", \"cursor\": $cursor}" >page
+    done
+    same "$(jq .overtaken page)" true
 }
 
 @test "processes and jobs past the first megabytes come later, each once" {
