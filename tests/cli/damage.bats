@@ -60,7 +60,7 @@ is_replaced() {
     same "$(cat "$(set_aside)")" garbage
 }
 
-@test "status shows it while the file is there, and coverage for good" {
+@test "status shows it while the file is there, and coverage beyond that" {
     make_database
     smash 0 100
     start_daemon
