@@ -500,6 +500,8 @@ cli_tests = \
 	tests/cli/inject_setup.bats \
 	tests/cli/install.bats \
 	tests/cli/pause.bats \
+	tests/cli/purge.bats \
+	tests/cli/retention.bats \
 	tests/cli/run_process.bats \
 	tests/cli/run_report.bats \
 	tests/cli/soak.bats \
@@ -535,9 +537,11 @@ unit_tests = \
 	tests/unit/spool_test \
 	tests/unit/stats_test \
 	tests/unit/store_backup_test \
+	tests/unit/store_deletion_test \
 	tests/unit/store_formats_test \
 	tests/unit/store_limits_test \
 	tests/unit/store_producers_test \
+	tests/unit/store_retention_test \
 	tests/unit/store_schema_test \
 	tests/unit/store_windows_test \
 	tests/unit/table_test \
@@ -555,6 +559,7 @@ daemon_test_libs = $(daemon_libs) $(CMOCKA_LIBS)
 client_peer_sources = tests/unit/client_peer.c tests/unit/client_peer.h
 export_test_sources = tests/unit/export_fixture.c tests/unit/export_fixture.h
 store_fixture_sources = tests/unit/store_fixture.c tests/unit/store_fixture.h
+store_oracle_sources = tests/unit/store_oracle.c tests/unit/store_oracle.h $(store_fixture_sources)
 
 tests_unit_client_bounds_test_LDADD = libclient.la $(LDADD)
 tests_unit_client_calls_test_LDADD = libclient.la $(LDADD)
@@ -595,9 +600,13 @@ tests_unit_store_limits_test_SOURCES = tests/unit/store_limits_test.c \
 tests_unit_store_producers_test_LDADD = $(daemon_test_libs)
 tests_unit_store_producers_test_SOURCES = tests/unit/store_producers_test.c \
 	$(store_fixture_sources)
+tests_unit_store_deletion_test_LDADD = $(daemon_test_libs)
+tests_unit_store_deletion_test_SOURCES = tests/unit/store_deletion_test.c $(store_oracle_sources)
+tests_unit_store_retention_test_LDADD = $(daemon_test_libs)
+tests_unit_store_retention_test_SOURCES = tests/unit/store_retention_test.c $(store_oracle_sources)
 tests_unit_store_schema_test_LDADD = $(daemon_test_libs)
 tests_unit_store_windows_test_LDADD = $(daemon_test_libs)
-tests_unit_store_windows_test_SOURCES = tests/unit/store_windows_test.c $(store_fixture_sources)
+tests_unit_store_windows_test_SOURCES = tests/unit/store_windows_test.c $(store_oracle_sources)
 tests_unit_table_test_LDADD = $(ctl_test_libs)
 tests_unit_tokenizer_test_LDADD = $(ctl_test_libs)
 tests_unit_turns_test_LDADD = $(daemon_test_libs)

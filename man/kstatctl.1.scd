@@ -29,8 +29,9 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 	Runs a CUDA program unchanged, and records its kernels. See *RUN*.
 
 *status*
-	Whether a daemon answers, what its database holds, how many pauses are in
-	force, and what came of its listing the node's GPUs.
+	Whether a daemon answers, what its database holds, how many hours of
+	launches fit in it at the rate of the last day, how many pauses are in force,
+	what came of its listing the node's GPUs, and any fault.
 
 *summary*
 	One row for all selected launches. Total time adds up their durations.
@@ -96,6 +97,16 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 
 *import* _PATH_...
 	Stores the launches in files and folders. See *IMPORT*.
+
+*purge*
+	Deletes launches with their totals, by *--job*, *--user*, *--rank*, *--pid*,
+	*--since* and *--until*, of which one is needed. It shows what would go and
+	asks; the exit status is 1 unless the reply is yes. An ordinary user reaches
+	only their own. A minute or hour that the window cuts through stays if only
+	its totals are left.
+
+	*-y*, *--yes*
+		Do not ask.
 
 *backup* _FILE_
 	Copies the whole database while *kstatd* goes on recording. Only an
@@ -185,8 +196,9 @@ offset follows it:
 	Whole names and every column, however wide the table gets.
 
 An answer is incomplete if a selected process dropped launches, was paused or
-went away without closing within the window, or if a part of the database is
-damaged. A table then says so below its rows, JSON in *coverage*, and CSV and
+went away without closing within the window, if a part of the database is
+damaged, or if something that it needs has been deleted. Where only totals are
+left, a window is widened to whole minutes or hours. A table then says so below its rows, JSON in *coverage*, and CSV and
 exports on standard error. The exit status is still 0.
 
 # RUN

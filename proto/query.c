@@ -47,6 +47,19 @@ static const char **text_in(const void *record, const struct field *field)
     return (const char **)((const char *)record + field->offset);
 }
 
+static bool is_unset(const struct filter *filter, const struct field *field)
+{
+    return field->is_text ? !*text_in(filter, field) : *number_in(filter, field) == FILTER_ANY;
+}
+
+bool filter_is_all(const struct filter *filter)
+{
+    for (size_t i = 0; i < ARRAY_LEN(filter_fields); i++)
+        if (!is_unset(filter, &filter_fields[i]))
+            return false;
+    return true;
+}
+
 json_t *query_string(const char *text)
 {
     if (!text)
@@ -84,7 +97,7 @@ json_t *filter_to_json(const struct filter *filter)
     int failed = 0;
     for (size_t i = 0; i < ARRAY_LEN(filter_fields); i++) {
         const struct field *field = &filter_fields[i];
-        if (field->is_text ? !*text_in(filter, field) : *number_in(filter, field) == FILTER_ANY)
+        if (is_unset(filter, field))
             continue;
         json_t *value = field->is_text ? query_string(*text_in(filter, field))
                                        : json_integer(*number_in(filter, field));

@@ -47,6 +47,8 @@ struct filter {
     ((struct filter){FILTER_ANY, FILTER_ANY, FILTER_ANY, FILTER_ANY, FILTER_ANY, FILTER_ANY, NULL, \
                      NULL, NULL})
 
+bool filter_is_all(const struct filter *filter);
+
 /* Any bytes as a string, spelled as the store spells its texts; null for NULL. NULL when out of
  * memory. */
 json_t *query_string(const char *text);

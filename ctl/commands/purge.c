@@ -125,17 +125,10 @@ static int confirm(struct invocation *invocation, const struct toll *toll)
                      replied ? "" : ": there is nobody to ask, so confirm with --yes");
 }
 
-static bool names_nothing(const struct filter *filter)
-{
-    return !filter->job && filter->uid == FILTER_ANY && filter->rank == FILTER_ANY &&
-           filter->pid == FILTER_ANY && filter->since_ns == FILTER_ANY &&
-           filter->until_ns == FILTER_ANY;
-}
-
 int command_purge(struct invocation *invocation)
 {
     const struct options *options = &invocation->options;
-    if (names_nothing(&options->filter)) {
+    if (filter_is_all(&options->filter)) {
         stream_say(stderr, "say what to purge with --job, --user, --since or --until");
         return STATUS_USAGE;
     }

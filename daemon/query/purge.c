@@ -8,6 +8,14 @@ struct purge_request {
     json_int_t last_mark; /* later ones began after the asker looked, and are left alone */
 };
 
+/* The filter's own uid may be the one that kstatd added. */
+static bool names_something(const struct answer *answer)
+{
+    struct filter asked = answer->filter;
+    asked.uid = answer->asked_uid;
+    return !filter_is_all(&asked);
+}
+
 static int check_request(struct answer *answer, struct purge_request *request)
 {
     const struct filter *filter = &answer->filter;
@@ -20,7 +28,7 @@ static int check_request(struct answer *answer, struct purge_request *request)
         return error_set(error, -EINVAL, "a purge goes by job, user, rank, pid or time");
     if (filter->uid == NO_SUCH_UID)
         return error_set(error, -EINVAL, "only an administrator may purge another user's launches");
-    if (json_object_size(json_object_get(answer->request, "filter")) == 0)
+    if (!names_something(answer))
         return error_set(error, -EINVAL, "a purge needs a filter");
     if (request->confirm && !answer->node->writer)
         return error_set(error, -EINVAL, "this kstatd only reads its database");

@@ -12,7 +12,9 @@
 
 #define IDLE_NS NS_PER_SECOND
 
-/* The disk's free space changes with no word to the writer. */
+/* The disk's free space changes with no word to the writer. It is read after each transaction,
+ * before one unless the reading is fresh, and now and then while there are none. */
+#define FRESH_NS (20 * NS_PER_MS)
 #define MEASURE_PERIOD_NS (5 * NS_PER_SECOND)
 
 /* How long launches wait for retention to make room before their senders are told to try later. */
@@ -33,6 +35,7 @@ struct writer {
     struct task *held; /* jobs that wait for room, oldest first */
     int64_t held_since_ns;
     int64_t tidy_ns;
+    int64_t measured_ns;
 
     pthread_mutex_t lock;
     struct error failure; /* empty while all is well */
@@ -56,7 +59,7 @@ static void measure(struct writer *writer)
     if (writer->on_pressure && writer->room.now.used > writer->room.aim)
         writer->on_pressure(writer->pressure_context);
     pthread_mutex_unlock(&writer->lock);
-    writer->working_since_ns = clock_steady_ns();
+    writer->working_since_ns = writer->measured_ns = clock_steady_ns();
 }
 
 static void note_health(struct writer *writer, const char *why)
@@ -151,7 +154,7 @@ static void refuse_held(struct writer *writer)
 
 static void take_turn(struct writer *writer, struct task *jobs)
 {
-    if (!jobs || writer->limits_changed || !room_admits(&writer->space.room))
+    if (writer->limits_changed || clock_steady_ns() - writer->measured_ns > FRESH_NS)
         measure(writer);
     if (writer->held)
         put_before(writer->held, &jobs);

@@ -2,8 +2,8 @@
  * many it dropped.
  *
  * KEY=VALUE sets a field for the launches that follow. record=N records N of them, each `step`
- * after the last, and flood=N does so without waiting for room. pause=1 and pause=0 disable and
- * enable the client, and vanish=1 ends the process without a goodbye. */
+ * after the last plus up to `jitter`, and flood=N does so without waiting for room. pause=1 and
+ * pause=0 disable and enable the client, and vanish=1 ends the process without a goodbye. */
 #include <inttypes.h>
 #include <kstat/kstat.h>
 #include <stdbool.h>
@@ -11,6 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "base/random.h"
 
 enum {
     FLUSH_TIMEOUT_MS = 60000,
@@ -21,6 +23,7 @@ static struct kstat_client *client;
 static struct kstat_launch launch = KSTAT_LAUNCH_INIT;
 static int64_t step_ns = 10000;
 static int64_t dropped;
+static uint32_t jitter_ns;
 
 static void must(bool succeeded, const char *what)
 {
@@ -32,8 +35,11 @@ static void must(bool succeeded, const char *what)
 
 static void record(int64_t count, bool may_drop)
 {
+    static uint64_t seed = 1;
     for (int64_t i = 1; i <= count; i++) {
-        dropped += kstat_record(client, &launch) < 0;
+        struct kstat_launch moved = launch;
+        moved.start_ns += jitter_ns ? random_below(&seed, jitter_ns) : 0;
+        dropped += kstat_record(client, &moved) < 0;
         must(may_drop || dropped == 0, "record");
         if (!may_drop && i % FLUSH_EVERY == 0)
             must(kstat_flush(client, FLUSH_TIMEOUT_MS) == 0, "flush");
@@ -71,6 +77,8 @@ static bool set_field(const char *key, const char *value)
         launch.start_ns = number;
     else if (strcmp(key, "step") == 0)
         step_ns = number;
+    else if (strcmp(key, "jitter") == 0)
+        jitter_ns = (uint32_t)number;
     else if (strcmp(key, "duration") == 0)
         launch.duration_ns = number;
     else if (strcmp(key, "stream") == 0)

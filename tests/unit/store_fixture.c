@@ -126,7 +126,7 @@ void rig_send(struct rig *rig, int sender, const struct launch *launches, size_t
             wire_put_launches(&rig->batch, launches + done, min_size(count - done, batch_max));
         done += fitted;
         rig->positions[sender] += (int64_t)fitted;
-        assert_int_equal(rig_apply(rig, sender, 0), 0);
+        assert_int_equal(rig_apply(rig, sender, rig->uids[sender]), 0);
         assert_int_equal(rig->ack.status, WIRE_STORED);
         assert_int_equal(rig->ack.position, rig->positions[sender]);
     }
@@ -168,6 +168,41 @@ int64_t rig_value(struct rig *rig, const char *sql)
     int64_t value;
     assert_int_equal(db_value_of(rig->db, sql, NULL, &value), 0);
     return value;
+}
+
+void rig_assert_sums(struct rig *rig)
+{
+    assert_int_equal(
+        rig_value(rig,
+                  "SELECT count(*) FROM cells AS c WHERE (stored, chunks, chunk_bytes, pending)"
+                  " != (SELECT total(launches), count(*), total(length(data)),"
+                  "  total(launches * (id > rolled_through)) FROM chunks WHERE cell_id = c.id)"
+                  " OR rollup_bytes !="
+                  "  (SELECT total(length(data)) FROM segments WHERE cell_id = c.id)"),
+        0);
+    assert_int_equal(
+        rig_value(rig,
+                  "SELECT count(*) FROM holdings AS h WHERE (stored, pending, chunks, chunk_bytes,"
+                  "  spared_bytes, other_bytes"
+                  "  - (SELECT total(500 + defined_bytes) FROM processes WHERE uid = h.uid)"
+                  "  - (SELECT total(length(data)) FROM hours WHERE uid = h.uid))"
+                  " != (SELECT total(stored), total(pending), total(chunks), total(chunk_bytes),"
+                  "  total(spared * chunk_bytes), total(250 + rollup_bytes)"
+                  "  FROM cells WHERE uid = h.uid)"),
+        0);
+}
+
+void rig_assert_empty(struct rig *rig)
+{
+    assert_int_equal(rig_value(rig,
+                               "SELECT count(*) FROM (SELECT 1 FROM processes"
+                               " UNION ALL SELECT 1 FROM tracks UNION ALL SELECT 1 FROM gpus"
+                               " UNION ALL SELECT 1 FROM cells UNION ALL SELECT 1 FROM chunks"
+                               " UNION ALL SELECT 1 FROM segments UNION ALL SELECT 1 FROM hours"
+                               " UNION ALL SELECT 1 FROM busy UNION ALL SELECT 1 FROM holes"
+                               " UNION ALL SELECT 1 FROM handles UNION ALL SELECT 1 FROM shapes"
+                               " UNION ALL SELECT 1 FROM kernels)"),
+                     0);
 }
 
 void rig_select(struct rig *rig, const struct filter *filter, struct selection *selection)

@@ -31,6 +31,7 @@ struct rig {
     int64_t now_ns;
     int64_t upkeep_place;
 
+    int64_t uids[SENDERS]; /* for rig_send() */
     int64_t positions[SENDERS];
     struct sent *sent;
     size_t sent_count;
@@ -68,6 +69,12 @@ void rig_roll_up(struct rig *rig, int64_t now_ns);
 /* Through the writer. */
 void rig_execute(struct rig *rig, const char *sql);
 int64_t rig_value(struct rig *rig, const char *sql);
+
+/* Cells agree with their chunks and segments, and holdings with all of them. */
+void rig_assert_sums(struct rig *rig);
+
+/* No row is left of any process. */
+void rig_assert_empty(struct rig *rig);
 
 void rig_select(struct rig *rig, const struct filter *filter, struct selection *selection);
 
