@@ -109,8 +109,8 @@ int removal_is_spent(struct db *db, int64_t process_id, bool *spent)
 static int drop_process(struct db *db, const struct db_value *id)
 {
     static const char *const statements[] = {
-        "DELETE FROM gpus WHERE id IN (SELECT gpu_id FROM tracks WHERE process_id = ?1)"
-        " AND NOT EXISTS (SELECT 1 FROM tracks WHERE gpu_id = gpus.id AND process_id != ?1)",
+        ("DELETE FROM gpus WHERE id IN (SELECT gpu_id FROM tracks WHERE process_id = ?1)"
+         " AND NOT EXISTS (SELECT 1 FROM tracks WHERE gpu_id = gpus.id AND process_id != ?1)"),
         "DELETE FROM tracks WHERE process_id = ?",
         "DELETE FROM holes WHERE process_id = ?",
         "DELETE FROM orders WHERE process_id = ?",

@@ -75,20 +75,22 @@ static int expire_process(struct editor *editor, int64_t cutoff_ns, struct sweep
     return rc < 0 ? rc : 1;
 }
 
+/* What was lost early would have expired by now. The age clock began when this database took the
+ * place of a damaged one, if it did. */
 static int forget_losses(void *cutoff_ns, struct db *db)
 {
-    return db_run(db, "UPDATE holdings SET early_ns = NULL WHERE early_ns <= ?",
-                  DB_ARGS(db_integer(*(int64_t *)cutoff_ns)));
+    const struct db_value *cutoff = DB_ARGS(db_integer(*(int64_t *)cutoff_ns));
+    int rc = db_run(db, "UPDATE holdings SET early_ns = NULL WHERE early_ns <= ?", cutoff);
+    return rc < 0 ? rc : db_run(db, "DELETE FROM losses WHERE ? >= 0", cutoff);
 }
 
-/* What was deleted early would have expired by now. */
 static int finish(struct editor *editor, int64_t age_ns, int64_t cutoff_ns)
 {
     int64_t latest_ns;
     int rc = db_value_of(editor->reader.db, "SELECT max(early_ns) FROM holdings", NULL, &latest_ns);
     if (rc == 0 && (latest_ns < 0 || age_ns - latest_ns > NS_PER_DAY))
         fault_clear(FAULT_TOTALS_CUT, "rollups are no longer deleted before their time");
-    return rc < 0 || latest_ns < 0 ? rc : writer_call(editor->writer, forget_losses, &cutoff_ns);
+    return rc < 0 ? rc : writer_call(editor->writer, forget_losses, &cutoff_ns);
 }
 
 int retention_sweep(struct editor *editor, const struct retention_policy *policy, int64_t age_ns,

@@ -50,8 +50,10 @@ struct room room_plan(const struct room_limits *limits, const struct room_readin
     return room;
 }
 
-/* A file that is still too large can be written to where retention has freed pages in it. */
+/* A file that is still above a lowered cap can be written to where retention has freed pages. */
 bool room_admits(const struct room *room)
 {
-    return room->now.used < room->admit || room->now.file - room->now.used >= 4 * room->step;
+    bool has_free_pages = room->now.file - room->now.used >= 4 * room->step;
+    return room->now.used < room->admit ||
+           (has_free_pages && room->now.disk_free >= room->min_free);
 }

@@ -53,7 +53,7 @@ static void read_sizes(struct space *space, struct room_readings *now)
     }
 }
 
-/* A file that is found too large, as after the cap was lowered, gets one reserve to work in. */
+/* A file that is found too large, as after the cap was lowered, gets room for one transaction. */
 static void set_ceiling(struct space *space)
 {
     const struct room *room = &space->room;
@@ -62,7 +62,7 @@ static void set_ceiling(struct space *space)
 
     int64_t ceiling = room->file;
     if (space->oversized)
-        ceiling = was_oversized ? space->ceiling : room->now.file + room->file - room->admit;
+        ceiling = was_oversized ? space->ceiling : room->now.file + room->wal;
     int64_t pages = min_i64(max_i64(ceiling / space->page_size, 1), PAGE_COUNT_MAX);
     if (ceiling != space->ceiling && run_pragma(space, "max_page_count", pages) == 0)
         space->ceiling = ceiling;

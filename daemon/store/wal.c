@@ -51,7 +51,7 @@ static int on_commit(void *argument, sqlite3 *sqlite, const char *name, int fram
 
 int wal_guard(struct db *db, struct wal **out)
 {
-    int64_t page_size;
+    int64_t page_size = 0;
     int64_t ignored;
     sqlite3_file *file = NULL;
 

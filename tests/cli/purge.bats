@@ -1,4 +1,5 @@
 # kstatctl purge. Who may purge what is in access.bats.
+# shellcheck disable=SC2030,SC2031 # each test has its own PRODUCERS
 
 load faults
 

@@ -1,4 +1,5 @@
 # The cap, the floor and expiry, with a real daemon and real floods.
+# shellcheck disable=SC2154,SC2034 # run sets $stderr, and faults.bash reads PRODUCERS
 
 load faults
 load users

@@ -149,6 +149,12 @@ static void rollups_become_hourly_and_then_expire_by_their_arrival(void **state)
     rig_depart(rig, 1);
     rig_roll_up(rig, UPKEEP_EVERYTHING);
 
+    rig_execute(rig, "INSERT INTO losses VALUES (1)");
+    sweep(rig, 90 * NS_PER_DAY - 1);
+    assert_int_equal(rig_value(rig, "SELECT count(*) FROM losses"), 1);
+    sweep(rig, 90 * NS_PER_DAY);
+    assert_int_equal(rig_value(rig, "SELECT count(*) FROM losses"), 0);
+
     sweep(rig, BASE_NS + 2 * NS_PER_DAY - 1);
     assert_int_equal(rig_value(rig, "SELECT count(*) FROM segments"), 67);
     sweep(rig, BASE_NS + 2 * NS_PER_DAY);
