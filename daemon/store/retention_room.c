@@ -129,7 +129,7 @@ static int give_way(struct editor *editor, int64_t uid, int64_t age_ns)
  */
 static bool is_futile(const struct room *room, const struct holders *holders)
 {
-    return room->now.disk_free < room->min_free && room->now.used <= room->rollups_aim &&
+    return room->now.disk_free < room->min_free && room->now.on_disk <= room->max_size &&
            room->now.used - room->aim > holders->chunk_bytes / 2;
 }
 
