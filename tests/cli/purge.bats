@@ -1,6 +1,7 @@
 # kstatctl purge. Who may purge what is in access.bats.
 # shellcheck disable=SC2030,SC2031 # each test has its own PRODUCERS
 
+load protocol
 load faults
 
 record() {

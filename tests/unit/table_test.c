@@ -6,6 +6,11 @@
 #include "ctl/output/table.h"
 #include "tests/unit/unit.h"
 
+#define NOTHING_DELETED                                                                            \
+    ", \"resolution\": \"launch\", \"widened\": false, \"since_ns\": null, \"until_ns\": null, "   \
+    "\"exportable_from_ns\": null, \"only_totals_left\": false, \"expired_until_ns\": null, "      \
+    "\"lost_until_ns\": null, \"overtaken\": false"
+
 static const struct column columns[] = {
     {"name", "KERNEL", UNIT_KERNEL, 0},   {"start_ns", NULL, UNIT_TIME, 0},
     {"job", "JOB", UNIT_TEXT, 1},         {"total_ns", "TOTAL", UNIT_DURATION, 0},
@@ -73,7 +78,7 @@ static void json_is_exact_and_unknown_is_null(void **state)
                    "  {\"name\": \"=a,\\\"b\\\"\\n\", \"start_ns\": null, \"job\": \"4711\", "
                    "\"total_ns\": null, \"grid_dim\": null, \"stream\": null, \"share\": null}\n"
                    "], \"coverage\": {\"complete\": true, \"dropped\": 0, \"holes\": [], "
-                   "\"damaged_chunks\": 0}}\n");
+                   "\"damaged_chunks\": 0" NOTHING_DELETED "}}\n");
 }
 
 static void csv_spreads_dimensions_and_defuses_formulas(void **state)
@@ -148,7 +153,7 @@ static void coverage_of_several_answers_merges(void **state)
                    "\"holes\": [{\"cause\": \"other\", \"processes\": 1, \"dropped\": 0, "
                    "\"first_ns\": 1000000000, \"last_ns\": null}, {\"cause\": \"buffer_full\", "
                    "\"processes\": 2, \"dropped\": 2400, \"first_ns\": 0, "
-                   "\"last_ns\": 5000000000}], \"damaged_chunks\": 1}}\n");
+                   "\"last_ns\": 5000000000}], \"damaged_chunks\": 1" NOTHING_DELETED "}}\n");
 }
 
 static void a_reply_without_coverage_is_not_taken_for_complete(void **state)
