@@ -107,7 +107,7 @@ struct wire_record {
 enum wire_status {
     WIRE_STORED = 0,      /* the whole batch is committed */
     WIRE_START_OVER = 1,  /* unknown producer or handle, or a gap: take a new id, define again */
-    WIRE_TRY_LATER = 2,   /* nothing was stored; send the same batch again after a while */
+    WIRE_TRY_LATER = 2,   /* not all was stored; send the same batch again after a while */
     WIRE_UNSUPPORTED = 3, /* kstatd does not speak this version */
 };
 

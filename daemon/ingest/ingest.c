@@ -98,6 +98,7 @@ static int apply_arrival(struct write_job *job, struct db *db)
         .demangled = (const char *const *)arrival->naming.names,
         .origin = arrival->attribution.origin,
         .age_ns = writer_age_ns(arrival->ingest->writer),
+        .left_out = job->left_out,
     };
     return producers_apply(arrival->ingest->producers, db, &batch, clock_wall_ns(), &arrival->ack);
 }
@@ -179,7 +180,8 @@ static void on_request(void *context, struct request *request)
         .write = {.done.run = after_write,
                   .apply = apply_arrival,
                   .undone = undo_arrival,
-                  .grows = request->len > WIRE_HEADER_SIZE},
+                  .grows = request->len > WIRE_HEADER_SIZE,
+                  .size = request->len},
         .answer.run = answer_arrival,
     };
     if (has.live_process)

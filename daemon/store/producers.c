@@ -182,10 +182,17 @@ static int take_record(struct applying *applying, const struct wire_record *reco
 
 static int take_records(struct applying *applying, struct bytes in)
 {
+    size_t left_out = applying->batch->left_out;
     struct wire_record record;
     int rc;
 
-    while ((rc = wire_read(&in, &record)) > 0) {
+    for (size_t left = in.left; (rc = wire_read(&in, &record)) > 0; left = in.left) {
+        if (in.left < left_out) {
+            if (left <= left_out || record.type != WIRE_LAUNCHES)
+                return 0;
+            record.count = (uint16_t)(record.count * (left - left_out) / (left - in.left));
+        }
+
         /* A process that said goodbye stays ended while a repeated import tells nothing new. */
         if (applying->position + record.count > applying->process.position)
             applying->process.state = PROCESS_RUNNING;
@@ -202,12 +209,13 @@ static int take_records(struct applying *applying, struct bytes in)
 static int save_process(struct applying *applying)
 {
     const struct batch *batch = applying->batch;
+    bool more_waits = batch->len > CROWDED_BATCH_BYTES || batch->left_out;
     struct process_news news = {
         .connection = applying->producers->run | batch->connection,
         .now_ns = applying->now_ns,
         .has_records = batch->len > WIRE_HEADER_SIZE,
         .end_ns = applying->end_ns,
-        .behind_ns = batch->len > CROWDED_BATCH_BYTES ? applying->first_ns : UNKNOWN,
+        .behind_ns = more_waits ? applying->first_ns : UNKNOWN,
         .longest_ns = applying->longest_ns,
         .final_ns = applying->final_ns,
         .age_ns = batch->age_ns,

@@ -18,6 +18,7 @@ struct batch {
     const char *const *demangled; /* for each name record in turn, or NULL; each may be NULL */
     struct origin origin;         /* read only from a new producer's first batch */
     int64_t age_ns;               /* the clock of age.h */
+    size_t left_out;              /* bytes at the end that wait for another transaction */
 };
 
 /* `node` is the host of every process that is not imported. It is borrowed. */

@@ -22,6 +22,7 @@
 
 enum {
     WAL_BYTES_A_JOB = 64 * 1024,
+    PART_MIN = 2048,
 };
 
 struct writer {
@@ -119,24 +120,54 @@ static void put_before(struct task *group, struct task **jobs)
     *jobs = group;
 }
 
+static bool halve(struct write_job *job)
+{
+    size_t part = job->part ? job->part : job->size;
+    if (part <= PART_MIN)
+        return false;
+    job->part = part / 2;
+    job->left_out += part - job->part;
+    return true;
+}
+
+/* Ends the jobs of the group, except for those that have a part to go. */
+static void finish_or_go_on(struct task *group, struct task **jobs)
+{
+    for (struct task *task; (task = group);) {
+        struct write_job *job = write_job_of(task);
+        group = task->next;
+        task->next = NULL;
+        if (job->status == 0 && job->left_out) {
+            job->part = min_size(job->part, job->left_out);
+            job->left_out -= job->part;
+            put_before(task, jobs);
+        } else {
+            task->run(task);
+        }
+    }
+}
+
 static void work_through(struct writer *writer, struct task *jobs)
 {
     int64_t count_max = writer->space.room.wal / WAL_BYTES_A_JOB;
     for (struct task *group; (group = take_group(writer, &jobs, count_max));) {
         struct outcome outcome = transaction_run(&writer->space, group);
         measure(writer);
-        if (outcome.too_large && group->next) {
+        if (outcome.too_large && (group->next || halve(write_job_of(group)))) {
             put_before(group, &jobs);
             count_max = 1;
             continue;
         }
 
-        /* A commit of nothing succeeds on a full disk too, and so may one that deletes. */
-        if (outcome.failure.text[0] || (outcome.wrote && room_admits(&writer->space.room)))
+        /* A commit of nothing succeeds on a full disk too, and so may one that deletes, or
+         * that is a small part of its job. */
+        bool mended =
+            outcome.wrote && room_admits(&writer->space.room) && !write_job_of(group)->left_out;
+        if (outcome.failure.text[0] || mended)
             note_health(writer, outcome.failure.text);
         if (outcome.wrote)
             writer->tidy_ns = clock_steady_ns() + IDLE_NS;
-        task_run_all(group);
+        finish_or_go_on(group, &jobs);
     }
 }
 

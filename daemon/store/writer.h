@@ -17,6 +17,13 @@ struct write_job {
     bool grows;   /* it brings new data, so it waits for room, or fails with -ENOSPC */
     bool outside; /* it runs between transactions */
 
+    /* A job that has a `size`, in bytes, is split over several transactions if there is no room for
+     * it in one. Each time, `apply` leaves out the last `left_out` of them, and must find what it
+     * stored before. After a failure, the earlier parts stay. */
+    size_t size;
+    size_t left_out;
+    size_t part; /* the writer's own: the bytes that one transaction adds; 0 while it is whole */
+
     /* On the writer's thread. A failure undoes what the job wrote. -EBADMSG and -ESTALE are the
      * job's own fault and touch no other; any other fails the whole transaction. A job that
      * was undone for want of room may be applied again. */

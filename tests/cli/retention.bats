@@ -58,6 +58,14 @@ peak_size() {
     same "$(wc -l <all.csv)" $((stored + 1))
 }
 
+@test "a batch that is too large for one transaction under the cap is stored in parts, once" {
+    start_daemon --max-size 2M
+    flood sparse 2000 step=60000000000
+    shows '[2000,1400000,true]' '[.rows[0].launches, .rows[0].total_ns, .coverage.complete]' summary
+    run -1 grep 'cannot write' kstatd.log
+    kill_daemon # a stop would first roll up every minute
+}
+
 @test "a window that cuts through deleted launches is widened to minutes, and says so" {
     start_daemon --max-size 1M
     flood big 600000
