@@ -16,6 +16,7 @@ struct victim {
     int64_t candidates; /* its chunks that may go and have not been taken */
     int64_t spared;
     int64_t until_ns; /* the latest start among those taken, or UNKNOWN */
+    bool rolled;
 };
 
 struct candidate {
@@ -164,6 +165,25 @@ static int save(void *argument, struct db *db)
     return rc < 0 ? rc : busy_save(db, &shedding->busy);
 }
 
+/* Enough for the next pass to take its fill, however small the cells are. */
+static int roll_up_candidates(const struct shedding *shedding, struct editor *editor)
+{
+    size_t count = min_size(shedding->count, (size_t)editor_rows_max(editor->writer));
+    int64_t bytes = 0;
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < count && bytes < shedding->order->bytes; i++) {
+        const struct candidate *next = &shedding->candidates[i];
+        if (!is_pending(next) || next->victim->rolled)
+            continue;
+        rc = rollup_cell(editor, next->victim->cell.id);
+        if (rc < 0 && i > 0)
+            return 0;
+        next->victim->rolled = true;
+        bytes += next->chunk.bytes * next->victim->candidates;
+    }
+    return rc;
+}
+
 int shed_chunks(struct editor *editor, const struct shed_order *order)
 {
     struct shedding *shedding = calloc(1, sizeof(*shedding));
@@ -178,7 +198,7 @@ int shed_chunks(struct editor *editor, const struct shed_order *order)
     bool waits_for_rollup = shedding->count > 0 && shedding->taken == 0;
     rc = editor_end(editor, rc, found && !waits_for_rollup ? save : NULL, shedding);
     if (rc == 0 && waits_for_rollup)
-        rc = rollup_cell(editor, shedding->candidates->victim->cell.id);
+        rc = roll_up_candidates(shedding, editor);
 
     free(shedding->candidates);
     free(shedding->busy.items);
