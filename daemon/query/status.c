@@ -13,14 +13,20 @@ static const char *const count_keys[] = {
     "kernels",     "pauses",  "misdated_launches",
 };
 
+/* A user's first and last launch are found by their tracks, so as not to pass all the cells of the
+ * others on the way. */
 static const char counts[] =
     "WITH seen AS (SELECT id FROM processes WHERE ?1 IS NULL OR uid = ?1)"
     " SELECT ifnull(sum(chunk_bytes), 0), ifnull(sum(chunks), 0), ifnull(sum(stored), 0),"
     "  ifnull(sum(pending), 0), "
-    "  (SELECT min(first_ns) FROM cells WHERE ifnull(uid = ?1, true)"
-    "   AND minute = (SELECT min(minute) FROM cells WHERE ifnull(uid = ?1, true))),"
-    "  (SELECT max(last_ns) FROM cells WHERE ifnull(uid = ?1, true)"
-    "   AND minute = (SELECT max(minute) FROM cells WHERE ifnull(uid = ?1, true))),"
+    "  CASE WHEN ?1 IS NULL THEN"
+    "   (SELECT min(first_ns) FROM cells WHERE minute = (SELECT min(minute) FROM cells)) ELSE"
+    "   (SELECT min((SELECT first_ns FROM cells WHERE track_id = tracks.id"
+    "    ORDER BY minute LIMIT 1)) FROM tracks WHERE process_id IN seen) END,"
+    "  CASE WHEN ?1 IS NULL THEN"
+    "   (SELECT max(last_ns) FROM cells WHERE minute = (SELECT max(minute) FROM cells)) ELSE"
+    "   (SELECT max((SELECT last_ns FROM cells WHERE track_id = tracks.id"
+    "    ORDER BY minute DESC LIMIT 1)) FROM tracks WHERE process_id IN seen) END,"
     "  (SELECT CAST(total(dropped) AS INTEGER) FROM holes WHERE process_id IN seen),"
     "  (SELECT count(*) FROM seen),"
     "  CASE WHEN ?1 IS NULL THEN (SELECT count(*) FROM (SELECT DISTINCT hash FROM kernels)) ELSE"

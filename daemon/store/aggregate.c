@@ -12,7 +12,7 @@ static int tally_chunks(struct reader *reader, const struct cell *cell, int64_t 
                         struct window window, struct tally *tally)
 {
     struct chunk_refs chunks = {0};
-    int rc = chunks_of_cell(reader->db, cell, &chunks);
+    int rc = cell->stored ? chunks_of_cell(reader->db, cell, &chunks) : 0;
     for (size_t i = 0; rc == 0 && i < chunks.count; i++) {
         const struct chunk_ref *chunk = &chunks.items[i];
         if (chunk->id > after_id && chunk->last_ns >= window.since_ns &&
@@ -42,7 +42,7 @@ static int tally_cell(struct reader *reader, const struct cell *cell, struct win
         return tally_chunks(reader, cell, 0, window, tally);
     }
 
-    int rc = reader_tally_segments(reader, cell->id, tally);
+    int rc = cell->has_segments ? reader_tally_segments(reader, cell->id, tally) : 0;
     if (rc == 0 && cell->damaged)
         rc = reader_note_damaged(reader, cell);
     if (rc == 0 && cell->pending)

@@ -4,7 +4,7 @@
 
 #define SELECT_CELLS                                                                               \
     "SELECT id, track_id, minute, launches, pending, first_ns, last_ns, end_ns, rolled_through,"   \
-    " damaged, stored, shed_until_ns, hourly FROM cells "
+    " damaged, stored, shed_until_ns, hourly, rollup_bytes FROM cells "
 
 static struct cell cell_at(struct db_rows *rows)
 {
@@ -22,6 +22,7 @@ static struct cell cell_at(struct db_rows *rows)
         .stored = db_integer_at(rows, 10),
         .shed_until_ns = db_integer_at(rows, 11),
         .hourly = db_integer_at(rows, 12) > 0,
+        .has_segments = db_integer_at(rows, 13) > 0,
     };
 }
 

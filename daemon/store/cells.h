@@ -43,6 +43,7 @@ struct cell {
     int64_t shed_until_ns; /* -1 if it has all its chunks */
     bool damaged;
     bool hourly;
+    bool has_segments;
 };
 
 static inline bool cell_is_shed(const struct cell *cell)
