@@ -161,11 +161,13 @@ libdaemon_a_SOURCES = \
 	daemon/endpoint.c daemon/endpoint.h \
 	daemon/environment.c daemon/environment.h \
 	daemon/faults.c daemon/faults.h \
+	daemon/framing.h \
 	daemon/log.c daemon/log.h \
 	daemon/mailbox.c daemon/mailbox.h \
 	daemon/memory.c daemon/memory.h \
 	daemon/notify.c daemon/notify.h \
 	daemon/origin.c daemon/origin.h \
+	daemon/parts.c daemon/parts.h \
 	daemon/procfs.c daemon/procfs.h \
 	daemon/recovery.c daemon/recovery.h \
 	daemon/refusals.c daemon/refusals.h \
@@ -174,6 +176,7 @@ libdaemon_a_SOURCES = \
 	daemon/settings.c daemon/settings.h \
 	daemon/signals.c daemon/signals.h \
 	daemon/task.c daemon/task.h \
+	daemon/transfer.c daemon/transfer.h \
 	daemon/export/chrome.c \
 	daemon/export/chrome_tracks.c daemon/export/chrome_tracks.h \
 	daemon/export/columns.c daemon/export/columns.h \

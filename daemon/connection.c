@@ -1,27 +1,15 @@
 #include "daemon/connection.h"
 
-#include <endian.h>
 #include <errno.h>
 #include <stdlib.h>
 
-#include <nng/nng.h>
-
-#include "base/buf.h"
 #include "base/clock.h"
+#include "daemon/framing.h"
+#include "daemon/transfer.h"
 
 #define OVER_BUDGET_PATIENCE_NS NS_PER_SECOND
 #define REFUSED_LIFE_NS (5 * NS_PER_SECOND)
-
-enum {
-    GREETING_SIZE = 8,
-    GREETING_TIMEOUT_MS = 10000,
-    FRAME_SIZE = 9, /* the byte 1 and a length */
-    ID_SIZE = 4,
-    ROUTE_MAX = 9 * ID_SIZE, /* the request's id, after one for each device that it passed */
-};
-
-static const char rep_greeting[GREETING_SIZE] = {0, 'S', 'P', 0, 0, 0x31, 0, 0};
-static const char req_greeting[GREETING_SIZE] = {0, 'S', 'P', 0, 0, 0x30, 0, 0};
+#define GREETING_TIMEOUT_MS 10000
 
 /* A request and then its reply. */
 struct exchange {
@@ -31,18 +19,6 @@ struct exchange {
     struct buf bytes;
     size_t route_len;
     enum flow flow; /* that `bytes` count against */
-};
-
-/* Bytes on their way in or out. While it is `busy` it belongs to nng's threads, which carry on by
- * themselves and tell the loop only when a whole message has passed or cannot. */
-struct transfer {
-    nng_aio *aio;
-    char *at;
-    size_t left;
-    bool failed;
-    bool busy;
-    _Atomic int64_t since_ns; /* while a body or a reply is on its way; otherwise 0 */
-    struct task finished;
 };
 
 enum awaited {
@@ -55,13 +31,10 @@ enum awaited {
 struct connection {
     struct connection_host *host;
     struct peer peer;
-    nng_stream *stream;
+    struct duplex duplex;
     struct budget *budget;
     int64_t opened_ns;
     atomic_bool abandoned;
-
-    pthread_mutex_t lock; /* keeps a transfer from starting after the close */
-    bool closed;
 
     struct transfer in;
     enum awaited awaited;
@@ -76,54 +49,17 @@ struct connection {
     size_t exchanges;
 };
 
-static void finish(struct connection *connection, struct transfer *transfer, bool failed)
-{
-    transfer->failed = failed;
-    transfer->since_ns = 0;
-    mailbox_post(connection->host->mailbox, &transfer->finished);
-}
-
-static void move(struct connection *connection, struct transfer *transfer, void *at, size_t len)
-{
-    transfer->at = at;
-    transfer->left = len;
-    nng_aio_set_iov(transfer->aio, 1, &(nng_iov){at, len});
-
-    pthread_mutex_lock(&connection->lock);
-    bool closed = connection->closed;
-    if (!closed)
-        (transfer == &connection->in ? nng_stream_recv : nng_stream_send)(connection->stream,
-                                                                          transfer->aio);
-    pthread_mutex_unlock(&connection->lock);
-    if (closed)
-        finish(connection, transfer, true);
-}
-
-/* Whether all the bytes have moved. If not, it has gone on or has finished as failed. */
-static bool advance(struct connection *connection, struct transfer *transfer)
-{
-    if (nng_aio_result(transfer->aio) != 0) {
-        finish(connection, transfer, true);
-        return false;
-    }
-    size_t moved = nng_aio_count(transfer->aio);
-    if (moved == transfer->left)
-        return true;
-    move(connection, transfer, transfer->at + moved, transfer->left - moved);
-    return false;
-}
-
 static void await_frame(struct connection *connection)
 {
     connection->awaited = AWAIT_FRAME;
     nng_aio_set_timeout(connection->in.aio, NNG_DURATION_INFINITE);
-    move(connection, &connection->in, connection->frame, FRAME_SIZE);
+    transfer_move(&connection->in, connection->frame, FRAME_SIZE);
 }
 
 static void refuse(struct connection *connection)
 {
     connection->host->bad_messages++;
-    finish(connection, &connection->in, true);
+    transfer_finish(&connection->in, true);
 }
 
 static void await_body(struct connection *connection)
@@ -134,52 +70,40 @@ static void await_body(struct connection *connection)
     connection->awaited = AWAIT_BODY;
     connection->in.since_ns = clock_steady_ns();
     if (room)
-        move(connection, &connection->in, room, connection->body.len);
+        transfer_move(&connection->in, room, connection->body.len);
     else
-        finish(connection, &connection->in, true);
+        transfer_finish(&connection->in, true);
 }
 
 static void read_frame(struct connection *connection)
 {
-    uint64_t len;
-    memcpy(&len, connection->frame + 1, sizeof(len));
-    len = be64toh(len);
-    if (connection->frame[0] != 1 || len < ID_SIZE ||
-        len > connection->host->message_max + ROUTE_MAX) {
-        refuse(connection);
-        return;
-    }
-
-    connection->announced = len;
+    connection->announced = framing_announced(connection->frame, connection->host->message_max);
     connection->awaited = AWAIT_BUDGET;
-    if (budget_admits(connection->budget, len))
+    if (connection->announced == 0)
+        refuse(connection);
+    else if (budget_admits(connection->budget, connection->announced))
         await_body(connection);
     else
-        finish(connection, &connection->in, false);
+        transfer_finish(&connection->in, false);
 }
 
 /* These two run on nng's threads. */
-static void on_received(void *argument)
+static void on_received(struct transfer *in)
 {
-    struct connection *connection = argument;
-    if (!advance(connection, &connection->in))
-        return;
-
+    struct connection *connection = CONTAINER_OF(in, struct connection, in);
     if (connection->awaited == AWAIT_BODY)
-        finish(connection, &connection->in, false);
+        transfer_finish(&connection->in, false);
     else if (connection->awaited == AWAIT_FRAME)
         read_frame(connection);
-    else if (memcmp(connection->frame, req_greeting, GREETING_SIZE) == 0)
+    else if (memcmp(connection->frame, REQ_GREETING, GREETING_SIZE) == 0)
         await_frame(connection);
     else
         refuse(connection);
 }
 
-static void on_sent(void *argument)
+static void on_sent(struct transfer *out)
 {
-    struct connection *connection = argument;
-    if (advance(connection, &connection->out))
-        finish(connection, &connection->out, false);
+    transfer_finish(out, false);
 }
 
 /* A closed connection passes too, and fails at once. */
@@ -187,7 +111,7 @@ static void admit_waiting(struct connection_host *host)
 {
     for (struct connection **at = &host->waiting; *at;) {
         struct connection *connection = *at;
-        if (connection->closed || budget_admits(connection->budget, connection->announced)) {
+        if (connection->duplex.closed || budget_admits(connection->budget, connection->announced)) {
             *at = connection->next_waiting;
             await_body(connection);
         } else {
@@ -215,10 +139,9 @@ static void free_message(struct connection *connection, enum flow flow, struct b
 
 static void free_connection(struct connection *connection)
 {
-    nng_aio_free(connection->in.aio);
-    nng_aio_free(connection->out.aio);
-    nng_stream_free(connection->stream);
-    pthread_mutex_destroy(&connection->lock);
+    transfer_free(&connection->in);
+    transfer_free(&connection->out);
+    duplex_free(&connection->duplex);
     free(connection);
 }
 
@@ -231,11 +154,7 @@ static void free_exchange(struct exchange *exchange)
 
 void connection_hang_up(struct connection *connection)
 {
-    pthread_mutex_lock(&connection->lock);
-    if (!connection->closed)
-        nng_stream_close(connection->stream);
-    connection->closed = true;
-    pthread_mutex_unlock(&connection->lock);
+    duplex_close(&connection->duplex);
     connection_abandon(connection);
     admit_waiting(connection->host);
 }
@@ -266,9 +185,9 @@ static void proceed(struct connection *connection)
         struct buf *reply = &connection->replies->bytes;
         connection->out.busy = true;
         connection->out.since_ns = clock_steady_ns();
-        move(connection, &connection->out, reply->data, reply->len);
+        transfer_move(&connection->out, reply->data, reply->len);
     }
-    if (!connection->in.busy && !connection->closed &&
+    if (!connection->in.busy && !connection->duplex.closed &&
         connection->exchanges < connection->host->requests_max) {
         connection->in.busy = true;
         await_frame(connection);
@@ -279,19 +198,10 @@ static void proceed(struct connection *connection)
     }
 }
 
-/* The ids before the body, of which only the last has its top bit set. 0 if there are none. */
-static size_t route_len_of(const struct buf *body)
-{
-    for (size_t len = ID_SIZE; len <= body->len && len <= ROUTE_MAX; len += ID_SIZE)
-        if (body->data[len - ID_SIZE] & 0x80)
-            return len;
-    return 0;
-}
-
 static struct exchange *take_request(struct connection *connection)
 {
     const struct buf *body = &connection->body;
-    size_t route_len = route_len_of(body);
+    size_t route_len = framing_route_len(body);
     if (route_len == 0 || body->len - route_len > connection->host->message_max) {
         connection->host->bad_messages++;
         return NULL;
@@ -369,13 +279,9 @@ void request_reply(struct request *request, const void *data, size_t len)
 {
     struct exchange *exchange = CONTAINER_OF(request, struct exchange, request);
     struct connection *connection = exchange->connection;
-    uint64_t wire_len = htobe64(exchange->route_len + len);
     struct buf reply = {0};
 
-    buf_putc(&reply, 1);
-    buf_put(&reply, &wire_len, sizeof(wire_len));
-    buf_put(&reply, exchange->bytes.data, exchange->route_len);
-    buf_put(&reply, data, len);
+    framing_put(&reply, exchange->bytes.data, exchange->route_len, data, len);
     budget_take(connection->budget, FLOW_OUT, reply.len);
     free_message(connection, FLOW_IN, &exchange->bytes);
     exchange->bytes = reply;
@@ -405,22 +311,21 @@ int connection_open(struct connection_host *host, nng_stream *stream, const stru
     *connection = (struct connection){
         .host = host,
         .peer = *peer,
-        .stream = stream,
         .budget = budget,
         .opened_ns = clock_steady_ns(),
-        .in = {.busy = true, .finished.run = after_receiving},
-        .out = {.busy = true, .finished.run = after_sending},
+        .in = {nng_stream_recv, on_received, {.run = after_receiving}, .busy = true},
+        .out = {nng_stream_send, on_sent, {.run = after_sending}, .busy = true},
     };
-    pthread_mutex_init(&connection->lock, NULL);
-    if (nng_aio_alloc(&connection->in.aio, on_received, connection) != 0 ||
-        nng_aio_alloc(&connection->out.aio, on_sent, connection) != 0) {
+    duplex_init(&connection->duplex, stream, host->mailbox);
+    if (transfer_init(&connection->in, &connection->duplex) < 0 ||
+        transfer_init(&connection->out, &connection->duplex) < 0) {
         free_connection(connection);
         return -ENOMEM;
     }
 
     nng_aio_set_timeout(connection->in.aio, GREETING_TIMEOUT_MS);
-    move(connection, &connection->out, (char *)rep_greeting, GREETING_SIZE);
-    move(connection, &connection->in, connection->frame, GREETING_SIZE);
+    transfer_move(&connection->out, (char *)REP_GREETING, GREETING_SIZE);
+    transfer_move(&connection->in, connection->frame, GREETING_SIZE);
     *out = connection;
     return 0;
 }

@@ -1,4 +1,4 @@
-/* Puts the daemon's parts together, runs them and takes them apart. */
+/* The daemon's life: its event loop, signals and reloads, and what it tells systemd. */
 #ifndef DAEMON_SERVICE_H
 #define DAEMON_SERVICE_H
 
