@@ -15,10 +15,10 @@
 
 /* For so long a user who was taken out of the group can still see all. */
 #define FINDING_LIFE_NS (10 * NS_PER_SECOND)
+#define LOOKUP_PATIENCE_NS (2 * NS_PER_SECOND)
 
 enum {
     FINDINGS = 64,
-    LOOKUP_PATIENCE_S = 2,
     USER_ENTRY_BYTES = 16 * 1024,
     GROUP_ENTRY_BYTES_MAX = 16 * 1024 * 1024, /* it lists all the members */
 };
@@ -124,13 +124,22 @@ static bool is_listed(uid_t uid, gid_t gid)
     return listed;
 }
 
+/* pthread_mutex_timedlock() would go by the wall clock, which can step. */
+static bool wait_to_look(struct admins *admins)
+{
+    int64_t deadline_ns = clock_steady_ns() + LOOKUP_PATIENCE_NS;
+    while (pthread_mutex_trylock(&admins->looking) != 0) {
+        if (clock_steady_ns() >= deadline_ns)
+            return false;
+        uv_sleep(1);
+    }
+    return true;
+}
+
 /* Returns false if an earlier lookup is stuck. */
 static bool look_up(struct admins *admins, const char *group, struct finding *finding)
 {
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += LOOKUP_PATIENCE_S;
-    if (pthread_mutex_timedlock(&admins->looking, &deadline) != 0) {
+    if (!wait_to_look(admins)) {
         fault_raise(FAULT_ADMIN_GROUP,
                     "the lookup of admin-group %s hangs, so its members see only their own", group);
         return false;
