@@ -284,6 +284,7 @@ libctl_a_SOURCES = \
 	ctl/child.c ctl/child.h \
 	ctl/command.c ctl/command.h \
 	ctl/help.c ctl/help.h \
+	ctl/kernel_order.c ctl/kernel_order.h \
 	ctl/kernel_totals.c ctl/kernel_totals.h \
 	ctl/locate.c ctl/locate.h \
 	ctl/options.c ctl/options.h \

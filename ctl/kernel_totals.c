@@ -1,94 +1,125 @@
 #include "ctl/kernel_totals.h"
 
-#include <stdlib.h>
+#include "base/array.h"
 
-#include "base/arith.h"
-#include "ctl/output/order.h"
+static const char *const shape_keys[] = {
+    "grid_dim",
+    "block_dim",
+    "cluster_dim",
+    "register_count",
+    "shared_memory_bytes",
+    "static_shared_bytes",
+    "dynamic_shared_bytes",
+    "local_memory_bytes",
+    "occupancy_limiters",
+    "gpu_arch",
+    "folded",
+};
 
-/* Different raw names can demangle alike, so the raw one is the identity. */
-static struct kernel_total *find_total(struct kernel_totals *totals, const json_t *row)
+static const char *keep_name(struct kernel_totals *totals, const char *text)
 {
-    json_t *shape = json_object_get(row, "shape");
-    json_t *identity = json_object();
-    row_set_text(&identity, "raw_name", row_text(row, "raw_name"));
-    row_set_all(&identity, shape);
-    char *key = json_dumps(identity, JSON_COMPACT | JSON_SORT_KEYS);
-    row_set_text(&identity, "name", row_text(row, "name"));
-
-    struct kernel_total *total =
-        key && identity ? dict_add(&totals->kernels, key, strlen(key), NULL) : NULL;
-    if (total && !total->identity)
-        total->identity = json_incref(identity);
-    json_decref(identity);
-    free(key);
-    return total;
+    const char **kept = dict_add(&totals->names, text, strlen(text), NULL);
+    if (kept && !*kept)
+        *kept = dict_key(&totals->names, totals->names.count - 1, NULL);
+    return kept ? *kept : NULL;
 }
 
-static int merge_row(struct kernel_totals *totals, const json_t *row)
+static void put_shape(struct buf *key, const json_t *shape)
+{
+    json_t *values = json_array();
+    for (size_t i = 0; i < ARRAY_LEN(shape_keys); i++) {
+        json_t *value = json_object_get(shape, shape_keys[i]);
+        key->failed |= json_array_append(values, value ? value : json_null()) < 0;
+    }
+    key->failed |= query_put_json(key, values) < 0;
+    json_decref(values);
+}
+
+/* Different raw names can demangle alike, so the raw one is the identity. By shape, the key is the
+ * address at which that is kept, and then the shape. */
+static struct kernel_total *find_total(struct kernel_totals *totals, const json_t *row,
+                                       struct buf *key)
+{
+    const char *raw_name = row_text(row, "raw_name");
+    const char *name = row_text(row, "name");
+
+    buf_clear(key);
+    if (totals->by_shape) {
+        raw_name = keep_name(totals, raw_name);
+        buf_put(key, &raw_name, sizeof(raw_name));
+        put_shape(key, json_object_get(row, "shape"));
+    } else {
+        buf_puts(key, raw_name);
+    }
+
+    bool added = false;
+    struct kernel_total *total =
+        raw_name && !key->failed ? dict_add(&totals->kernels, key->data, key->len, &added) : NULL;
+    if (!total || !added)
+        return total;
+
+    const char *kept_key = dict_key(&totals->kernels, totals->kernels.count - 1, NULL);
+    total->shape = totals->by_shape ? kept_key + sizeof(raw_name) : NULL;
+    total->raw_name = totals->by_shape ? raw_name : kept_key;
+    total->name = strcmp(name, raw_name) == 0 ? total->raw_name : keep_name(totals, name);
+    return total->name ? total : NULL;
+}
+
+static int merge_row(struct kernel_totals *totals, const json_t *row, struct buf *key)
 {
     if (!*row_text(row, "raw_name"))
         return -EBADMSG;
-    const json_t *stats = json_object_get(row, "stats");
-    struct kernel_total *total = find_total(totals, row);
-    int rc = total ? stats_merge_json(&total->stats, stats) : -ENOMEM;
-    return rc < 0 ? rc : stats_merge_json(&totals->all, stats);
+    struct stats stats = {0};
+    struct kernel_total *total = find_total(totals, row, key);
+    int rc = total ? stats_merge_json(&stats, json_object_get(row, "stats")) : -ENOMEM;
+    if (rc == 0)
+        rc = stats_merge(&total->stats, &stats);
+    if (rc == 0)
+        rc = stats_merge(&totals->all, &stats);
+    stats_free(&stats);
+    return rc;
 }
 
 static int merge_page(void *context, const struct page *page, struct error *error)
 {
-    struct kernel_totals *totals = context;
-    if (page->first && totals->busy_ns != UNKNOWN) {
-        int64_t busy_ns = row_number(page->head, "busy_ns");
-        totals->busy_ns = busy_ns == UNKNOWN ? UNKNOWN : add_saturated(totals->busy_ns, busy_ns);
-    }
-
     const json_t *rows = json_object_get(page->head, "rows");
+    struct buf key = {0};
     int rc = json_is_array(rows) ? 0 : -EBADMSG;
     for (size_t i = 0; rc == 0 && i < json_array_size(rows); i++)
-        rc = merge_row(totals, json_array_get(rows, i));
+        rc = merge_row(context, json_array_get(rows, i), &key);
+    buf_free(&key);
     return question_explain(rc, error);
 }
 
-int kernel_totals_ask(struct kernel_totals *totals, struct invocation *invocation, unsigned flags)
+int kernel_totals_add(struct kernel_totals *totals, struct invocation *invocation)
 {
-    *totals = KERNEL_TOTALS_EMPTY;
-    return kernel_totals_add(totals, invocation, flags);
-}
-
-int kernel_totals_add(struct kernel_totals *totals, struct invocation *invocation, unsigned flags)
-{
-    json_t *request = json_pack("{s:s, s:s, s:b}", "op", "kernels", "by",
-                                flags & TOTALS_BY_SHAPE ? "shape" : "kernel", "busy",
-                                (flags & TOTALS_WITH_BUSY) != 0);
+    json_t *request =
+        json_pack("{s:s, s:s}", "op", "kernels", "by", totals->by_shape ? "shape" : "kernel");
     return question_ask(invocation, request, merge_page, totals, &totals->coverage);
 }
 
 void kernel_totals_free(struct kernel_totals *totals)
 {
-    for (size_t i = 0; i < totals->kernels.count; i++) {
-        struct kernel_total *total = dict_value(&totals->kernels, i);
-        json_decref(total->identity);
-        stats_free(&total->stats);
-    }
+    for (size_t i = 0; i < totals->kernels.count; i++)
+        stats_free(&((struct kernel_total *)dict_value(&totals->kernels, i))->stats);
     dict_free(&totals->kernels);
+    dict_free(&totals->names);
     stats_free(&totals->all);
 }
 
-json_t *kernel_totals_rows(const struct kernel_totals *totals, const char *first_key)
+json_t *kernel_totals_row(const struct kernel_totals *totals, const struct kernel_total *total)
 {
-    json_t *rows = json_array();
-    int failed = 0;
-    for (size_t i = 0; i < totals->kernels.count; i++) {
-        const struct kernel_total *total = dict_value(&totals->kernels, i);
-        json_t *row = json_copy(total->identity);
-        row_set_stats(&row, &total->stats);
-        row_set_share(&row, "share", stats_total_ns(&total->stats), stats_total_ns(&totals->all));
-        failed |= json_array_append_new(rows, row);
-    }
+    json_t *row = json_object();
+    row_set_text(&row, "name", total->name);
+    row_set_text(&row, "raw_name", total->raw_name);
+    row_set_stats(&row, &total->stats);
+    row_set_share(&row, "share", stats_total_ns(&total->stats), stats_total_ns(&totals->all));
+    if (!total->shape)
+        return row;
 
-    const char *keys[] = {first_key,  "-total_ns", "-launches", "name",
-                          "raw_name", "grid_dim",  "block_dim", NULL};
-    json_t *sorted = failed ? NULL : order_rows(rows, keys);
-    json_decref(rows);
-    return sorted;
+    json_t *values = json_loads(total->shape, 0, NULL);
+    for (size_t i = 0; i < ARRAY_LEN(shape_keys); i++)
+        row_set(&row, shape_keys[i], json_incref(json_array_get(values, i)));
+    json_decref(values);
+    return row;
 }

@@ -1,6 +1,9 @@
 #include "ctl/commands/kernels.h"
 
+#include <stdlib.h>
+
 #include "base/array.h"
+#include "ctl/kernel_order.h"
 
 static const struct column all_columns[] = {
     {"name", "KERNEL", UNIT_KERNEL, 0},
@@ -31,32 +34,6 @@ static const struct column all_columns[] = {
     {"folded", NULL, UNIT_TEXT, 0},
 };
 
-/* The words of --sort. Low occupancy is what one looks for, so it comes first. */
-static const struct {
-    const char *word;
-    const char *key;
-} orders[] = {
-    {"total", "-total_ns"},
-    {"launches", "-launches"},
-    {"mean", "-mean_ns"},
-    {"min", "-min_ns"},
-    {"max", "-max_ns"},
-    {"p50", "-p50_ns"},
-    {"p95", "-p95_ns"},
-    {"p99", "-p99_ns"},
-    {"occupancy", "theoretical_occupancy"},
-    {"achieved", "achieved_occupancy"},
-    {"name", "name"},
-};
-
-static const char *sort_key(const char *word)
-{
-    for (size_t i = 0; word && i < ARRAY_LEN(orders); i++)
-        if (strcmp(orders[i].word, word) == 0)
-            return orders[i].key;
-    return orders[0].key;
-}
-
 /* Returns how many there are. The one that the rows are sorted by is never dropped. */
 static size_t choose_columns(struct column *columns, bool by_shape, const char *key)
 {
@@ -65,41 +42,58 @@ static size_t choose_columns(struct column *columns, bool by_shape, const char *
         columns[count] = all_columns[count];
         if (!by_shape && columns[count].unit == UNIT_DIMS)
             break;
-        if (strcmp(columns[count].key, key + (key[0] == '-')) == 0)
+        if (strcmp(columns[count].key, key) == 0)
             columns[count].expendable = 0;
     }
     return count;
 }
 
-static bool is_by_shape(const struct options *options)
+static int add_rows(struct table *table, const struct kernel_totals *totals,
+                    const struct kernel_order *order, int64_t limit, struct error *error)
 {
-    return options->by && strcmp(options->by, "shape") == 0;
+    struct ranked_kernel *ranked = kernel_order_apply(order, totals);
+    if (!ranked)
+        return error_set(error, -ENOMEM, "out of memory");
+
+    int64_t count = (int64_t)totals->kernels.count;
+    int64_t added = 0;
+    int rc = 0;
+    for (; rc == 0 && added < count && added < limit; added++)
+        rc = table_add(table, kernel_totals_row(totals, ranked[added].total), error);
+    table_skip(table, count - added);
+    free(ranked);
+    return rc;
 }
 
 int kernels_print(struct invocation *invocation, const struct kernel_totals *totals)
 {
-    const struct options *options = &invocation->options;
-    bool by_shape = is_by_shape(options);
-    const char *key = sort_key(options->sort);
+    const struct table_style *style = &invocation->options.output;
+    const struct kernel_order *order = kernel_order_named(invocation->options.sort);
+    struct error *error = &invocation->error;
     struct column columns[ARRAY_LEN(all_columns)];
     struct table_layout layout = {
         .columns = columns,
-        .column_count = choose_columns(columns, by_shape, key),
-        .noun = by_shape ? "shapes" : "kernels",
+        .column_count = choose_columns(columns, totals->by_shape, order->key),
+        .noun = totals->by_shape ? "shapes" : "kernels",
         .empty = NO_LAUNCHES,
     };
 
-    json_t *rows = kernel_totals_rows(totals, key);
-    int rc = table_print(&options->output, &layout, rows, &totals->coverage, &invocation->error);
-    json_decref(rows);
+    struct table *table = NULL;
+    int rc = table_open(style, &layout, &table, error);
+    if (rc == 0)
+        rc = add_rows(table, totals, order, table_row_limit(style), error);
+    if (rc == 0)
+        rc = table_finish(table, &totals->coverage, error);
+    table_free(table);
     return rc;
 }
 
 int command_kernels(struct invocation *invocation)
 {
-    struct kernel_totals totals;
-    unsigned flags = is_by_shape(&invocation->options) ? TOTALS_BY_SHAPE : 0;
-    int rc = kernel_totals_ask(&totals, invocation, flags);
+    const char *by = invocation->options.by;
+    struct kernel_totals totals = KERNEL_TOTALS_EMPTY;
+    totals.by_shape = by && strcmp(by, "shape") == 0;
+    int rc = kernel_totals_add(&totals, invocation);
     if (rc == 0)
         rc = kernels_print(invocation, &totals);
     kernel_totals_free(&totals);

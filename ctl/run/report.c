@@ -28,13 +28,13 @@ static int add_up(struct invocation *invocation, const struct members *members,
     struct filter *filter = &invocation->options.filter;
     *filter = members->filter;
     if (!members->overlapped)
-        return kernel_totals_add(totals, invocation, 0);
+        return kernel_totals_add(totals, invocation);
 
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < json_array_size(members->rows); i++) {
         filter->pid = row_number(json_array_get(members->rows, i), "pid");
         if (!is_repeat(members->rows, i, "pid"))
-            rc = kernel_totals_add(totals, invocation, 0);
+            rc = kernel_totals_add(totals, invocation);
     }
     return rc;
 }
