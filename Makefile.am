@@ -521,6 +521,7 @@ unit_tests = \
 	tests/unit/csv_test \
 	tests/unit/cuda_oracle_test \
 	tests/unit/cupti_oracle_test \
+	tests/unit/cursors_test \
 	tests/unit/decimal_test \
 	tests/unit/demangler_test \
 	tests/unit/dict_test \
@@ -579,6 +580,7 @@ tests_unit_cupti_oracle_test_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) \
 	-DCUDA_DIR='"$(CUDA_HOME)"'
 tests_unit_cupti_oracle_test_LDADD = libclient.la $(LDADD)
 tests_unit_cupti_oracle_test_SOURCES = tests/unit/cupti_oracle_test.c client/inject/records.c
+tests_unit_cursors_test_LDADD = $(daemon_test_libs)
 tests_unit_decimal_test_LDADD = $(ctl_test_libs)
 tests_unit_demangler_test_LDADD = $(daemon_test_libs)
 tests_unit_export_chrome_test_LDADD = $(daemon_test_libs)

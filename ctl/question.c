@@ -9,7 +9,7 @@ struct asking {
     int64_t damage_counted;
 };
 
-/* A stream of launches finds damage as it goes, and each page has the count so far. */
+/* A long answer finds damage as it goes, and each page has the count so far. */
 static void note_damage(struct asking *asking, const struct page *page)
 {
     int64_t found = row_number(page->head, "damaged_chunks") - asking->damage_counted;

@@ -175,6 +175,9 @@ static int take_rows(struct answer *answer, struct buf *list)
     }
     if (answer->reader.overtaken && answer_set(answer, "overtaken", json_true()) < 0)
         return -ENOMEM;
+    json_int_t damaged = (json_int_t)answer->reader.damaged.count;
+    if (damaged && answer_set(answer, "damaged_chunks", json_integer(damaged)) < 0)
+        return -ENOMEM;
 
     while (answer->rows_sent < rows->len && list->len < PAGE_BYTES && !list->failed) {
         const char *row = rows->data + answer->rows_sent;

@@ -77,16 +77,33 @@ int cursors_keep(struct cursors *cursors, struct answer *answer, const char *nam
     return 0;
 }
 
+static struct cursor *find(struct cursors *cursors, const char *name, int64_t uid)
+{
+    for (struct cursor *at = cursors->slots; at < cursors->slots + CURSORS_MAX; at++)
+        if (at->answer && at->peer.uid == uid && strcmp(at->name, name) == 0)
+            return at;
+    return NULL;
+}
+
+const struct answer *cursors_claim(struct cursors *cursors, const char *name,
+                                   const struct peer *peer)
+{
+    struct cursor *cursor = find(cursors, name, peer->uid);
+    if (!cursor || cursor->claimed)
+        return NULL;
+    cursor->claimed = true;
+    cursor->peer = *peer;
+    return cursor->answer;
+}
+
 struct answer *cursors_take(struct cursors *cursors, const char *name, int64_t uid)
 {
-    for (struct cursor *at = cursors->slots; at < cursors->slots + CURSORS_MAX; at++) {
-        struct answer *answer = at->answer;
-        if (answer && at->peer.uid == uid && strcmp(at->name, name) == 0) {
-            at->answer = NULL;
-            return answer;
-        }
-    }
-    return NULL;
+    struct cursor *cursor = find(cursors, name, uid);
+    if (!cursor)
+        return NULL;
+    struct answer *answer = cursor->answer;
+    cursor->answer = NULL;
+    return answer;
 }
 
 void cursors_leave(struct cursors *cursors, uint32_t connection)
@@ -104,6 +121,6 @@ void cursors_leave(struct cursors *cursors, uint32_t connection)
 void cursors_expire(struct cursors *cursors, int64_t kept_ns)
 {
     for (struct cursor *at = cursors->slots; at < cursors->slots + CURSORS_MAX; at++)
-        if (at->answer && at->kept_ns <= kept_ns)
+        if (at->answer && !at->claimed && at->kept_ns <= kept_ns)
             drop(at);
 }

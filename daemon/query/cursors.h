@@ -1,4 +1,6 @@
-/* Answers that are waiting for their next page to be asked for. The loop's thread only. */
+/* Answers that are between two pages, until a worker is free for the next. The loop's thread only.
+ *
+ * Every answer that holds memory and has no worker is here, so this bounds what they hold. */
 #ifndef DAEMON_QUERY_CURSORS_H
 #define DAEMON_QUERY_CURSORS_H
 
@@ -23,6 +25,7 @@ struct cursor {
     struct peer peer; /* its connection is 0 once that has ended */
     int64_t kept_ns;
     size_t bytes;
+    bool claimed; /* its next page has been asked for */
 };
 
 /* A zeroed one is empty. */
@@ -36,6 +39,11 @@ int cursor_make_name(char name[CURSOR_SIZE]);
 /* Takes ownership of the answer, or returns -EBUSY if its user has too many. */
 int cursors_keep(struct cursors *cursors, struct answer *answer, const char *name,
                  const struct peer *peer, int64_t now_ns);
+
+/* NULL if that user has no such cursor, or has used it. A claimed answer does not expire, but may
+ * still be dropped for room. */
+const struct answer *cursors_claim(struct cursors *cursors, const char *name,
+                                   const struct peer *peer);
 
 /* Gives ownership back, or NULL if that user has no such cursor. */
 struct answer *cursors_take(struct cursors *cursors, const char *name, int64_t uid);

@@ -39,8 +39,12 @@ struct grouping {
     size_t bytes;
     size_t sent;
     struct stats counts; /* only `launches` and `timed` */
-    int64_t promised;    /* the launches that there were for the first page */
-    int64_t gathered;
+
+    /* For each track, the launches that the first page counted and that are yet to be gathered. One
+     * sum would let a running process make up for a deleted one. */
+    int64_t *owed;
+    const struct track *tracks;
+    size_t damage_counted; /* by the first page */
 };
 
 static void empty_groups(struct grouping *grouping)
@@ -57,8 +61,10 @@ static void empty_groups(struct grouping *grouping)
 
 static void free_grouping(void *state)
 {
-    empty_groups(state);
-    free(state);
+    struct grouping *grouping = state;
+    empty_groups(grouping);
+    free(grouping->owed);
+    free(grouping);
 }
 
 static size_t weigh_grouping(const void *state)
@@ -82,14 +88,19 @@ static const char *keep_names(struct grouping *grouping, const struct kernel *ke
     return *kept;
 }
 
-static int add_to_counts(void *context, const struct track *track, const struct kernel_shape *shape,
-                         const struct stats *stats)
+static void add_to_counts(struct grouping *grouping, const struct stats *stats)
 {
-    struct grouping *grouping = context;
-    (void)track;
-    (void)shape;
     grouping->counts.launches += stats->launches;
     grouping->counts.timed += stats->timed;
+}
+
+static int add_to_owed(void *context, const struct track *track, const struct kernel_shape *shape,
+                       const struct stats *stats)
+{
+    struct grouping *grouping = context;
+    (void)shape;
+    grouping->owed[track - grouping->tracks] += stats->launches;
+    add_to_counts(grouping, stats);
     return 0;
 }
 
@@ -108,13 +119,16 @@ static int add_to_group(void *context, const struct track *track, const struct k
         return -ENOMEM;
     if (added) /* or a later user's word on their GPU would change the row */
         group->track = track;
-    grouping->gathered += stats->launches;
+    if (grouping->owed)
+        grouping->owed[grouping->track] -= stats->launches;
+    else
+        add_to_counts(grouping, stats);
 
     size_t before = stats_heap_bytes(&group->stats);
     int rc = stats_merge(&group->stats, stats);
     grouping->bytes += stats_heap_bytes(&group->stats) - before;
     grouping->bytes += added ? DICT_ENTRY_BYTES + key_len + sizeof(*group) : 0;
-    return rc < 0 ? rc : add_to_counts(grouping, track, shape, stats);
+    return rc;
 }
 
 static int gather(struct answer *answer, struct grouping *grouping)
@@ -136,12 +150,23 @@ static int count_the_rest(struct answer *answer, struct grouping *grouping)
 {
     const struct selection *selection = &answer->selection;
     uint32_t shape = grouping->shape;
-    int rc = 0;
+    grouping->tracks = selection->tracks;
+    grouping->owed = calloc(selection->track_count + 1, sizeof(*grouping->owed));
+    int rc = grouping->owed ? 0 : -ENOMEM;
     for (size_t i = grouping->track; rc == 0 && i < selection->track_count; i += shape == 0)
         rc = aggregate_some(&answer->reader, &selection->tracks[i], selection->window, &shape,
-                            add_to_counts, grouping);
-    grouping->promised = grouping->counts.launches;
+                            add_to_owed, grouping);
+    grouping->damage_counted = answer->reader.damaged.count;
     return rc;
+}
+
+/* Launches that went missing with newly found damage are told as that. */
+static bool was_overtaken(const struct answer *answer, const struct grouping *grouping)
+{
+    for (size_t i = 0; i < answer->selection.track_count; i++)
+        if (grouping->owed[i] > 0)
+            return answer->reader.damaged.count == grouping->damage_counted;
+    return false;
 }
 
 static json_t *dimensions_to_json(const uint32_t size[3])
@@ -199,9 +224,10 @@ static int add_row(struct answer *answer)
     if (rc < 0)
         return rc;
 
-    bool all_gathered = grouping->track == answer->selection.track_count;
-    answer->reader.overtaken |= all_gathered && grouping->gathered < grouping->promised;
-    return !all_gathered || grouping->sent < grouping->groups.count;
+    if (grouping->track < answer->selection.track_count || grouping->sent < grouping->groups.count)
+        return 1;
+    answer->reader.overtaken |= was_overtaken(answer, grouping);
+    return 0;
 }
 
 static int read_options(struct answer *answer, bool *by_shape, bool *with_busy)

@@ -28,13 +28,17 @@ struct server {
     size_t idle_count;
 };
 
+static const char expired[] = "the rest of that answer is gone, since it was not read in time or "
+                              "kstatd was restarted or short of memory: ask again";
+
 /* One page being made. */
 struct paging {
     struct turn turn;
     uv_work_t work;
     struct server *server;
     struct request *request;
-    struct answer *answer;
+    struct answer *answer; /* NULL while it is still with the cursors, as `claimed` */
+    char claimed[CURSOR_SIZE];
     char cursor[CURSOR_SIZE];
     struct buf page;
     int result; /* of answer_page() */
@@ -139,42 +143,18 @@ static void send_page(uv_work_t *work, int status)
 /* Queueing work fails only for want of a function to run. */
 static void start_pages(struct server *server)
 {
-    for (struct turn *turn; (turn = turns_start(&server->turns));)
-        (void)uv_queue_work(server->expiry.loop, &CONTAINER_OF(turn, struct paging, turn)->work,
-                            make_page, send_page);
-}
-
-static int resume(struct server *server, const struct request *request, const json_t *message,
-                  struct answer **answer, struct error *error)
-{
-    const char *cursor = json_string_value(json_object_get(message, "cursor"));
-    if (!cursor)
-        return error_set(error, -EINVAL, "the request \"next\" needs a \"cursor\"");
-    *answer = cursors_take(&server->cursors, cursor, request->peer.uid);
-    if (!*answer)
-        return error_set(error, -ESTALE,
-                         "the rest of that answer is gone, since it was not read in time or kstatd "
-                         "was restarted or short of memory: ask again");
-    return 0;
-}
-
-/* Takes ownership of the message. */
-static int find_answer(struct server *server, const struct request *request, json_t *message,
-                       struct answer **answer, struct error *error)
-{
-    const char *op = json_string_value(json_object_get(message, "op"));
-    const json_t *version = json_object_get(message, "version");
-    int rc;
-
-    if (version && json_integer_value(version) != QUERY_VERSION)
-        rc = error_set(error, -ENOTSUP, "kstatd " KSTAT_VERSION " speaks query version %d only",
-                       QUERY_VERSION);
-    else if (op && strcmp(op, "next") == 0)
-        rc = resume(server, request, message, answer, error);
-    else
-        return answer_open(&server->node, message, &request->peer, answer, error);
-    json_decref(message);
-    return rc;
+    for (struct turn *turn; (turn = turns_start(&server->turns));) {
+        struct paging *paging = CONTAINER_OF(turn, struct paging, turn);
+        if (!paging->answer)
+            paging->answer = cursors_take(&server->cursors, paging->claimed, turn->uid);
+        if (paging->answer) {
+            (void)uv_queue_work(server->expiry.loop, &paging->work, make_page, send_page);
+            continue;
+        }
+        turns_remove(&server->turns, turn);
+        reply_error(paging->request, -ESTALE, expired);
+        free(paging);
+    }
 }
 
 static enum lane lane_of(const struct operation *operation)
@@ -184,43 +164,72 @@ static enum lane lane_of(const struct operation *operation)
     return brief ? LANE_BRIEF : LANE_LONG;
 }
 
-/* Takes ownership of the answer if it succeeds. An answer that has begun is never refused: cursors
- * are few. */
-static int queue_page(struct server *server, struct request *request, struct answer *answer,
+/* An answer that has begun is never refused a turn: cursors are few. */
+static int queue_next(struct paging *paging, const json_t *message, struct error *error)
+{
+    struct server *server = paging->server;
+    const char *cursor = json_string_value(json_object_get(message, "cursor"));
+    if (!cursor)
+        return error_set(error, -EINVAL, "the request \"next\" needs a \"cursor\"");
+    const struct answer *answer = cursors_claim(&server->cursors, cursor, &paging->request->peer);
+    if (!answer)
+        return error_set(error, -ESTALE, "%s", expired);
+
+    memcpy(paging->claimed, cursor, CURSOR_SIZE);
+    paging->turn.lane = lane_of(answer->operation);
+    (void)turns_add(&server->turns, &paging->turn, INT64_MAX);
+    return 0;
+}
+
+static int queue_first(struct paging *paging, json_t *message, struct error *error)
+{
+    struct server *server = paging->server;
+    const struct peer *peer = &paging->request->peer;
+    int rc = answer_open(&server->node, json_incref(message), peer, &paging->answer, error);
+    if (rc < 0)
+        return rc;
+
+    paging->turn.lane = lane_of(paging->answer->operation);
+    if (turns_add(&server->turns, &paging->turn, server->user_queries))
+        return 0;
+    answer_free(paging->answer);
+    refusal_note(REFUSAL_QUERY, peer->uid);
+    return error_set(error, -EBUSY,
+                     "you have as many queries under way as one user may (%" PRId64
+                     "): ask again when one is done, or have user-queries raised",
+                     server->user_queries);
+}
+
+static int queue_page(struct server *server, struct request *request, json_t *message,
                       struct error *error)
 {
+    const char *op = json_string_value(json_object_get(message, "op"));
+    const json_t *version = json_object_get(message, "version");
+    if (version && json_integer_value(version) != QUERY_VERSION)
+        return error_set(error, -ENOTSUP, "kstatd " KSTAT_VERSION " speaks query version %d only",
+                         QUERY_VERSION);
+
     struct paging *paging = malloc(sizeof(*paging));
     if (!paging)
         return error_set(error, -ENOMEM, "out of memory");
-    *paging = (struct paging){
-        .turn = {.uid = request->peer.uid, .lane = lane_of(answer->operation)},
-        .server = server,
-        .request = request,
-        .answer = answer,
-    };
+    *paging = (struct paging){.turn.uid = request->peer.uid, .server = server, .request = request};
 
-    int64_t user_max = answer->head ? INT64_MAX : server->user_queries;
     int rc = cursor_make_name(paging->cursor);
-    if (rc < 0) {
+    if (rc < 0)
         error_format(error, "cannot answer: %s", strerror(-rc));
-    } else if (!turns_add(&server->turns, &paging->turn, user_max)) {
-        refusal_note(REFUSAL_QUERY, request->peer.uid);
-        rc = error_set(error, -EBUSY,
-                       "you have as many queries under way as one user may (%" PRId64
-                       "): ask again when one is done, or have user-queries raised",
-                       user_max);
-    }
+    else if (op && strcmp(op, "next") == 0)
+        rc = queue_next(paging, message, error);
+    else
+        rc = queue_first(paging, message, error);
+
     if (rc < 0)
         free(paging);
-    else
-        start_pages(server);
     return rc;
 }
 
 static void on_request(void *context, struct request *request)
 {
     struct server *server = context;
-    struct answer *answer = NULL;
     struct error error;
     json_error_t flaw;
     int rc;
@@ -240,12 +249,13 @@ static void on_request(void *context, struct request *request)
         rc = error_set(&error, -EINVAL, "a request is a JSON object: at byte %d, %s", flaw.position,
                        flaw.text);
     } else {
-        rc = find_answer(server, request, message, &answer, &error);
+        rc = queue_page(server, request, message, &error);
+        json_decref(message);
     }
-    if (rc == 0 && (rc = queue_page(server, request, answer, &error)) < 0)
-        answer_free(answer);
     if (rc < 0)
         reply_error(request, rc, error.text);
+    else
+        start_pages(server);
 }
 
 static void on_gone(void *context, uint32_t connection)

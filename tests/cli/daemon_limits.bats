@@ -61,6 +61,14 @@ is_answered() {
     kstatctl kernels --job none --timeout 5s >/dev/null 2>&1
 }
 
+# Replaces the file "page" with the last page of its answer.
+turn_to_last_page() {
+    local cursor
+    while cursor=$(head -c 4096 page | field next) && [[ $cursor ]]; do
+        request "{\"op\": \"next\", \"cursor\": $cursor}" >page
+    done
+}
+
 wal_is_small() {
     (($(stat -c %s kstat.db-wal) < 256 * 1024))
 }
@@ -151,21 +159,60 @@ wal_is_small() {
     long_names 160 >long.csv
     kstatctl import --job a long.csv
     kstatctl import --job b long.csv
-    shows '[320,25760]' '.rows[0] | [.launches, .total_ns]' summary
+    shows '[320,25760,160,"n160"]' \
+        '.rows[0] | [.launches, .total_ns, .kernels, .hottest_kernel[-4:]]' summary
     same "$(kstatctl --format csv kernels --by shape | wc -l)" 161
 }
 
-@test "such an answer says so if its rest is deleted between pages" {
+@test "such an answer says so if its rest is deleted, however much another process adds" {
     start_daemon
     long_names 160 >long.csv
     kstatctl import --job a long.csv
+    one=$(launch 1 1000 10)
+    batch 1 0 "$(process j)" "$(kernel 1 k)" "$one" >first.bin
+    batch 1 1 "$(printf "$one%.0s" {1..40})" >more.bin
+    ingest first.bin
+    request '{"op": "kernels"}' >page
+    same "$(jq .coverage.overtaken page)" false
+
+    kstatctl purge --job a --yes
+    ingest more.bin
+    turn_to_last_page
+    same "$(jq -c '[.overtaken, .rows[-1].stats.launches]' page)" '[true,41]'
+}
+
+@test "such an answer counts the damage that only a later page meets" {
+    start_daemon
+    long_names 160 >long.csv
+    kstatctl import long.csv
+    wait_until shows 0 '.rows[0].pending_launches' status
     request '{"op": "kernels"}' >page
     same "$(jq .coverage.complete page)" true
-    kstatctl purge --job a --yes
-    while cursor=$(head -c 4096 page | field next) && [[ $cursor ]]; do
-        request "{\"op\": \"next\", \"cursor\": $cursor}" >page
-    done
-    same "$(jq .overtaken page)" true
+
+    sqlite3 -cmd '.timeout 5000' kstat.db "BEGIN IMMEDIATE;
+        UPDATE chunks SET data = zeroblob(length(data));
+        UPDATE segments SET data = zeroblob(length(data));
+        UPDATE hours SET data = zeroblob(length(data)); COMMIT"
+    turn_to_last_page
+    same "$(jq -c '[.damaged_chunks > 0, .overtaken]' page)" '[true,null]'
+}
+
+@test "kstatctl holds a few hundred bytes for each shape, and orders those that tie by their grid" {
+    skip_if_sanitized 'a sanitizer needs more memory than the limit'
+    start_daemon
+    { echo 'kernel_name,start_ns,duration_ns,grid_x,grid_y,grid_z' &&
+        seq 20000 -1 1 | sed 's/.*/k,&,5,&,1,1/'; } >shapes.csv
+    kstatctl import shapes.csv
+    mkfifo rows
+    kstatctl kernels --by shape --format json >rows 3>&- &
+    PEERS+=($!)
+    {
+        # It has sorted them all, and waits for the pipe.
+        read -r _
+        peak_kib=$(sed -n 's/^VmHWM:\s*\([0-9]*\).*/\1/p' "/proc/$!/status")
+        same "$(grep -o '"grid_dim": *\[[0-9]*' | cut -d[ -f2)" "$(seq 20000)"
+    } <rows
+    ((peak_kib < 40 * 1024))
 }
 
 @test "processes and jobs past the first megabytes come later, each once" {
