@@ -52,7 +52,23 @@ libcommon_a_SOURCES = \
 	proto/wire.c proto/wire.h \
 	$(cupti_sources)
 
-libgpu_a_SOURCES = gpu/arch.c gpu/arch.h gpu/occupancy.c gpu/occupancy.h
+libgpu_a_SOURCES = \
+	gpu/arch.c gpu/arch.h \
+	gpu/occupancy.c gpu/occupancy.h \
+	gpu/ptx/body.c \
+	gpu/ptx/declaration.c \
+	gpu/ptx/dominators.c gpu/ptx/dominators.h \
+	gpu/ptx/expression.c \
+	gpu/ptx/findings.c gpu/ptx/findings.h \
+	gpu/ptx/flow.c gpu/ptx/flow.h \
+	gpu/ptx/instruction.c \
+	gpu/ptx/lexer.c gpu/ptx/lexer.h \
+	gpu/ptx/mnemonic.c gpu/ptx/mnemonic.h \
+	gpu/ptx/module.c gpu/ptx/module.h \
+	gpu/ptx/parse.c gpu/ptx/parse.h \
+	gpu/ptx/parser.c gpu/ptx/parser.h \
+	gpu/ptx/scope.c \
+	gpu/ptx/subject.h
 
 libdriver_la_SOURCES = driver/cuda.c driver/cuda.h driver/device.c driver/device.h
 
@@ -358,7 +374,7 @@ libctl_a_SOURCES = \
 	driver/survey.c driver/survey.h
 
 kstatctl_SOURCES = ctl/main.c
-kstatctl_LDADD = libctl.a libclient.la libcommon.a $(NNG_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS)
+kstatctl_LDADD = libctl.a libgpu.a libclient.la libcommon.a $(NNG_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS)
 
 # ---- Examples and manual pages
 
@@ -558,7 +574,7 @@ unit_tests = \
 
 # A unit test is tests/unit/NAME_test.c, and links with these unless it names its own.
 LDADD = libcommon.a $(JANSSON_LIBS) $(CMOCKA_LIBS)
-ctl_test_libs = libctl.a $(LDADD) $(ZLIB_LIBS)
+ctl_test_libs = libctl.a libgpu.a $(LDADD) $(ZLIB_LIBS)
 daemon_test_libs = $(daemon_libs) $(CMOCKA_LIBS)
 
 client_peer_sources = tests/unit/client_peer.c tests/unit/client_peer.h

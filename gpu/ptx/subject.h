@@ -1,0 +1,20 @@
+/* What a check is given. A check is `int check(const struct ptx_subject *, struct ptx_findings *)`,
+ * and returns 0, -ENOMEM, or -E2BIG if it gave up to keep its work in proportion to the function.
+ */
+#ifndef GPU_PTX_SUBJECT_H
+#define GPU_PTX_SUBJECT_H
+
+#include "gpu/arch.h"
+#include "gpu/ptx/findings.h"
+#include "gpu/ptx/flow.h"
+
+struct ptx_subject {
+    const struct ptx_module *module;
+    const struct ptx_function *function;
+    const struct ptx_flow *flow;
+    const struct gpu_arch *arch;
+    int32_t block[3];             /* from .reqntid, or else from the user; all 0 if not known */
+    int64_t dynamic_shared_bytes; /* from the user, or PTX_NONE */
+};
+
+#endif
