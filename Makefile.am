@@ -55,6 +55,7 @@ libcommon_a_SOURCES = \
 libgpu_a_SOURCES = \
 	gpu/arch.c gpu/arch.h \
 	gpu/occupancy.c gpu/occupancy.h \
+	gpu/ptx/analysis.c gpu/ptx/analysis.h \
 	gpu/ptx/body.c \
 	gpu/ptx/declaration.c \
 	gpu/ptx/dominators.c gpu/ptx/dominators.h \
@@ -63,10 +64,12 @@ libgpu_a_SOURCES = \
 	gpu/ptx/flow.c gpu/ptx/flow.h \
 	gpu/ptx/instruction.c \
 	gpu/ptx/lexer.c gpu/ptx/lexer.h \
+	gpu/ptx/mix.c gpu/ptx/mix.h \
 	gpu/ptx/mnemonic.c gpu/ptx/mnemonic.h \
 	gpu/ptx/module.c gpu/ptx/module.h \
 	gpu/ptx/parse.c gpu/ptx/parse.h \
 	gpu/ptx/parser.c gpu/ptx/parser.h \
+	gpu/ptx/registers.c gpu/ptx/registers.h \
 	gpu/ptx/scope.c \
 	gpu/ptx/subject.h
 
