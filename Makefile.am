@@ -69,8 +69,10 @@ libgpu_a_SOURCES = \
 	gpu/ptx/module.c gpu/ptx/module.h \
 	gpu/ptx/parse.c gpu/ptx/parse.h \
 	gpu/ptx/parser.c gpu/ptx/parser.h \
+	gpu/ptx/phis.c gpu/ptx/phis.h \
 	gpu/ptx/registers.c gpu/ptx/registers.h \
 	gpu/ptx/scope.c \
+	gpu/ptx/ssa.c gpu/ptx/ssa.h \
 	gpu/ptx/subject.h
 
 libdriver_la_SOURCES = driver/cuda.c driver/cuda.h driver/device.c driver/device.h
@@ -556,6 +558,7 @@ unit_tests = \
 	tests/unit/origin_test \
 	tests/unit/parse_test \
 	tests/unit/parse_time_test \
+	tests/unit/ptx_ssa_test \
 	tests/unit/query_filter_test \
 	tests/unit/record_test \
 	tests/unit/spool_test \
@@ -614,6 +617,7 @@ tests_unit_kernel_name_test_LDADD = $(ctl_test_libs)
 tests_unit_numeral_test_LDADD = $(ctl_test_libs)
 tests_unit_occupancy_oracle_test_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
 tests_unit_occupancy_oracle_test_LDADD = libgpu.a $(LDADD)
+tests_unit_ptx_ssa_test_LDADD = libgpu.a $(LDADD)
 tests_unit_occupancy_test_LDADD = $(daemon_test_libs)
 tests_unit_origin_test_LDADD = $(daemon_test_libs)
 tests_unit_spool_test_LDADD = $(ctl_test_libs)
