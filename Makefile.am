@@ -54,7 +54,9 @@ libcommon_a_SOURCES = \
 
 libgpu_a_SOURCES = \
 	gpu/arch.c gpu/arch.h \
+	gpu/model.c gpu/model.h \
 	gpu/occupancy.c gpu/occupancy.h \
+	gpu/occupancy_step.c gpu/occupancy_step.h \
 	gpu/ptx/analysis.c gpu/ptx/analysis.h \
 	gpu/ptx/body.c \
 	gpu/ptx/declaration.c \

@@ -7,9 +7,10 @@
 
 /* What all NVIDIA architectures share, and what each generation does. */
 #define NVIDIA(sm, warps, blocks, barriers, shared_kib)                                            \
-    .name = "sm_" #sm, .warp_size = 32, .threads_per_block = 1024, .warps_per_sm = (warps),        \
-    .blocks_per_sm = (blocks), .barriers_per_sm = (barriers), .registers_per_sm = 65536,           \
-    .register_unit = 256, .launch_partitions = 4, .shared_bytes_per_sm = 1024 * (shared_kib)
+    .name = "sm_" #sm, .vendor = GPU_VENDOR_NVIDIA, .warp_size = 32, .threads_per_block = 1024,    \
+    .warps_per_sm = (warps), .blocks_per_sm = (blocks), .barriers_per_sm = (barriers),             \
+    .registers_per_sm = 65536, .register_unit = 256, .launch_partitions = 4,                       \
+    .shared_bytes_per_sm = 1024 * (shared_kib)
 
 #define FROM_MAXWELL(sm, shared_kib, block_registers, parts)                                       \
     NVIDIA(sm, 64, 32, 0, shared_kib), .registers_per_block = (block_registers),                   \
@@ -54,19 +55,61 @@ static const struct gpu_arch architectures[] = {
     {FROM_AMPERE(110, 48, 24, 24, 228)},
     {FROM_AMPERE(120, 48, 24, 24, 100)},
     {FROM_AMPERE(121, 48, 24, 24, 100)},
+
+    {
+        .name = "gfx942",
+        .vendor = GPU_VENDOR_AMD,
+        .warp_size = 64,
+        .threads_per_block = 1024,
+        .warps_per_sm = 32,
+        .blocks_per_sm = 16, /* each holds one of the 16 barriers, unless it is a single wave */
+        .one_warp_blocks_per_sm = 32,
+        .registers_per_sm = 4 * 64 * 512,
+        .registers_per_block = 4 * 64 * 512,
+        .registers_per_thread = 512,
+        .register_unit = 64 * 8,
+        .partitions = 4,
+        .launch_partitions = 4,
+        .scalar_registers_per_partition = 800,
+        .scalar_registers_per_warp = 108, /* 102, and 6 that the compiler counts with them */
+        .shared_bytes_per_sm = 64 * 1024,
+        .shared_bytes_per_block = 64 * 1024,
+        .shared_unit = 512,
+    },
+    {
+        .name = "generic",
+        .warp_size = 32,
+        .threads_per_block = 1024,
+        .warps_per_sm = 32,
+        .blocks_per_sm = 16,
+        .registers_per_sm = 32768,
+        .registers_per_block = 32768,
+        .registers_per_thread = 255,
+        .register_unit = 256,
+        .partitions = 1,
+        .launch_partitions = 1,
+        .shared_bytes_per_sm = 48 * 1024,
+        .shared_bytes_per_block = 48 * 1024,
+        .shared_unit = 256,
+    },
 };
 
 /* The suffixes unlock instructions of one chip or one family, and change no limit. */
-static bool is_suffix(const char *text)
+static bool is_suffix(const struct gpu_arch *arch, const char *text)
 {
-    return !*text || strcmp(text, "a") == 0 || strcmp(text, "f") == 0;
+    if (arch->vendor == GPU_VENDOR_AMD && *text == ':') /* "gfx942:sramecc+:xnack-" */
+        return true;
+    if (arch->vendor == GPU_VENDOR_NVIDIA && (*text == 'a' || *text == 'f'))
+        text++;
+    return !*text;
 }
 
 const struct gpu_arch *gpu_arch_find(const char *name)
 {
     for (size_t i = 0; name && i < ARRAY_LEN(architectures); i++) {
         size_t len = strlen(architectures[i].name);
-        if (strncmp(name, architectures[i].name, len) == 0 && is_suffix(name + len))
+        if (strncmp(name, architectures[i].name, len) == 0 &&
+            is_suffix(&architectures[i], name + len))
             return &architectures[i];
     }
     return NULL;

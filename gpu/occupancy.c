@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/arith.h"
+
 typedef int64_t limit_fn(const struct gpu_arch *arch, const struct occupancy_demand *demand);
 
 static int64_t round_up(int64_t value, int64_t unit)
@@ -22,8 +24,8 @@ static int64_t limit_by_warps(const struct gpu_arch *arch, const struct occupanc
     return arch->warps_per_sm / warps_of(arch, demand);
 }
 
-static int64_t limit_by_registers(const struct gpu_arch *arch,
-                                  const struct occupancy_demand *demand)
+static int64_t limit_by_vector_registers(const struct gpu_arch *arch,
+                                         const struct occupancy_demand *demand)
 {
     if (demand->registers == 0)
         return OCCUPANCY_UNLIMITED;
@@ -36,6 +38,25 @@ static int64_t limit_by_registers(const struct gpu_arch *arch,
 
     int64_t warps_per_partition = arch->registers_per_sm / arch->partitions / per_warp;
     return warps_per_partition * arch->partitions / warps;
+}
+
+static int64_t limit_by_scalar_registers(const struct gpu_arch *arch,
+                                         const struct occupancy_demand *demand)
+{
+    if (arch->scalar_registers_per_partition == 0 || demand->scalar_registers == 0)
+        return OCCUPANCY_UNLIMITED;
+    if (demand->scalar_registers > arch->scalar_registers_per_warp)
+        return 0;
+
+    int64_t warps_per_partition = arch->scalar_registers_per_partition / demand->scalar_registers;
+    return warps_per_partition * arch->partitions / warps_of(arch, demand);
+}
+
+static int64_t limit_by_registers(const struct gpu_arch *arch,
+                                  const struct occupancy_demand *demand)
+{
+    return min_i64(limit_by_vector_registers(arch, demand),
+                   limit_by_scalar_registers(arch, demand));
 }
 
 static int64_t limit_by_shared_memory(const struct gpu_arch *arch,
@@ -51,7 +72,8 @@ static int64_t limit_by_shared_memory(const struct gpu_arch *arch,
 
 static int64_t limit_by_blocks(const struct gpu_arch *arch, const struct occupancy_demand *demand)
 {
-    (void)demand;
+    if (arch->one_warp_blocks_per_sm && warps_of(arch, demand) == 1)
+        return arch->one_warp_blocks_per_sm;
     return arch->blocks_per_sm;
 }
 
@@ -77,7 +99,7 @@ struct occupancy occupancy_compute(const struct gpu_arch *arch,
                                    const struct occupancy_demand *demand)
 {
     assert(demand->threads > 0 && demand->registers >= 0 && demand->shared_bytes >= 0 &&
-           demand->barriers >= 0);
+           demand->barriers >= 0 && demand->scalar_registers >= 0);
 
     struct occupancy result = {.blocks = OCCUPANCY_UNLIMITED};
     for (size_t i = 0; i < OCCUPANCY_RESOURCES; i++) {
@@ -88,6 +110,11 @@ struct occupancy occupancy_compute(const struct gpu_arch *arch,
     result.warps = (int32_t)(result.blocks * warps_of(arch, demand));
     result.fraction = (double)result.warps / arch->warps_per_sm;
     return result;
+}
+
+const char *occupancy_resource_name(enum occupancy_resource resource)
+{
+    return resources[resource].name;
 }
 
 void occupancy_format_limiters(const struct occupancy *occupancy,
@@ -102,4 +129,38 @@ void occupancy_format_limiters(const struct occupancy *occupancy,
         at = stpcpy(at, resources[i].name);
     }
     *at = '\0';
+}
+
+int32_t occupancy_best_block(const struct gpu_arch *arch, const struct occupancy_demand *demand,
+                             int32_t shared_bytes_per_thread)
+{
+    int64_t largest = min_i64(demand->threads, arch->threads_per_block);
+    int64_t most_threads = 0;
+    int32_t best = 0;
+
+    for (int64_t size = round_up(largest, arch->warp_size); size > 0; size -= arch->warp_size) {
+        struct occupancy_demand tried = *demand;
+        tried.threads = min_i64(size, largest);
+        tried.shared_bytes = (int32_t)min_i64(
+            demand->shared_bytes + tried.threads * shared_bytes_per_thread, INT32_MAX);
+
+        int64_t threads = occupancy_compute(arch, &tried).blocks * tried.threads;
+        if (threads > most_threads) {
+            most_threads = threads;
+            best = (int32_t)tried.threads;
+        }
+    }
+    return best;
+}
+
+struct occupancy_waves occupancy_waves(int32_t blocks_per_sm, int32_t sm_count, int64_t grid_blocks)
+{
+    assert(blocks_per_sm > 0 && sm_count > 0 && grid_blocks > 0);
+
+    struct occupancy_waves result = {.wave_blocks = (int64_t)blocks_per_sm * sm_count};
+    result.full_waves = grid_blocks / result.wave_blocks;
+    result.tail_blocks = grid_blocks % result.wave_blocks;
+    result.waves = (double)grid_blocks / (double)result.wave_blocks;
+    result.efficiency = result.waves / (double)(result.full_waves + (result.tail_blocks > 0));
+    return result;
 }

@@ -29,6 +29,7 @@ struct occupancy_demand {
     int32_t registers;    /* of one thread */
     int32_t shared_bytes; /* static plus dynamic */
     int32_t barriers;
+    int32_t scalar_registers; /* of one warp; AMD only */
 };
 
 struct occupancy {
@@ -41,8 +42,30 @@ struct occupancy {
 struct occupancy occupancy_compute(const struct gpu_arch *arch,
                                    const struct occupancy_demand *demand);
 
+/* "warps", "registers", "shared_memory", "blocks" or "barriers". */
+const char *occupancy_resource_name(enum occupancy_resource resource);
+
 /* The resources that allow no more blocks than there are: "registers+shared_memory". */
 void occupancy_format_limiters(const struct occupancy *occupancy,
                                char text[OCCUPANCY_LIMITERS_SIZE]);
+
+/* The largest block size that keeps the most threads on an SM, which is the choice of
+ * cudaOccMaxPotentialOccupancyBlockSize; 0 if none can run. `demand->threads` is the largest to
+ * try, and a block asks for `shared_bytes_per_thread` on top of `demand->shared_bytes`. */
+int32_t occupancy_best_block(const struct gpu_arch *arch, const struct occupancy_demand *demand,
+                             int32_t shared_bytes_per_thread);
+
+/* How a grid passes through a GPU, if all its blocks take equally long. */
+struct occupancy_waves {
+    int64_t wave_blocks; /* that the GPU holds at a time */
+    int64_t full_waves;
+    int64_t tail_blocks; /* in the last wave if that is not full, else 0 */
+    double waves;        /* the grid over `wave_blocks` */
+    double efficiency;   /* the share of the places in all waves that hold a block */
+};
+
+/* All three are positive. */
+struct occupancy_waves occupancy_waves(int32_t blocks_per_sm, int32_t sm_count,
+                                       int64_t grid_blocks);
 
 #endif

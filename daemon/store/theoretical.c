@@ -15,11 +15,14 @@ static int64_t threads_of(const uint32_t block[3])
     return threads;
 }
 
-/* Some AMD GPUs claim an NVIDIA compute capability. Their warp size gives them away. */
+/* Some AMD GPUs claim an NVIDIA compute capability. Their warp size gives them away. One that
+ * names its own architecture is no better off: its occupancy follows from three counts of
+ * registers, and a record has one, of no stated kind. */
 static bool arch_is_credible(const struct track *track)
 {
-    return track->arch && (track->limits.warp_size == UNKNOWN ||
-                           track->limits.warp_size == track->arch->warp_size);
+    return track->arch && track->arch->vendor != GPU_VENDOR_AMD &&
+           (track->limits.warp_size == UNKNOWN ||
+            track->limits.warp_size == track->arch->warp_size);
 }
 
 struct theoretical theoretical_of(const struct shape *shape, const struct track *track)

@@ -82,16 +82,18 @@ static void sweep(const struct device *device, const struct gpu_arch *arch)
         for (int32_t registers = 0; registers <= 260; registers++)
             compare(device, arch,
                     (struct occupancy_demand){threads, registers, threads * registers % 60000,
-                                              (threads + registers) % 17});
+                                              (threads + registers) % 17, 0});
     for (int32_t bytes = 0; bytes <= 230 * 1024; bytes++)
-        compare(device, arch, (struct occupancy_demand){bytes % 1024 + 1, bytes % 97, bytes, 1});
+        compare(device, arch, (struct occupancy_demand){bytes % 1024 + 1, bytes % 97, bytes, 1, 0});
 }
 
 static void every_architecture_equals_the_nvidia_header(void **state)
 {
     (void)state;
-    assert_non_null(gpu_arch_at(ARRAY_LEN(devices) - 1));
-    assert_null(gpu_arch_at(ARRAY_LEN(devices)));
+    size_t known = 0;
+    for (size_t i = 0; gpu_arch_at(i); i++)
+        known += gpu_arch_at(i)->vendor == GPU_VENDOR_NVIDIA;
+    assert_int_equal(known, ARRAY_LEN(devices));
 
     size_t compared = 0;
     for (size_t i = 0; i < ARRAY_LEN(devices); i++) {

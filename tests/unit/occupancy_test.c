@@ -25,27 +25,27 @@ static void each_resource_limits_as_known(void **state)
         int32_t warps;
         const char *limiters;
     } cases[] = {
-        {"sm_80", {256, 16, 0, 0}, 8, 64, "warps"},
-        {"sm_80", {256, 32, 0, 0}, 8, 64, "warps+registers"},
-        {"sm_80", {256, 33, 0, 0}, 6, 48, "registers"},
-        {"sm_80", {32, 16, 0, 0}, 32, 32, "blocks"},
-        {"sm_86", {1024, 0, 0, 0}, 1, 32, "warps"},
+        {"sm_80", {256, 16, 0, 0, 0}, 8, 64, "warps"},
+        {"sm_80", {256, 32, 0, 0, 0}, 8, 64, "warps+registers"},
+        {"sm_80", {256, 33, 0, 0, 0}, 6, 48, "registers"},
+        {"sm_80", {32, 16, 0, 0, 0}, 32, 32, "blocks"},
+        {"sm_86", {1024, 0, 0, 0, 0}, 1, 32, "warps"},
         /* A quarter of the registers holds 12 of these warps, so the SM holds 48 and not 51. */
-        {"sm_80", {64, 40, 0, 0}, 24, 48, "registers"},
-        {"sm_60", {64, 40, 0, 0}, 25, 50, "registers"},
+        {"sm_80", {64, 40, 0, 0, 0}, 24, 48, "registers"},
+        {"sm_60", {64, 40, 0, 0, 0}, 25, 50, "registers"},
         /* Four times 41 KiB would fit, but for the reserved KiB. */
-        {"sm_80", {128, 16, 41 * 1024, 0}, 3, 12, "shared_memory"},
-        {"sm_100", {384, 168, 227 * 1024, 0}, 1, 12, "registers+shared_memory"},
-        {"sm_90", {128, 16, 0, 16}, 4, 16, "barriers"},
-        {"sm_89", {128, 16, 0, 16}, 12, 48, "warps"},
-        {"sm_120", {64, 40, 3072, 1}, 24, 48, "warps+registers+blocks+barriers"},
+        {"sm_80", {128, 16, 41 * 1024, 0, 0}, 3, 12, "shared_memory"},
+        {"sm_100", {384, 168, 227 * 1024, 0, 0}, 1, 12, "registers+shared_memory"},
+        {"sm_90", {128, 16, 0, 16, 0}, 4, 16, "barriers"},
+        {"sm_89", {128, 16, 0, 16, 0}, 12, 48, "warps"},
+        {"sm_120", {64, 40, 3072, 1, 0}, 24, 48, "warps+registers+blocks+barriers"},
 
-        {"sm_90", {1025, 16, 0, 0}, 0, 0, "warps"},
-        {"sm_90", {1024, 65, 0, 0}, 0, 0, "registers"},
-        {"sm_53", {1024, 33, 0, 0}, 0, 0, "registers"},
-        {"sm_61", {32, 16, 48 * 1024 + 1, 0}, 0, 0, "shared_memory"},
+        {"sm_90", {1025, 16, 0, 0, 0}, 0, 0, "warps"},
+        {"sm_90", {1024, 65, 0, 0, 0}, 0, 0, "registers"},
+        {"sm_53", {1024, 33, 0, 0, 0}, 0, 0, "registers"},
+        {"sm_61", {32, 16, 48 * 1024 + 1, 0, 0}, 0, 0, "shared_memory"},
         {"sm_90",
-         {INT64_MAX, INT32_MAX, INT32_MAX, INT32_MAX},
+         {INT64_MAX, INT32_MAX, INT32_MAX, INT32_MAX, 0},
          0,
          0,
          "warps+registers+shared_memory+barriers"},
@@ -89,6 +89,8 @@ static void the_supplied_value_is_kept_where_none_can_be_computed(void **state)
 {
     (void)state;
     assert_supplied_value_is_kept(supplied, track_on("gfx90a", 64));
+    assert_supplied_value_is_kept(supplied, track_on("gfx942", 64));
+    assert_supplied_value_is_kept(supplied, track_on("gfx942:xnack-", UNKNOWN));
     assert_supplied_value_is_kept(supplied, track_on("sm_90", 64));
 
     struct shape shapes[] = {supplied, supplied, supplied, supplied, supplied};
