@@ -866,6 +866,10 @@ EXTRA_DIST = \
 	tests/gpu/workload/main.c \
 	tests/gpu/workload/train.py \
 	tests/package/trial.sh \
+	tests/ptx/cub.cu \
+	tests/ptx/make-corpus \
+	tests/ptx/plain.cu \
+	tests/ptx/thrust.cu \
 	tests/tools/client_user.c \
 	tests/tools/cuda_user.c \
 	tests/unit/input_fixture.h \
