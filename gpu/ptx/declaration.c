@@ -96,7 +96,8 @@ static void declare_one(struct parser *parser, const struct head *head)
         members = parser_count(parser, FAMILY_MAX, "a number of registers");
         parser_expect_sign(parser, '>');
     }
-    variable.bytes = read_dimensions(parser, variable.bytes);
+    /* A family of variables, such as s<4>, is kept as one. */
+    variable.bytes = read_dimensions(parser, variable.bytes * members);
     if (head->is_register && !parser->function)
         parser_fail(parser, "a register is declared outside a function");
     if (parser->status < 0 || !symbol)
@@ -119,12 +120,16 @@ void parser_declaration(struct parser *parser, bool external)
 {
     struct head head = read_head(parser);
     head.variable.external = external;
+    head.variable.linked = parser->linked && !parser->function;
     do {
         declare_one(parser, &head);
+        parser->skipped_function = false;
         bool has_value = parser_take_sign(parser, '=');
         while (has_value && parser->token.kind != PTX_TOKEN_END && !parser_at_sign(parser, ',') &&
                !parser_at_sign(parser, ';'))
             parser_skip_group(parser);
+        if (parser->skipped_function && !head.is_register && parser->status == 0)
+            parser->module->variables[parser->module->variable_count - 1].leads_to_function = true;
     } while (parser_take_sign(parser, ','));
     parser_expect_sign(parser, ';');
 }

@@ -63,8 +63,11 @@ struct ptx_variable {
     int64_t bytes; /* 0 for an array with no size, such as dynamic shared memory */
     int64_t alignment;
     bool external;
-    int32_t function; /* the one that it is declared in or a parameter of, or PTX_NONE */
-    bool parameter;   /* of that function, as opposed to an argument for a call that it makes */
+    bool linked;            /* .extern, .visible, .weak or .common */
+    bool leads_to_function; /* its initializer has a function's address, or that of such a variable
+                             */
+    int32_t function;       /* the one that it is declared in or a parameter of, or PTX_NONE */
+    bool parameter; /* of that function, as opposed to an argument for a call that it makes */
     int32_t line;
 };
 
@@ -72,9 +75,11 @@ struct ptx_function {
     const char *name;
     int32_t line;
     bool entry;
+    bool linked; /* as for a variable */
     bool has_body;
     bool no_return;
     bool address_taken; /* in an initializer or an operand, so an indirect call may reach it */
+    int32_t alias_of;   /* the function that .alias makes it a name for, or PTX_NONE */
 
     int32_t required_block[3]; /* .reqntid; all 0 without. The same for .maxntid */
     int32_t largest_block[3];
@@ -94,6 +99,7 @@ struct ptx_function {
 struct ptx_module {
     int32_t version;    /* 90 for 9.0 */
     const char *target; /* "sm_90a", or NULL */
+    bool debug;         /* in .target */
     int32_t address_bits;
 
     struct ptx_function *functions;

@@ -34,6 +34,7 @@ static void read_target(struct parser *parser)
         const struct symbol *word = parser_take_name(parser, "a target such as sm_90");
         if (word && strncmp(word->text, "sm_", strlen("sm_")) == 0)
             parser->module->target = word->text;
+        parser->module->debug |= word && strcmp(word->text, "debug") == 0;
     } while (parser_take_sign(parser, ','));
 }
 
@@ -113,7 +114,7 @@ static struct ptx_function *find_function(struct parser *parser, struct symbol *
         !parser_bind(parser, name, false, PTX_TERM_FUNCTION, (int32_t)module->function_count))
         return NULL;
     module->functions[module->function_count] =
-        (struct ptx_function){.name = name->text, .line = parser->token.line};
+        (struct ptx_function){.name = name->text, .line = parser->token.line, .alias_of = PTX_NONE};
     return &module->functions[module->function_count++];
 }
 
@@ -152,6 +153,7 @@ static void read_function(struct parser *parser)
     if (!parser->function)
         return;
     parser->function->entry = entry;
+    parser->function->linked |= parser->linked;
     struct scope scope = parser_open_scope(parser);
     if (has_results) {
         struct ptx_lexer rest = parser->before;
@@ -170,6 +172,27 @@ static void read_function(struct parser *parser)
     parser->function = NULL;
 }
 
+static int32_t take_function(struct parser *parser)
+{
+    struct ptx_term term = {0};
+    if (parser->token.kind != PTX_TOKEN_NAME ||
+        !parser_resolve(parser, parser->token.text, parser->token.len, &term) ||
+        term.kind != PTX_TERM_FUNCTION)
+        parser_expected(parser, "a function that has been declared");
+    parser_next(parser);
+    return term.index;
+}
+
+static void read_alias(struct parser *parser)
+{
+    int32_t alias = take_function(parser);
+    parser_expect_sign(parser, ',');
+    int32_t function = take_function(parser);
+    parser_expect_sign(parser, ';');
+    if (parser->status == 0)
+        parser->module->functions[alias].alias_of = function;
+}
+
 /* Debug data names every function, which is not the taking of its address. */
 static void skip_section(struct parser *parser)
 {
@@ -181,9 +204,11 @@ static void skip_section(struct parser *parser)
 static void read_statement(struct parser *parser)
 {
     bool external = false;
+    parser->linked = false;
     while (parser_at_dotted(parser, "extern") || parser_at_dotted(parser, "visible") ||
            parser_at_dotted(parser, "weak") || parser_at_dotted(parser, "common")) {
         external |= parser_at_dotted(parser, "extern");
+        parser->linked = true;
         parser_next(parser);
     }
 
@@ -197,6 +222,8 @@ static void read_statement(struct parser *parser)
         parser->module->address_bits = (int32_t)parser_count(parser, 64, "the address size");
     else if (parser_at_dotted(parser, "file"))
         parser_file(parser);
+    else if (parser_take_dotted(parser, "alias"))
+        read_alias(parser);
     else if (parser_take_dotted(parser, "section"))
         skip_section(parser);
     else if (parser->token.kind == PTX_TOKEN_DOTTED)

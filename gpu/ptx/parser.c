@@ -105,8 +105,12 @@ static void skip_token(struct parser *parser)
     const struct symbol *symbol = token->kind == PTX_TOKEN_NAME
                                       ? dict_find(&parser->module->texts, token->text, token->len)
                                       : NULL;
-    if (symbol && symbol->plain && parser->bindings[symbol->plain - 1].kind == PTX_TERM_FUNCTION)
-        parser->module->functions[parser->bindings[symbol->plain - 1].index].address_taken = true;
+    const struct binding *named =
+        symbol && symbol->plain ? &parser->bindings[symbol->plain - 1] : NULL;
+    if (named && named->kind == PTX_TERM_FUNCTION)
+        parser->skipped_function = parser->module->functions[named->index].address_taken = true;
+    else if (named && named->kind == PTX_TERM_VARIABLE && parser->status == 0)
+        parser->skipped_function |= parser->module->variables[named->index].leads_to_function;
     parser_next(parser);
 }
 

@@ -59,6 +59,8 @@ struct parser {
     size_t function_capacity;
     size_t variable_capacity;
     struct buf word;
+    bool linked;           /* the module's present statement has a linking directive */
+    bool skipped_function; /* set on skipping a name that leads to a function */
 
     struct binding *bindings;
     size_t binding_count;
