@@ -45,6 +45,9 @@ libcommon_a_SOURCES = \
 	base/random.h \
 	base/suggestion.c base/suggestion.h \
 	base/text.c base/text.h \
+	demangler/child.c \
+	demangler/demangler.c demangler/demangler.h \
+	demangler/pipe.c demangler/pipe.h \
 	proto/environment.h \
 	proto/query.c proto/query.h \
 	proto/record.c proto/record.h \
@@ -211,9 +214,6 @@ libdaemon_a_SOURCES = \
 	daemon/export/timeline.c daemon/export/timeline.h \
 	daemon/export/value.c daemon/export/value.h \
 	daemon/ingest/attribution.c daemon/ingest/attribution.h \
-	daemon/ingest/demangler.c daemon/ingest/demangler.h \
-	daemon/ingest/demangler_child.c \
-	daemon/ingest/demangler_pipe.c daemon/ingest/demangler_pipe.h \
 	daemon/ingest/ingest.c daemon/ingest/ingest.h \
 	daemon/ingest/naming.c daemon/ingest/naming.h \
 	daemon/probe/probe.c daemon/probe/probe.h \
@@ -323,6 +323,7 @@ libctl_a_SOURCES = \
 	ctl/commands/launches.c \
 	ctl/commands/pause.c \
 	ctl/commands/processes.c \
+	ctl/commands/ptx.c \
 	ctl/commands/purge.c \
 	ctl/commands/run.c \
 	ctl/commands/status.c \
@@ -370,6 +371,17 @@ libctl_a_SOURCES = \
 	ctl/output/temporary.c ctl/output/temporary.h \
 	ctl/output/terminal.c ctl/output/terminal.h \
 	ctl/output/units.c ctl/output/units.h \
+	ctl/ptx/card.c ctl/ptx/card.h \
+	ctl/ptx/convert.c ctl/ptx/convert.h \
+	ctl/ptx/ptxas.c ctl/ptx/ptxas.h \
+	ctl/ptx/reader.c ctl/ptx/reader.h \
+	ctl/ptx/reading.c ctl/ptx/reading.h \
+	ctl/ptx/request.h \
+	ctl/ptx/results.c ctl/ptx/results.h \
+	ctl/ptx/rows.c ctl/ptx/rows.h \
+	ctl/ptx/sections.c ctl/ptx/sections.h \
+	ctl/ptx/text.c ctl/ptx/text.h \
+	ctl/ptx/tool.c ctl/ptx/tool.h \
 	ctl/run/members.c \
 	ctl/run/program.c ctl/run/program.h \
 	ctl/run/report.c \
@@ -381,7 +393,8 @@ libctl_a_SOURCES = \
 	driver/survey.c driver/survey.h
 
 kstatctl_SOURCES = ctl/main.c
-kstatctl_LDADD = libctl.a libgpu.a libclient.la libcommon.a $(NNG_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS)
+kstatctl_LDADD = libctl.a libgpu.a libclient.la libcommon.a $(NNG_LIBS) $(JANSSON_LIBS) \
+	$(ZLIB_LIBS) -lstdc++ -ldl
 
 # ---- Examples and manual pages
 

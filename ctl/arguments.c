@@ -158,7 +158,7 @@ static int check_operands(const struct command *command, const struct options *o
 {
     if (!command)
         return error_set(error, -EINVAL, "name a command");
-    if (command->operands && options->operand_count == 0)
+    if (command->operands && !command->reads_input && options->operand_count == 0)
         return error_set(error, -EINVAL, "%s needs %s", command->name, command->operands);
     if (command->operands && !strstr(command->operands, "...") && options->operand_count > 1)
         return error_set(error, -EINVAL, "%s takes one %s, and '%.100s' is a second", command->name,

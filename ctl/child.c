@@ -18,7 +18,7 @@ enum {
     DYING_POLLS = 100,
 };
 
-static int spawn_with(const char *file, const char *const *argv,
+static int spawn_with(char *const *environment, const char *file, const char *const *argv,
                       const posix_spawn_file_actions_t *actions, enum child_place place, pid_t *pid)
 {
     posix_spawnattr_t attributes;
@@ -31,13 +31,19 @@ static int spawn_with(const char *file, const char *const *argv,
         posix_spawnattr_setsigmask(&attributes, &none);
         posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID);
     }
-    rc = posix_spawnp(pid, file, actions, &attributes, (char *const *)argv, environ);
+    rc = posix_spawnp(pid, file, actions, &attributes, (char *const *)argv, environment);
     posix_spawnattr_destroy(&attributes);
     return rc;
 }
 
 int child_spawn(const char *file, const char *const *argv, const int streams[3],
                 enum child_place place, pid_t *pid)
+{
+    return child_spawn_in(environ, file, argv, streams, place, pid);
+}
+
+int child_spawn_in(char *const *environment, const char *file, const char *const *argv,
+                   const int streams[3], enum child_place place, pid_t *pid)
 {
     /* If our parent had this ignored, there would be no exit status to wait for. */
     struct sigaction action;
@@ -53,7 +59,7 @@ int child_spawn(const char *file, const char *const *argv, const int streams[3],
                  ? posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0)
                  : posix_spawn_file_actions_adddup2(&actions, streams[fd], fd);
     if (rc == 0)
-        rc = spawn_with(file, argv, &actions, place, pid);
+        rc = spawn_with(environment, file, argv, &actions, place, pid);
     posix_spawn_file_actions_destroy(&actions);
     return -rc;
 }

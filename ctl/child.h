@@ -1,4 +1,4 @@
-/* Starting kstatctl's own helpers: a private kstatd, or kstatctl again with a hidden argument. */
+/* Starting a private kstatd, a tool, or kstatctl again with a hidden argument. */
 #ifndef CTL_CHILD_H
 #define CTL_CHILD_H
 
@@ -19,6 +19,10 @@ enum child_place {
  * stands for /dev/null. Returns 0 or a negative errno. */
 int child_spawn(const char *file, const char *const *argv, const int streams[3],
                 enum child_place place, pid_t *pid);
+
+/* The same, with an environment other than ours. */
+int child_spawn_in(char *const *environment, const char *file, const char *const *argv,
+                   const int streams[3], enum child_place place, pid_t *pid);
 
 /* Runs kstatctl with `argv`, for work that may hang or crash. The child must write exactly `size`
  * bytes to its standard input, a socket, and exit with status 0. Otherwise the error says what

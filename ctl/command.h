@@ -27,6 +27,7 @@ struct command {
 
     unsigned option_groups; /* enum option_group */
     const char *operands;   /* "FILE": exactly one. "PATH...": one or more. NULL: none */
+    bool reads_input;       /* standard input stands in if there are no operands */
     bool runs_program;      /* the operands are a command line, and signals are left as they are */
     const char *summary;    /* one line */
     const char *details;    /* a paragraph, which help wraps */
@@ -52,6 +53,7 @@ int command_kernels(struct invocation *invocation);
 int command_launches(struct invocation *invocation);
 int command_pause(struct invocation *invocation);
 int command_processes(struct invocation *invocation);
+int command_ptx(struct invocation *invocation);
 int command_purge(struct invocation *invocation);
 int command_resume(struct invocation *invocation);
 int command_run(struct invocation *invocation);

@@ -8,6 +8,7 @@
 #include "ctl/help.h"
 #include "ctl/output/stream.h"
 #include "ctl/run/witness.h"
+#include "demangler/demangler.h"
 
 /* Otherwise a socket or a pipe could take the number of a closed standard stream, and be written
  * to. Each is opened the wrong way round, so that using it still fails, and a program that we
@@ -45,6 +46,8 @@ int main(int argc, char **argv)
         return witness_serve();
     if (argc == 2 && strcmp(argv[1], SURVEY_ARGUMENT) == 0)
         return capture_serve_survey();
+    if (argc == 2 && strcmp(argv[1], DEMANGLER_ARGUMENT) == 0)
+        return demangler_serve();
     if (argc > 2 && strcmp(argv[1], TRIAL_ARGUMENT) == 0)
         return trial_serve(argc - 2, argv + 2);
 

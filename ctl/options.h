@@ -3,6 +3,7 @@
 #define CTL_OPTIONS_H
 
 #include "ctl/output/table.h"
+#include "ctl/ptx/request.h"
 #include "ctl/service/service.h"
 #include "proto/query.h"
 
@@ -15,6 +16,7 @@ enum option_group {
     OPTIONS_RUN = 1 << 11,
     OPTIONS_BACKUP = 1 << 15,
     OPTIONS_PURGE = 1 << 14,
+    OPTIONS_PTX = 1 << 17,
     OPTIONS_FILTER = 1 << 3,
     OPTIONS_TABLE = 1 << 4,
     OPTIONS_SERVICE = 1 << 5,
@@ -43,6 +45,9 @@ struct options {
 
     const char *graphs; /* these two NULL: as the environment says */
     const char *duty;
+
+    struct ptx_request ptx;
+    const char *fail_on; /* a severity, or NULL */
 
     bool help;
     bool version;

@@ -2,11 +2,11 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#include "daemon/ingest/demangler.h"
 #include "daemon/log.h"
 #include "daemon/memory.h"
 #include "daemon/probe/probe.h"
 #include "daemon/service.h"
+#include "demangler/demangler.h"
 
 enum {
     EXIT_DONE = 0,

@@ -8,6 +8,7 @@
 #include "ctl/output/grid.h"
 #include "ctl/output/stream.h"
 #include "ctl/output/units.h"
+#include "proto/query.h"
 
 #define JSON_OPENING "{\"rows\": "
 
@@ -20,6 +21,7 @@ struct table {
     const struct table_style *style;
     const struct table_layout *layout;
     json_t *held; /* the rows of a text table */
+    json_t *annex;
     struct buf out;
     int64_t written;
     int64_t left_out;
@@ -56,6 +58,7 @@ void table_free(struct table *table)
     if (!table)
         return;
     json_decref(table->held);
+    json_decref(table->annex);
     buf_free(&table->out);
     free(table);
 }
@@ -119,6 +122,12 @@ void table_skip(struct table *table, int64_t rows)
     table->left_out += rows;
 }
 
+void table_annex(struct table *table, json_t *object)
+{
+    table->annex = object;
+    table->out.failed |= !object;
+}
+
 static void put_note(struct table *table, const struct terminal *terminal, const char *colour,
                      struct buf *note)
 {
@@ -164,6 +173,11 @@ static void finish_json(struct table *table, const struct coverage *coverage)
     if (coverage) {
         buf_puts(&table->out, ", \"coverage\": ");
         coverage_put_json(&table->out, coverage);
+    }
+    for (void *at = json_object_iter(table->annex); at;
+         at = json_object_iter_next(table->annex, at)) {
+        buf_printf(&table->out, ", \"%s\": ", json_object_iter_key(at));
+        table->out.failed |= query_put_json(&table->out, json_object_iter_value(at)) < 0;
     }
     buf_puts(&table->out, "}\n");
 }

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 #include "daemon/ingest/attribution.h"
-#include "daemon/ingest/demangler.h"
 #include "daemon/ingest/naming.h"
 #include "daemon/log.h"
 #include "daemon/store/producers.h"
+#include "demangler/demangler.h"
 
 enum {
     BATCHES_MAX = 1, /* of one connection, taken and not yet acknowledged */

@@ -4,9 +4,10 @@
 
 #include "base/array.h"
 #include "base/dict.h"
-#include "daemon/ingest/demangler.h"
+#include "daemon/environment.h"
 #include "daemon/log.h"
 #include "daemon/store/allowance.h"
+#include "demangler/demangler.h"
 #include "proto/wire.h"
 
 enum {
@@ -164,7 +165,7 @@ int naming_start(struct naming **out)
     pthread_mutex_init(&naming->lock, NULL);
     pthread_cond_init(&naming->freed, NULL);
 
-    int rc = demangler_open(&naming->demangler);
+    int rc = demangler_open(environment_for_children(), &naming->demangler);
     if (rc == 0)
         rc = -pthread_create(&naming->thread, NULL, name_until_stopped, naming);
     if (rc < 0) {

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "daemon/ingest/demangler.h"
+#include "demangler/demangler.h"
 #include "tests/unit/unit.h"
 
 struct fixture {
@@ -21,7 +21,7 @@ static int set_up(void **state)
 {
     struct fixture *fixture = calloc(1, sizeof(*fixture));
     *state = fixture;
-    return fixture ? demangler_open(&fixture->demangler) : -1;
+    return fixture ? demangler_open(environ, &fixture->demangler) : -1;
 }
 
 /* Fails if a child is left, alive or not. */

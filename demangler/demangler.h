@@ -2,8 +2,8 @@
  *
  * Any user can send any name, and a short one can make a demangler run without bound or exhaust its
  * stack. The child has limits on time and memory, and is replaced when it dies. */
-#ifndef DAEMON_INGEST_DEMANGLER_H
-#define DAEMON_INGEST_DEMANGLER_H
+#ifndef DEMANGLER_DEMANGLER_H
+#define DEMANGLER_DEMANGLER_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -15,8 +15,8 @@
 
 struct demangler;
 
-/* The child starts when it is first needed. */
-int demangler_open(struct demangler **out);
+/* The child starts when it is first needed, with that environment, which is borrowed. */
+int demangler_open(char *const *environment, struct demangler **out);
 void demangler_close(struct demangler *demangler);
 
 /* Whether the name looks mangled. Any thread. */

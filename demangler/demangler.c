@@ -1,4 +1,4 @@
-#include "daemon/ingest/demangler.h"
+#include "demangler/demangler.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -10,8 +10,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "daemon/environment.h"
-#include "daemon/ingest/demangler_pipe.h"
+#include "demangler/pipe.h"
 #include "proto/record.h"
 
 enum {
@@ -23,15 +22,19 @@ enum {
 static const char descriptor_suffix[] = ".kd";
 
 struct demangler {
+    char *const *environment;
     pid_t child; /* 0 while there is none */
     int socket;
     struct buf reply;
 };
 
-int demangler_open(struct demangler **out)
+int demangler_open(char *const *environment, struct demangler **out)
 {
     *out = calloc(1, sizeof(**out));
-    return *out ? 0 : -ENOMEM;
+    if (!*out)
+        return -ENOMEM;
+    (*out)->environment = environment;
+    return 0;
 }
 
 /* Returns the child's wait status. */
@@ -66,7 +69,8 @@ bool demangler_wants(const char *name, size_t len)
 
 /* The calling thread may block or ignore the signals that enforce the child's limits. A process
  * group of its own keeps a terminal's signals from it. */
-static int spawn_with(const posix_spawn_file_actions_t *actions, pid_t *child)
+static int spawn_with(const posix_spawn_file_actions_t *actions, char *const *environment,
+                      pid_t *child)
 {
     posix_spawnattr_t attributes;
     int error = posix_spawnattr_init(&attributes);
@@ -83,13 +87,12 @@ static int spawn_with(const posix_spawn_file_actions_t *actions, pid_t *child)
 
     char argument[] = DEMANGLER_ARGUMENT;
     char *argv[] = {program_invocation_short_name, argument, NULL};
-    error = posix_spawn(child, "/proc/self/exe", actions, &attributes, argv,
-                        environment_for_children());
+    error = posix_spawn(child, "/proc/self/exe", actions, &attributes, argv, environment);
     posix_spawnattr_destroy(&attributes);
     return error;
 }
 
-static int spawn(int socket, pid_t *child)
+static int spawn(int socket, char *const *environment, pid_t *child)
 {
     posix_spawn_file_actions_t actions;
     int error = posix_spawn_file_actions_init(&actions);
@@ -100,7 +103,7 @@ static int spawn(int socket, pid_t *child)
     for (int fd = STDOUT_FILENO; !error && fd <= STDERR_FILENO; fd++)
         error = posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_WRONLY, 0);
     if (!error)
-        error = spawn_with(&actions, child);
+        error = spawn_with(&actions, environment, child);
     posix_spawn_file_actions_destroy(&actions);
     return -error;
 }
@@ -115,7 +118,7 @@ static int start_child(struct demangler *demangler)
     setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
 
     pid_t child = 0;
-    int error = spawn(ends[1], &child);
+    int error = spawn(ends[1], demangler->environment, &child);
     close(ends[1]);
     if (error < 0) {
         close(ends[0]);

@@ -1,8 +1,8 @@
 /* What the demangler's two halves say to each other, over the child's standard input.
  *
  * The child greets with an empty message, then answers each name with one message. */
-#ifndef DAEMON_INGEST_DEMANGLER_PIPE_H
-#define DAEMON_INGEST_DEMANGLER_PIPE_H
+#ifndef DEMANGLER_PIPE_H
+#define DEMANGLER_PIPE_H
 
 #include <stdint.h>
 

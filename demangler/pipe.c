@@ -1,4 +1,4 @@
-#include "daemon/ingest/demangler_pipe.h"
+#include "demangler/pipe.h"
 
 #include <sys/socket.h>
 

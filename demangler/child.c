@@ -1,6 +1,6 @@
-/* The demangler's child. It ends when its socket closes, so it never outlives kstatd by more than
- * the time that one name may take. */
-#include "daemon/ingest/demangler.h"
+/* The demangler's child. It ends when its socket closes, so it never outlives its parent by more
+ * than the time that one name may take. */
+#include "demangler/demangler.h"
 
 #include <dlfcn.h>
 #include <signal.h>
@@ -12,7 +12,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "daemon/ingest/demangler_pipe.h"
+#include "demangler/pipe.h"
 
 /* Far above what real names take. */
 enum {
@@ -39,7 +39,7 @@ static demangle_fn *load_llvm_demangler(void)
     return demangle;
 }
 
-/* Not every library that kstatd uses marks its descriptors close-on-exec in time. */
+/* Not every library that the parent uses marks its descriptors close-on-exec in time. */
 static void close_inherited(void)
 {
 #ifdef SYS_close_range
