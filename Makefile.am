@@ -63,12 +63,16 @@ libgpu_a_SOURCES = \
 	gpu/ptx/analysis.c gpu/ptx/analysis.h \
 	gpu/ptx/body.c \
 	gpu/ptx/declaration.c \
+	gpu/ptx/density.c \
 	gpu/ptx/dominators.c gpu/ptx/dominators.h \
 	gpu/ptx/expression.c \
 	gpu/ptx/findings.c gpu/ptx/findings.h \
 	gpu/ptx/flow.c gpu/ptx/flow.h \
 	gpu/ptx/instruction.c \
+	gpu/ptx/layout.c gpu/ptx/layout.h \
+	gpu/ptx/layout_debug.c \
 	gpu/ptx/lexer.c gpu/ptx/lexer.h \
+	gpu/ptx/liveness.c gpu/ptx/liveness.h \
 	gpu/ptx/mix.c gpu/ptx/mix.h \
 	gpu/ptx/mnemonic.c gpu/ptx/mnemonic.h \
 	gpu/ptx/module.c gpu/ptx/module.h \
@@ -76,9 +80,13 @@ libgpu_a_SOURCES = \
 	gpu/ptx/parser.c gpu/ptx/parser.h \
 	gpu/ptx/phis.c gpu/ptx/phis.h \
 	gpu/ptx/registers.c gpu/ptx/registers.h \
+	gpu/ptx/resources.c \
 	gpu/ptx/scope.c \
+	gpu/ptx/shared.c gpu/ptx/shared.h \
 	gpu/ptx/ssa.c gpu/ptx/ssa.h \
-	gpu/ptx/subject.h
+	gpu/ptx/subject.h \
+	gpu/ptx/thresholds.h \
+	gpu/ptx/users.c gpu/ptx/users.h
 
 libdriver_la_SOURCES = driver/cuda.c driver/cuda.h driver/device.c driver/device.h
 

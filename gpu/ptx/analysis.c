@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpu/ptx/liveness.h"
 #include "gpu/ptx/subject.h"
+#include "gpu/ptx/thresholds.h"
 
 /* The checks that follow values through a function, as subject.h describes them. */
 static const struct check {
@@ -66,18 +68,40 @@ static int run_checks(const struct ptx_subject *subject, struct ptx_report *repo
     return 0;
 }
 
-static int measure(const struct ptx_subject *subject, struct ptx_report *report)
+static int measure(const struct ptx_subject *subject, const struct ptx_shared *shared,
+                   struct ptx_report *report)
 {
+    report->shared_bytes = shared->bytes;
+    report->dynamic_shared = shared->dynamic;
+    report->gave_up[PTX_SHARED_MEMORY] = shared->bytes == PTX_NONE;
     report->mix = ptx_mix_of(subject->function);
     report->barriers = report->mix.counts[PTX_CLASS_BARRIERS];
     report->branches = report->mix.counts[PTX_CLASS_BRANCHES];
     if (report->mix.total)
         report->branch_density = (double)report->mix.choices / (double)report->mix.total;
-    return ptx_registers_count(subject->function, &report->registers);
+
+    int rc = ptx_registers_count(subject->function, &report->registers);
+    if (rc == 0)
+        rc = subject->flow ? ptx_find_peak(subject->function, subject->flow, &report->registers)
+                           : -E2BIG;
+    report->gave_up[PTX_REGISTER_PRESSURE] = rc == -E2BIG && !report->physical.registers;
+    return rc == -E2BIG ? 0 : rc;
+}
+
+/* The user's block is for a whole module, and cannot be meant for a kernel that forbids it. */
+static const int32_t *block_for(const struct ptx_function *function, const int32_t asked[3])
+{
+    static const int32_t unknown[3];
+    const int32_t *largest = function->largest_block;
+    if (function->required_block[0])
+        return function->required_block;
+    bool forbidden = largest[0] && (double)asked[0] * asked[1] * asked[2] >
+                                       (double)largest[0] * largest[1] * largest[2];
+    return forbidden ? unknown : asked;
 }
 
 static int analyse_function(const struct ptx_module *module, const struct ptx_options *options,
-                            struct ptx_report *report)
+                            const struct ptx_shared *shared, struct ptx_report *report)
 {
     const struct ptx_function *function = report->function;
     struct ptx_flow flow;
@@ -89,12 +113,16 @@ static int analyse_function(const struct ptx_module *module, const struct ptx_op
         .arch = options->arch,
         .dynamic_shared_bytes = options->dynamic_shared_bytes,
     };
-    const int32_t *block = function->required_block[0] ? function->required_block : options->block;
+    const int32_t *block = block_for(function, options->block);
     memcpy(subject.block, block, sizeof(subject.block));
     memcpy(report->block, block, sizeof(report->block));
 
     if (rc != -ENOMEM)
-        rc = measure(&subject, report);
+        rc = measure(&subject, shared, report);
+    if (rc == 0)
+        rc = ptx_judge_resources(&subject, shared, report);
+    if (rc == 0)
+        rc = ptx_judge_density(&subject, report);
     if (rc == 0)
         rc = run_checks(&subject, report);
     rank_findings(report);
@@ -112,7 +140,8 @@ int ptx_analyse(const struct ptx_module *module, const struct ptx_options *optio
         .arch = settled.arch,
         .reports = calloc(module->function_count + 1, sizeof(*analysis->reports)),
     };
-    int rc = analysis->reports ? 0 : -ENOMEM;
+    struct ptx_shared *shared = calloc(module->function_count + 1, sizeof(*shared));
+    int rc = analysis->reports && shared ? ptx_shared_find(module, shared) : -ENOMEM;
 
     for (size_t i = 0; rc == 0 && i < module->function_count; i++) {
         if (!module->functions[i].has_body)
@@ -121,8 +150,9 @@ int ptx_analyse(const struct ptx_module *module, const struct ptx_options *optio
         report->function = &module->functions[i];
         if (options->physical)
             report->physical = options->physical[i];
-        rc = analyse_function(module, &settled, report);
+        rc = analyse_function(module, &settled, &shared[i], report);
     }
+    free(shared);
     if (rc < 0)
         ptx_analysis_free(analysis);
     return rc;

@@ -33,7 +33,7 @@ struct ptx_report {
     struct ptx_mix mix;
     struct ptx_registers registers;
     struct ptx_physical physical;
-    int64_t shared_bytes;  /* static, with that of the functions that it may call */
+    int64_t shared_bytes;  /* static, with that of its callees; PTX_NONE if it gave up */
     bool dynamic_shared;   /* it uses a shared array whose size the launch gives */
     int64_t barriers;      /* its own bar and barrier instructions that act on a block */
     int64_t branches;      /* its own bra and brx instructions */
