@@ -581,6 +581,7 @@ unit_tests = \
 	tests/unit/origin_test \
 	tests/unit/parse_test \
 	tests/unit/parse_time_test \
+	tests/unit/ptx_parse_test \
 	tests/unit/ptx_ssa_test \
 	tests/unit/query_filter_test \
 	tests/unit/record_test \
@@ -643,6 +644,7 @@ tests_unit_occupancy_oracle_test_LDADD = libgpu.a $(LDADD)
 tests_unit_ptx_ssa_test_LDADD = libgpu.a $(LDADD)
 tests_unit_occupancy_test_LDADD = $(daemon_test_libs)
 tests_unit_origin_test_LDADD = $(daemon_test_libs)
+tests_unit_ptx_parse_test_LDADD = libgpu.a $(LDADD)
 tests_unit_spool_test_LDADD = $(ctl_test_libs)
 tests_unit_store_backup_test_LDADD = $(daemon_test_libs)
 tests_unit_store_formats_test_LDADD = $(daemon_test_libs)
@@ -755,7 +757,7 @@ tests_standin_libdisk_la_SOURCES = tests/standin/disk.c
 
 # ---- Fuzz targets, which scripts/fuzz builds with clang
 
-EXTRA_PROGRAMS = tests/fuzz/chunk tests/fuzz/import tests/fuzz/ingest tests/fuzz/query
+EXTRA_PROGRAMS = tests/fuzz/chunk tests/fuzz/import tests/fuzz/ingest tests/fuzz/ptx tests/fuzz/query
 
 fuzz_sources = tests/fuzz/fuzz.c tests/fuzz/fuzz.h
 fuzz_store_sources = tests/fuzz/node.c tests/fuzz/node.h $(store_fixture_sources)
@@ -770,6 +772,9 @@ tests_fuzz_import_SOURCES = tests/fuzz/import.c $(fuzz_sources)
 tests_fuzz_ingest_LDADD = $(daemon_test_libs)
 tests_fuzz_ingest_LDFLAGS = $(fuzz_ldflags)
 tests_fuzz_ingest_SOURCES = tests/fuzz/ingest.c $(fuzz_sources) $(fuzz_store_sources)
+tests_fuzz_ptx_LDADD = libgpu.a $(LDADD)
+tests_fuzz_ptx_LDFLAGS = $(fuzz_ldflags)
+tests_fuzz_ptx_SOURCES = tests/fuzz/ptx.c $(fuzz_sources)
 tests_fuzz_query_LDADD = $(daemon_test_libs)
 tests_fuzz_query_LDFLAGS = $(fuzz_ldflags)
 tests_fuzz_query_SOURCES = tests/fuzz/query.c $(fuzz_sources) $(fuzz_store_sources)
