@@ -61,9 +61,21 @@ libgpu_a_SOURCES = \
 	gpu/occupancy.c gpu/occupancy.h \
 	gpu/occupancy_step.c gpu/occupancy_step.h \
 	gpu/ptx/analysis.c gpu/ptx/analysis.h \
+	gpu/ptx/barrier/execute.c gpu/ptx/barrier/execute.h \
+	gpu/ptx/barrier/launch.c gpu/ptx/barrier/launch.h \
+	gpu/ptx/barrier/lookalike.c gpu/ptx/barrier/lookalike.h \
+	gpu/ptx/barrier/memory.c gpu/ptx/barrier/memory.h \
+	gpu/ptx/barrier/operation.c gpu/ptx/barrier/operation.h \
+	gpu/ptx/barrier/program.c gpu/ptx/barrier/program.h \
+	gpu/ptx/barrier/sample.c gpu/ptx/barrier/sample.h \
+	gpu/ptx/barrier/suspects.c gpu/ptx/barrier/suspects.h \
+	gpu/ptx/barrier/thread.c gpu/ptx/barrier/thread.h \
+	gpu/ptx/barrier/trial.c gpu/ptx/barrier/trial.h \
+	gpu/ptx/barrier/verdict.c gpu/ptx/barrier/verdict.h \
 	gpu/ptx/body.c \
 	gpu/ptx/declaration.c \
 	gpu/ptx/density.c \
+	gpu/ptx/divergent_barrier.c gpu/ptx/divergent_barrier.h \
 	gpu/ptx/dominators.c gpu/ptx/dominators.h \
 	gpu/ptx/expression.c \
 	gpu/ptx/findings.c gpu/ptx/findings.h \
@@ -581,6 +593,7 @@ unit_tests = \
 	tests/unit/origin_test \
 	tests/unit/parse_test \
 	tests/unit/parse_time_test \
+	tests/unit/ptx_barrier_test \
 	tests/unit/ptx_parse_test \
 	tests/unit/ptx_ssa_test \
 	tests/unit/query_filter_test \
@@ -641,6 +654,7 @@ tests_unit_kernel_name_test_LDADD = $(ctl_test_libs)
 tests_unit_numeral_test_LDADD = $(ctl_test_libs)
 tests_unit_occupancy_oracle_test_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
 tests_unit_occupancy_oracle_test_LDADD = libgpu.a $(LDADD)
+tests_unit_ptx_barrier_test_LDADD = libgpu.a $(LDADD)
 tests_unit_ptx_ssa_test_LDADD = libgpu.a $(LDADD)
 tests_unit_occupancy_test_LDADD = $(daemon_test_libs)
 tests_unit_origin_test_LDADD = $(daemon_test_libs)
@@ -892,6 +906,7 @@ EXTRA_DIST = \
 	tests/gpu/workload/main.c \
 	tests/gpu/workload/train.py \
 	tests/package/trial.sh \
+	tests/ptx/barriers.cu \
 	tests/ptx/cub.cu \
 	tests/ptx/make-corpus \
 	tests/ptx/plain.cu \

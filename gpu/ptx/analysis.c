@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpu/ptx/divergent_barrier.h"
 #include "gpu/ptx/liveness.h"
 #include "gpu/ptx/subject.h"
 #include "gpu/ptx/thresholds.h"
@@ -13,6 +14,7 @@ static const struct check {
     enum ptx_category category;
     int (*run)(const struct ptx_subject *subject, struct ptx_findings *findings);
 } checks[] = {
+    {PTX_DIVERGENT_BARRIER, ptx_check_divergent_barrier},
     {PTX_CATEGORIES, NULL},
 };
 
