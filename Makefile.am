@@ -15,12 +15,13 @@ lib_LTLIBRARIES = libkstat.la
 lib_LIBRARIES = libkstat.a
 injectdir = $(pkglibdir)
 inject_LTLIBRARIES = libkstat-inject.la
-pkginclude_HEADERS = client/include/kstat/kstat.h client/include/kstat/cuda.h
+pkginclude_HEADERS = client/include/kstat/kstat.h client/include/kstat/cuda.h \
+	client/include/kstat/occupancy.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = kstat.pc
-manuals = man/libkstat.3 man/kstatd.8 man/kstatctl.1
+manuals = man/kstat_occupancy.3 man/libkstat.3 man/kstatd.8 man/kstatctl.1
 
-noinst_PROGRAMS = examples/record examples/simulate examples/saxpy
+noinst_PROGRAMS = examples/block_size examples/record examples/simulate examples/saxpy
 noinst_LIBRARIES = libcommon.a libgpu.a libdaemon.a libctl.a
 noinst_LTLIBRARIES = libclient.la libdriver.la libwrappers.la
 
@@ -35,6 +36,7 @@ libcommon_a_SOURCES = \
 	base/buf.c base/buf.h \
 	base/bytes.h \
 	base/clock.h \
+	base/config_file.c base/config_file.h \
 	base/dict.c base/dict.h \
 	base/error.c base/error.h \
 	base/hash.h \
@@ -59,6 +61,7 @@ libgpu_a_SOURCES = \
 	gpu/arch.c gpu/arch.h \
 	gpu/model.c gpu/model.h \
 	gpu/occupancy.c gpu/occupancy.h \
+	gpu/occupancy_refusal.c gpu/occupancy_refusal.h \
 	gpu/occupancy_step.c gpu/occupancy_step.h \
 	gpu/ptx/analysis.c gpu/ptx/analysis.h \
 	gpu/ptx/barrier/execute.c gpu/ptx/barrier/execute.h \
@@ -134,7 +137,7 @@ libclient_la_SOURCES = \
 	proto/record.c \
 	proto/wire.c
 
-# The launch wrappers, which only the two installed libraries hold.
+# The launch wrappers and the occupancy calls, which only the two installed libraries hold.
 libwrappers_la_CFLAGS = $(libclient_la_CFLAGS)
 libwrappers_la_SOURCES = \
 	client/cuda/anchor.c client/cuda/anchor.h \
@@ -143,7 +146,11 @@ libwrappers_la_SOURCES = \
 	client/cuda/session.c client/cuda/session.h \
 	client/cuda/tracker.c client/cuda/tracker.h \
 	client/cuda/watch.c client/cuda/watch.h \
-	client/cuda/wrappers.c
+	client/cuda/wrappers.c \
+	client/occupancy.c \
+	gpu/arch.c \
+	gpu/model.c \
+	gpu/occupancy.c
 
 # It never unloads: its threads and its hooks for fork and thread exit would be left without code.
 libkstat_la_SOURCES =
@@ -202,7 +209,6 @@ nodist_libdaemon_a_SOURCES = sql/migrations.c
 libdaemon_a_SOURCES = \
 	daemon/budget.h \
 	daemon/clock_watch.c daemon/clock_watch.h \
-	daemon/config_file.c daemon/config_file.h \
 	daemon/connection.c daemon/connection.h \
 	daemon/endpoint.c daemon/endpoint.h \
 	daemon/environment.c daemon/environment.h \
@@ -341,6 +347,7 @@ libctl_a_SOURCES = \
 	ctl/commands/jobs.c \
 	ctl/commands/kernels.c ctl/commands/kernels.h \
 	ctl/commands/launches.c \
+	ctl/commands/occupancy.c \
 	ctl/commands/pause.c \
 	ctl/commands/processes.c \
 	ctl/commands/ptx.c \
@@ -377,8 +384,17 @@ libctl_a_SOURCES = \
 	ctl/import/tokenizer.c ctl/import/tokenizer.h \
 	ctl/import/tokenizer_string.c \
 	ctl/import/unicode.h \
+	ctl/occupancy/arch_file.c ctl/occupancy/arch_file.h \
+	ctl/occupancy/plan.c ctl/occupancy/plan.h \
+	ctl/occupancy/recorded.c ctl/occupancy/recorded.h \
+	ctl/occupancy/report.c ctl/occupancy/report.h \
+	ctl/occupancy/request.c ctl/occupancy/request.h \
+	ctl/occupancy/rows.c ctl/occupancy/rows.h \
+	ctl/occupancy/sweep.c ctl/occupancy/sweep.h \
+	ctl/occupancy/target.c ctl/occupancy/target.h \
 	ctl/output/column.h \
 	ctl/output/coverage.c ctl/output/coverage.h \
+	ctl/output/curve.c ctl/output/curve.h \
 	ctl/output/cxx_name.c ctl/output/cxx_name.h \
 	ctl/output/exact.c ctl/output/exact.h \
 	ctl/output/grid.c ctl/output/grid.h \
@@ -414,10 +430,11 @@ libctl_a_SOURCES = \
 
 kstatctl_SOURCES = ctl/main.c
 kstatctl_LDADD = libctl.a libgpu.a libclient.la libcommon.a $(NNG_LIBS) $(JANSSON_LIBS) \
-	$(ZLIB_LIBS) -lstdc++ -ldl
+	$(INIH_LIBS) $(ZLIB_LIBS) -lstdc++ -ldl
 
 # ---- Examples and manual pages
 
+examples_block_size_LDADD = libkstat.la
 examples_record_LDADD = libkstat.la
 examples_simulate_LDADD = libkstat.la
 examples_saxpy_LDADD = libkstat.la
@@ -559,6 +576,8 @@ cli_tests = \
 	tests/cli/import_kineto.bats \
 	tests/cli/inject_setup.bats \
 	tests/cli/install.bats \
+	tests/cli/occupancy.bats \
+	tests/cli/occupancy_sources.bats \
 	tests/cli/pause.bats \
 	tests/cli/purge.bats \
 	tests/cli/retention.bats \
@@ -588,7 +607,9 @@ unit_tests = \
 	tests/unit/inject_test \
 	tests/unit/kernel_name_test \
 	tests/unit/numeral_test \
+	tests/unit/occupancy_calls_test \
 	tests/unit/occupancy_oracle_test \
+	tests/unit/occupancy_step_test \
 	tests/unit/occupancy_test \
 	tests/unit/origin_test \
 	tests/unit/parse_test \
@@ -652,10 +673,12 @@ tests_unit_inject_test_SOURCES = \
 	tests/unit/inject_test.c
 tests_unit_kernel_name_test_LDADD = $(ctl_test_libs)
 tests_unit_numeral_test_LDADD = $(ctl_test_libs)
+tests_unit_occupancy_calls_test_LDADD = libkstat.la $(LDADD)
 tests_unit_occupancy_oracle_test_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
-tests_unit_occupancy_oracle_test_LDADD = libgpu.a $(LDADD)
 tests_unit_ptx_barrier_test_LDADD = libgpu.a $(LDADD)
+tests_unit_occupancy_oracle_test_LDADD = libkstat.la libgpu.a $(LDADD)
 tests_unit_ptx_ssa_test_LDADD = libgpu.a $(LDADD)
+tests_unit_occupancy_step_test_LDADD = libgpu.a $(LDADD)
 tests_unit_occupancy_test_LDADD = $(daemon_test_libs)
 tests_unit_origin_test_LDADD = $(daemon_test_libs)
 tests_unit_ptx_parse_test_LDADD = libgpu.a $(LDADD)

@@ -40,6 +40,19 @@ static inline int64_t add_known(int64_t a, int64_t b)
     return a < 0 || b < 0 ? -1 : add_saturated(a, b);
 }
 
+/* For two that are not negative: the product, or INT64_MAX. */
+static inline int64_t multiply_saturated(int64_t a, int64_t b)
+{
+    int64_t product;
+    return __builtin_mul_overflow(a, b, &product) ? INT64_MAX : product;
+}
+
+/* The next multiple of a positive `unit`, or INT64_MAX. `value` is not negative. */
+static inline int64_t round_up_i64(int64_t value, int64_t unit)
+{
+    return add_saturated(value, (unit - value % unit) % unit);
+}
+
 /* -1, 0 or 1, for two values of any one ordered type. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

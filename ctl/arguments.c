@@ -201,5 +201,7 @@ int arguments_parse(int argc, char **argv, const struct command **command, struc
     if (rc < 0 || options->help || options->version)
         return rc;
     rc = check_operands(*command, options, error);
+    if (rc == 0 && *command && (*command)->check)
+        rc = (*command)->check(options, error);
     return rc < 0 ? rc : options_finish(options, error);
 }

@@ -95,6 +95,21 @@ const struct command commands[] = {
                     "gpus --job 4711 --format json\n",
     },
     {
+        .name = "occupancy",
+        .run = command_occupancy,
+        .check = request_check,
+        .option_groups = OPTIONS_OCCUPANCY | OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,
+        .summary = "Work out how many blocks fit on an SM, and what would fit more",
+        .details = "The GPU is that of --arch or --arch-file, or else this node's, chosen with "
+                   "--gpu. Any other filter selects recorded launches, with a row for each shape; "
+                   "the options then replace what was recorded. Only that needs a daemon or --db. "
+                   "Exits with status 1 if the launch cannot run.",
+        .examples = "occupancy --arch h100 --block 256 --regs 72 --grid 1000\n"
+                    "occupancy --arch sm_86 --regs 40 --smem 12K --sweep block\n"
+                    "occupancy --job 4711 --kernel softmax\n"
+                    "occupancy --kernel softmax --arch b200 --regs 64\n",
+    },
+    {
         .name = "pause",
         .run = command_pause,
         .option_groups = OPTIONS_DAEMON | OPTIONS_TABLE | OPTIONS_TARGET,

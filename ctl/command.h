@@ -25,6 +25,9 @@ struct command {
      * is nothing more to say. */
     int (*run)(struct invocation *invocation);
 
+    /* What else its options have to satisfy, or NULL. Returns 0 or -EINVAL. */
+    int (*check)(const struct options *options, struct error *error);
+
     unsigned option_groups; /* enum option_group */
     const char *operands;   /* "FILE": exactly one. "PATH...": one or more. NULL: none */
     bool reads_input;       /* standard input stands in if there are no operands */
@@ -51,6 +54,7 @@ int command_import(struct invocation *invocation);
 int command_jobs(struct invocation *invocation);
 int command_kernels(struct invocation *invocation);
 int command_launches(struct invocation *invocation);
+int command_occupancy(struct invocation *invocation);
 int command_pause(struct invocation *invocation);
 int command_processes(struct invocation *invocation);
 int command_ptx(struct invocation *invocation);

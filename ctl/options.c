@@ -175,6 +175,29 @@ const struct option option_table[] = {
     {"salvage", NULL, OPTIONS_IMPORT, 0, set_flag, AT(salvage),
      "Keep the whole launches of a cut-off or damaged file"},
 
+    {"arch", "ARCH", OPTIONS_OCCUPANCY, 0, request_set_model, AT(occupancy.model),
+     "sm_50 to sm_121, gfx942, generic, or a product such as h100, rtx4090 or mi300x"},
+    {"arch-file", "FILE", OPTIONS_OCCUPANCY, 0, set_text, AT(occupancy.arch_file),
+     "The limits of any other device"},
+    {"sms", "N", OPTIONS_OCCUPANCY, 0, request_set_sm_count, AT(occupancy.sm_count),
+     "The number of SMs, if the GPU does not give it"},
+    {"block", "XxYxZ", OPTIONS_OCCUPANCY, 0, request_set_dimensions, AT(occupancy.block),
+     "Threads in a block: 256 or 16x16. Default: the best block size"},
+    {"grid", "XxYxZ", OPTIONS_OCCUPANCY, 0, request_set_dimensions, AT(occupancy.grid),
+     "Blocks in the grid, for the waves and the tail"},
+    {"regs", "N", OPTIONS_OCCUPANCY, 0, set_id, AT(occupancy.registers),
+     "Registers of a thread. For AMD: VGPRs rounded up to 4, plus AGPRs"},
+    {"sgprs", "N", OPTIONS_OCCUPANCY, 0, set_id, AT(occupancy.scalar_registers),
+     "Scalar registers of a wave, for AMD"},
+    {"smem", "SIZE", OPTIONS_OCCUPANCY, 0, request_set_bytes, AT(occupancy.static_shared_bytes),
+     "Static shared memory of a block: 4096 or 48K. Default: 0"},
+    {"dynamic-smem", "SIZE", OPTIONS_OCCUPANCY, 0, request_set_bytes,
+     AT(occupancy.dynamic_shared_bytes), "Dynamic shared memory of a block. Default: 0"},
+    {"barriers", "N", OPTIONS_OCCUPANCY, 0, request_set_barriers, AT(occupancy.barriers),
+     "Barriers that a block uses. Default: 1"},
+    {"sweep", "block|regs|smem", OPTIONS_OCCUPANCY, 0, set_text, AT(occupancy.sweep),
+     "Draw occupancy over every value of one of them"},
+
     {"replace", NULL, OPTIONS_BACKUP, 0, set_flag, AT(replace), "Replace FILE if it exists"},
 
     {"job", "JOB", OPTIONS_TARGET, 0, set_text, AT(filter.job),
@@ -258,6 +281,7 @@ struct options options_default(int64_t now_ns)
         .output = {.stream = stdout, .notes = stderr},
         .filter = FILTER_ALL,
         .ptx = PTX_REQUEST_DEFAULT,
+        .occupancy = OCCUPANCY_REQUEST_EMPTY,
     };
 }
 

@@ -2,6 +2,7 @@
 #ifndef CTL_OPTIONS_H
 #define CTL_OPTIONS_H
 
+#include "ctl/occupancy/request.h"
 #include "ctl/output/table.h"
 #include "ctl/ptx/request.h"
 #include "ctl/service/service.h"
@@ -17,6 +18,7 @@ enum option_group {
     OPTIONS_BACKUP = 1 << 15,
     OPTIONS_PURGE = 1 << 14,
     OPTIONS_PTX = 1 << 17,
+    OPTIONS_OCCUPANCY = 1 << 16,
     OPTIONS_FILTER = 1 << 3,
     OPTIONS_TABLE = 1 << 4,
     OPTIONS_SERVICE = 1 << 5,
@@ -38,6 +40,8 @@ struct options {
     const char *export_format; /* NULL: told from the file's name */
     const char *export_path;   /* NULL: standard output */
     const char *split;         /* NULL: one file */
+
+    struct occupancy_request occupancy;
 
     bool salvage;
     bool replace;

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/config_file.h"
 #include "base/suggestion.h"
-#include "daemon/config_file.h"
 #include "daemon/setting.h"
 
 #define DEFAULT_CONFIG SYSCONFDIR "/kstat/kstatd.conf"

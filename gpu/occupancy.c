@@ -7,21 +7,21 @@
 
 typedef int64_t limit_fn(const struct gpu_arch *arch, const struct occupancy_demand *demand);
 
-static int64_t round_up(int64_t value, int64_t unit)
-{
-    return (value + unit - 1) / unit * unit;
-}
-
-static int64_t warps_of(const struct gpu_arch *arch, const struct occupancy_demand *demand)
+int64_t occupancy_block_warps(const struct gpu_arch *arch, const struct occupancy_demand *demand)
 {
     return (demand->threads - 1) / arch->warp_size + 1;
+}
+
+int64_t occupancy_warp_registers(const struct gpu_arch *arch, const struct occupancy_demand *demand)
+{
+    return round_up_i64((int64_t)demand->registers * arch->warp_size, arch->register_unit);
 }
 
 static int64_t limit_by_warps(const struct gpu_arch *arch, const struct occupancy_demand *demand)
 {
     if (demand->threads > arch->threads_per_block)
         return 0;
-    return arch->warps_per_sm / warps_of(arch, demand);
+    return arch->warps_per_sm / occupancy_block_warps(arch, demand);
 }
 
 static int64_t limit_by_vector_registers(const struct gpu_arch *arch,
@@ -30,10 +30,10 @@ static int64_t limit_by_vector_registers(const struct gpu_arch *arch,
     if (demand->registers == 0)
         return OCCUPANCY_UNLIMITED;
 
-    int64_t warps = warps_of(arch, demand);
-    int64_t per_warp = round_up((int64_t)demand->registers * arch->warp_size, arch->register_unit);
+    int64_t warps = occupancy_block_warps(arch, demand);
+    int64_t per_warp = occupancy_warp_registers(arch, demand);
     if (demand->registers > arch->registers_per_thread ||
-        round_up(warps, arch->launch_partitions) > arch->registers_per_block / per_warp)
+        round_up_i64(warps, arch->launch_partitions) > arch->registers_per_block / per_warp)
         return 0;
 
     int64_t warps_per_partition = arch->registers_per_sm / arch->partitions / per_warp;
@@ -49,7 +49,7 @@ static int64_t limit_by_scalar_registers(const struct gpu_arch *arch,
         return 0;
 
     int64_t warps_per_partition = arch->scalar_registers_per_partition / demand->scalar_registers;
-    return warps_per_partition * arch->partitions / warps_of(arch, demand);
+    return warps_per_partition * arch->partitions / occupancy_block_warps(arch, demand);
 }
 
 static int64_t limit_by_registers(const struct gpu_arch *arch,
@@ -65,14 +65,14 @@ static int64_t limit_by_shared_memory(const struct gpu_arch *arch,
     if (demand->shared_bytes > arch->shared_bytes_per_block)
         return 0;
 
-    int64_t per_block =
-        round_up((int64_t)demand->shared_bytes + arch->shared_bytes_reserved, arch->shared_unit);
+    int64_t per_block = round_up_i64((int64_t)demand->shared_bytes + arch->shared_bytes_reserved,
+                                     arch->shared_unit);
     return per_block ? arch->shared_bytes_per_sm / per_block : OCCUPANCY_UNLIMITED;
 }
 
 static int64_t limit_by_blocks(const struct gpu_arch *arch, const struct occupancy_demand *demand)
 {
-    if (arch->one_warp_blocks_per_sm && warps_of(arch, demand) == 1)
+    if (arch->one_warp_blocks_per_sm && occupancy_block_warps(arch, demand) == 1)
         return arch->one_warp_blocks_per_sm;
     return arch->blocks_per_sm;
 }
@@ -107,7 +107,7 @@ struct occupancy occupancy_compute(const struct gpu_arch *arch,
         if (result.blocks_by[i] < result.blocks)
             result.blocks = result.blocks_by[i];
     }
-    result.warps = (int32_t)(result.blocks * warps_of(arch, demand));
+    result.warps = (int32_t)(result.blocks * occupancy_block_warps(arch, demand));
     result.fraction = (double)result.warps / arch->warps_per_sm;
     return result;
 }
@@ -138,7 +138,7 @@ int32_t occupancy_best_block(const struct gpu_arch *arch, const struct occupancy
     int64_t most_threads = 0;
     int32_t best = 0;
 
-    for (int64_t size = round_up(largest, arch->warp_size); size > 0; size -= arch->warp_size) {
+    for (int64_t size = round_up_i64(largest, arch->warp_size); size > 0; size -= arch->warp_size) {
         struct occupancy_demand tried = *demand;
         tried.threads = min_i64(size, largest);
         tried.shared_bytes = (int32_t)min_i64(

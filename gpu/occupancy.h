@@ -42,6 +42,11 @@ struct occupancy {
 struct occupancy occupancy_compute(const struct gpu_arch *arch,
                                    const struct occupancy_demand *demand);
 
+/* What the hardware hands out: whole warps to a block, and whole units of registers to a warp. */
+int64_t occupancy_block_warps(const struct gpu_arch *arch, const struct occupancy_demand *demand);
+int64_t occupancy_warp_registers(const struct gpu_arch *arch,
+                                 const struct occupancy_demand *demand);
+
 /* "warps", "registers", "shared_memory", "blocks" or "barriers". */
 const char *occupancy_resource_name(enum occupancy_resource resource);
 

@@ -77,6 +77,10 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 	own count. An open end of the window is drawn in to the GPU's launches. If
 	kstatd has just started, this waits up to 15 seconds for its list of GPUs.
 
+*occupancy*
+	How many blocks of a kernel fit on an SM, and what would fit more. See
+	*OCCUPANCY*.
+
 *pause*, *resume*
 	Stop and restart recording: in one running process (*--pid*), in a job
 	(*--job*, narrowed by *--rank*), for a user (*--user*), or with none of
@@ -278,6 +282,54 @@ A row for each check: *check*, *status* (*ok*, *warning*, *failed* or *skipped*)
 Whatever touches the driver runs in a child, which is killed after a minute, or
 after a shorter *--timeout*. With no service, *kstatctl run -- kstatctl doctor*
 checks against a private one.
+
+# OCCUPANCY
+
+*occupancy* shows the active blocks and warps of an SM, the blocks that each
+resource allows and which of them bind, the best block size, and the smallest
+change that reaches the next step. A launch that cannot run gets 0 blocks, the
+resource with its limit, and exit status 1.
+
+With neither *--arch* nor *--arch-file*, the GPU is one of this node, or of the
+recording in *--db*. *--gpu* chooses it, and can be left out if all are alike.
+
+Any other filter, such as *--kernel*, selects recorded launches and gives a row
+for each shape, or the whole report if there is one shape or *--limit 1*. The
+options below then replace what was recorded. Only this needs a daemon or *--db*.
+
+*--arch* _ARCH_
+	sm_50 to sm_121 with or without the suffix a or f, gfx942, generic, or a
+	product such as h100, a100, rtx4090 or mi300x, which also gives the number of
+	SMs. A name that is not known lists all that are.
+
+*--arch-file* _FILE_
+	The limits of any other device, as lines of _key = value_. _occupancy.md_ in
+	the documentation has the keys.
+
+*--sms* _N_
+	The number of SMs.
+
+*--block* _XxYxZ_
+	Threads in a block: 256, 16x16 or 8x8x4. Default: the best block size.
+
+*--grid* _XxYxZ_
+	Blocks in the grid. Adds the waves and the tail.
+
+*--regs* _N_
+	Registers of a thread. For gfx942, VGPRs rounded up to 4, plus AGPRs.
+
+*--sgprs* _N_
+	Scalar registers of a wave, for gfx942.
+
+*--smem* _SIZE_, *--dynamic-smem* _SIZE_
+	Static and dynamic shared memory of a block: 4096 or 48K. Default: 0.
+
+*--barriers* _N_
+	Barriers that a block uses, 0 to 16. Default: 1.
+
+*--sweep* block|regs|smem
+	Draws occupancy over every value of one input, and lists its steps. JSON and
+	CSV have a row for each value.
 
 # EXPORT
 

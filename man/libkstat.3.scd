@@ -272,4 +272,4 @@ kstat_close(client);
 
 # SEE ALSO
 
-*kstatctl*(1), *kstatd*(8)
+*kstatctl*(1), *kstat_occupancy*(3), *kstatd*(8)

@@ -3,8 +3,14 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/arith.h"
 #include "base/array.h"
+#include "base/parse.h"
 #include "base/text.h"
+
+enum {
+    UUID_DIGITS_LEN = 36
+};
 
 struct field {
     const char *key;
@@ -89,6 +95,25 @@ static json_t *object_unless(int failed, json_t *object)
         return object;
     json_decref(object);
     return NULL;
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncasecmp(text, start, strlen(start)) == 0;
+}
+
+bool filter_names_gpu(const char *text, int64_t index, const char *uuid, const char *name)
+{
+    /* "4090" and "a100" are products before they are an index or the start of a UUID. */
+    int64_t wanted;
+    if (strlen(text) <= 3 && parse_i64(text, &wanted) == 0)
+        return wanted >= 0 && wanted == index;
+
+    size_t len = strlen(uuid);
+    const char *digits = uuid + len - min_size(len, UUID_DIGITS_LEN);
+    return starts_with(uuid, text) || (strlen(text) >= 6 && starts_with(digits, text)) ||
+           (starts_with(text, "MIG-") && starts_with(digits, text + 4)) ||
+           (name && strcasestr(name, text));
 }
 
 json_t *filter_to_json(const struct filter *filter)

@@ -59,6 +59,9 @@ int query_put_json(struct buf *out, const json_t *value);
 /* NULL when out of memory. */
 json_t *filter_to_json(const struct filter *filter);
 
+/* Whether `text`, as a filter's `gpu`, means this GPU. `name` may be NULL. */
+bool filter_names_gpu(const char *text, int64_t index, const char *uuid, const char *name);
+
 /* `object` may be NULL. A key that is not known is refused: to ignore it would answer another
  * question. The filter borrows its texts from the object. */
 int filter_from_json(json_t *object, struct filter *filter, struct error *error);

@@ -4,17 +4,12 @@
 #include <strings.h>
 
 #include "base/array.h"
-#include "base/parse.h"
 
 /* A rolling window reaches a little past now, for a GPU whose clock runs ahead of the host's. */
 #define CLOCK_SLACK_NS NS_PER_SECOND
 
 /* How much earlier than the last launch that arrived one that did not may have started. */
 #define DISORDER_NS (5 * NS_PER_SECOND)
-
-enum {
-    UUID_DIGITS_LEN = 36,
-};
 
 struct loading {
     struct selection *selection;
@@ -78,11 +73,6 @@ static const char *keep_text(struct loading *loading, struct db_rows *rows, int 
     return *kept;
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncasecmp(text, start, strlen(start)) == 0;
-}
-
 bool selection_gpu_matches(const struct track *track, const struct survey *survey, const char *text)
 {
     if (!text)
@@ -90,17 +80,9 @@ bool selection_gpu_matches(const struct track *track, const struct survey *surve
     if (!track->gpu_uuid)
         return false;
 
-    /* "4090" and "a100" are products before they are an index or the start of a UUID. */
-    int64_t index;
-    if (strlen(text) <= 3 && parse_i64(text, &index) == 0) {
-        int64_t on_node = survey_find(survey, track->gpu_uuid);
-        return index >= 0 && index == (on_node == UNKNOWN ? track->gpu_index : on_node);
-    }
-    size_t len = strlen(track->gpu_uuid);
-    const char *digits = track->gpu_uuid + len - min_size(len, UUID_DIGITS_LEN);
-    return starts_with(track->gpu_uuid, text) || (strlen(text) >= 6 && starts_with(digits, text)) ||
-           (starts_with(text, "MIG-") && starts_with(digits, text + 4)) ||
-           (track->gpu_name && strcasestr(track->gpu_name, text));
+    int64_t on_node = survey_find(survey, track->gpu_uuid);
+    return filter_names_gpu(text, on_node == UNKNOWN ? track->gpu_index : on_node, track->gpu_uuid,
+                            track->gpu_name);
 }
 
 static struct track read_track(struct loading *loading, struct db_rows *rows)

@@ -12,10 +12,10 @@ setup_file() {
     export PKG_CONFIG_ALLOW_SYSTEM_CFLAGS=1 PKG_CONFIG_ALLOW_SYSTEM_LIBS=1
 }
 
-# By both headers, compiled for either meaning of the NULL stream.
+# By all headers, compiled for either meaning of the NULL stream.
 declared_calls() {
     local header stream
-    for header in kstat.h cuda.h; do
+    for header in kstat.h cuda.h occupancy.h; do
         for stream in -{U,D}CUDA_API_PER_THREAD_DEFAULT_STREAM; do
             cc -E -P "$stream" "$(find "$ROOT" -name "$header")"
         done
@@ -53,6 +53,18 @@ build_user() {
     contains "$output" NODELETE
     # On arm64 the stack protector's value comes from the loader, which is part of libc.
     same "$(sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p' <<<"$output" | grep -v ^ld-linux)" libc.so.6
+}
+
+@test "the block size example builds as C99 and as C++, and needs no daemon" {
+    skip_if_sanitized "a sanitized library needs the sanitizer's own"
+    local -a flags
+    read -ra flags <<<"$(pkg-config --cflags --libs kstat)"
+    for language in c99 c++11; do
+        cc -x "${language%%[0-9]*}" -std=$language -Wall -Wextra -Wshadow -pedantic -Werror -o user \
+            "$BATS_TEST_DIRNAME/../../examples/block_size.c" "${flags[@]}"
+        same "$(LD_LIBRARY_PATH=$LIB ./user h100 64)" \
+            $'1024 threads reach an occupancy of 50%\n132 blocks fill the GPU'
+    done
 }
 
 @test "a C99 program builds with pkg-config and records" {

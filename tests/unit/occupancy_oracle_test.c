@@ -5,6 +5,8 @@
 
 #if __has_include(<cuda_occupancy.h>)
 #include <cuda_occupancy.h>
+#include <errno.h>
+#include <kstat/occupancy.h>
 
 #include "base/array.h"
 #include "gpu/occupancy.h"
@@ -26,10 +28,15 @@ static const struct device {
     {110, 1536, 65536, 228, 227}, {120, 1536, 65536, 100, 99},  {121, 1536, 65536, 100, 99},
 };
 
-static cudaOccError ask_nvidia(const struct device *device, const struct occupancy_demand *demand,
-                               cudaOccResult *result)
+enum {
+    SM_COUNT = 7
+};
+
+static const cudaOccDeviceState preferences = {.carveoutConfig = SHAREDMEM_CARVEOUT_DEFAULT};
+
+static cudaOccDeviceProp properties_of(const struct device *device)
 {
-    cudaOccDeviceProp properties = {
+    return (cudaOccDeviceProp){
         .computeMajor = device->sm / 10,
         .computeMinor = device->sm % 10,
         .maxThreadsPerBlock = 1024,
@@ -39,10 +46,16 @@ static cudaOccError ask_nvidia(const struct device *device, const struct occupan
         .warpSize = 32,
         .sharedMemPerBlock = 49152,
         .sharedMemPerMultiprocessor = device->shared_kib * 1024,
-        .numSms = 1,
+        .numSms = SM_COUNT,
         .sharedMemPerBlockOptin = device->opt_in_kib * 1024,
         .reservedSharedMemPerBlock = device->sm >= 80 ? 1024 : 0,
     };
+}
+
+static cudaOccError ask_nvidia(const struct device *device, const struct occupancy_demand *demand,
+                               cudaOccResult *result)
+{
+    cudaOccDeviceProp properties = properties_of(device);
     size_t static_part = (size_t)demand->shared_bytes / 5;
     size_t dynamic_part = (size_t)demand->shared_bytes - static_part;
     cudaOccFuncAttributes attributes = {
@@ -53,7 +66,6 @@ static cudaOccError ask_nvidia(const struct device *device, const struct occupan
         .maxDynamicSharedSizeBytes = dynamic_part,
         .numBlockBarriers = demand->barriers,
     };
-    cudaOccDeviceState preferences = {.carveoutConfig = SHAREDMEM_CARVEOUT_DEFAULT};
     return cudaOccMaxActiveBlocksPerMultiprocessor(result, &properties, &attributes, &preferences,
                                                    (int)demand->threads, dynamic_part);
 }
@@ -87,6 +99,63 @@ static void sweep(const struct device *device, const struct gpu_arch *arch)
         compare(device, arch, (struct occupancy_demand){bytes % 1024 + 1, bytes % 97, bytes, 1, 0});
 }
 
+/* NVIDIA's callback takes no context. */
+static size_t bytes_per_thread;
+
+static size_t dynamic_bytes_of(int threads)
+{
+    return bytes_per_thread * (size_t)threads;
+}
+
+/* Through the public call, which is what a program would swap for NVIDIA's. */
+static void compare_best(const struct device *device, const struct kstat_kernel *kernel,
+                         int32_t most_threads)
+{
+    cudaOccDeviceProp properties = properties_of(device);
+    cudaOccFuncAttributes attributes = {
+        .maxThreadsPerBlock = most_threads ? most_threads : 1024,
+        .numRegs = kernel->registers,
+        .sharedSizeBytes = (size_t)kernel->shared_bytes,
+        .shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN,
+        .maxDynamicSharedSizeBytes = properties.sharedMemPerBlockOptin,
+        .numBlockBarriers = kernel->barriers,
+    };
+    int grid = -1;
+    int block = -1;
+    bytes_per_thread = (size_t)kernel->shared_bytes_per_thread;
+    assert_int_equal(cudaOccMaxPotentialOccupancyBlockSize(&grid, &block, &properties, &attributes,
+                                                           &preferences, dynamic_bytes_of, 0),
+                     CUDA_OCC_SUCCESS);
+
+    struct kstat_occupancy ours = KSTAT_OCCUPANCY_INIT;
+    int rc = kstat_occupancy_best_block(kernel, most_threads, &ours);
+    if (rc != (block ? 0 : -ERANGE) || (block && ours.block_threads != block) ||
+        ours.wave_blocks != grid)
+        fail_msg("%s: %d threads and not %d, of at most %d, at %d registers, %d + %d a thread "
+                 "shared bytes and %d barriers",
+                 kernel->arch, ours.block_threads, block, most_threads, kernel->registers,
+                 kernel->shared_bytes, kernel->shared_bytes_per_thread, kernel->barriers);
+}
+
+static void sweep_best(const struct device *device, const char *name)
+{
+    static const int32_t shared[] = {0, 1000, 5000, 12288, 30000, 49152, 100000, 240000};
+    static const int32_t per_thread[] = {0, 4, 100, 2000};
+    struct kstat_kernel kernel = KSTAT_KERNEL_INIT;
+    kernel.arch = name;
+    kernel.sm_count = SM_COUNT;
+
+    int32_t tried = 0;
+    for (kernel.registers = 0; kernel.registers <= 260; kernel.registers++) {
+        for (size_t i = 0; i < ARRAY_LEN(shared) * ARRAY_LEN(per_thread); i++, tried++) {
+            kernel.shared_bytes = shared[i % ARRAY_LEN(shared)];
+            kernel.shared_bytes_per_thread = per_thread[i / ARRAY_LEN(shared)];
+            kernel.barriers = tried % 17;
+            compare_best(device, &kernel, tried % 3 ? 0 : tried % 1100 + 1);
+        }
+    }
+}
+
 static void every_architecture_equals_the_nvidia_header(void **state)
 {
     (void)state;
@@ -108,6 +177,7 @@ static void every_architecture_equals_the_nvidia_header(void **state)
             continue;
         }
         sweep(&devices[i], gpu_arch_find(name));
+        sweep_best(&devices[i], name);
         compared++;
     }
     assert_true(compared > 0);

@@ -1,6 +1,9 @@
 /* Occupancy by values that can be worked out on paper. */
+#include <string.h>
+
 #include "base/array.h"
 #include "daemon/store/theoretical.h"
+#include "gpu/model.h"
 #include "gpu/occupancy.h"
 #include "tests/unit/unit.h"
 
@@ -14,6 +17,69 @@ static void architectures_are_found_with_or_without_a_suffix(void **state)
     const char *unknown[] = {NULL, "", "sm_", "sm_9", "sm_35", "sm_900", "sm_90x", "sm_90af"};
     for (size_t i = 0; i < ARRAY_LEN(unknown); i++)
         assert_null(gpu_arch_find(unknown[i]));
+}
+
+static void a_model_is_found_as_people_spell_it(void **state)
+{
+    static const struct {
+        const char *typed;
+        const char *arch;
+        int32_t sm_count;
+    } cases[] = {
+        {"SM_90A", "sm_90", 0},
+        {"sm90", "sm_90", 0},
+        {"9.0", "sm_90", 0},
+        {"12.0f", "sm_120", 0},
+        {"compute_86", "sm_86", 0},
+        {"100", "sm_100", 0},
+        {"gfx942:sramecc+:xnack-", "gfx942", 0},
+        {"Generic", "generic", 0},
+        {"H100", "sm_90", 132},
+        {"NVIDIA H100 PCIe", "sm_90", 114},
+        {"a10", "sm_86", 72},
+        {"a100", "sm_80", 108},
+        {"NVIDIA GeForce RTX 4090", "sm_89", 128},
+        {"AMD Instinct MI300X", "gfx942", 304},
+    };
+    const char *unknown[] = {
+        NULL,
+        "",
+        "9",
+        "9.",
+        ".90",
+        "1.00",
+        "sm_35",
+        "generica",
+        "h1000",
+        "nvidia",
+        "rtx4080 super",
+        "h100h100h100h100h100h100h100h100h100h100h100h100h100h100h100h100h100"};
+    struct gpu_model model;
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        assert_true(gpu_model_find(cases[i].typed, &model));
+        assert_string_equal(model.arch->name, cases[i].arch);
+        assert_int_equal(model.sm_count, cases[i].sm_count);
+    }
+    for (size_t i = 0; i < ARRAY_LEN(unknown); i++)
+        assert_false(gpu_model_find(unknown[i], &model));
+}
+
+static void every_product_is_listed_and_has_an_architecture(void **state)
+{
+    char names[GPU_MODEL_NAMES_SIZE];
+    struct gpu_model product;
+    struct gpu_model found;
+
+    (void)state;
+    gpu_model_format_names(names);
+    for (size_t i = 0; gpu_product_at(i, &product); i++) {
+        assert_non_null(product.arch);
+        assert_non_null(strstr(names, product.name));
+        assert_true(gpu_model_find(product.name, &found));
+        assert_string_equal(found.name, product.name);
+    }
 }
 
 static void each_resource_limits_as_known(void **state)
@@ -39,6 +105,21 @@ static void each_resource_limits_as_known(void **state)
         {"sm_90", {128, 16, 0, 16, 0}, 4, 16, "barriers"},
         {"sm_89", {128, 16, 0, 16, 0}, 12, 48, "warps"},
         {"sm_120", {64, 40, 3072, 1, 0}, 24, 48, "warps+registers+blocks+barriers"},
+
+        /* With 256 threads the blocks are the waves of a SIMD, which LLVM 22's llc prints. */
+        {"gfx942", {256, 64, 0, 0, 100}, 8, 32, "warps+registers"},
+        {"gfx942", {256, 65, 0, 0, 0}, 7, 28, "registers"},
+        {"gfx942", {256, 169, 0, 0, 0}, 2, 8, "registers"},
+        {"gfx942", {256, 512, 0, 0, 0}, 1, 4, "registers"},
+        {"gfx942", {256, 8, 0, 0, 101}, 7, 28, "registers"},
+        {"gfx942", {64, 8, 0, 0, 0}, 32, 32, "warps+blocks"},
+        {"gfx942", {65, 8, 0, 0, 0}, 16, 32, "warps+blocks"},
+        {"gfx942", {64, 8, 2049, 0, 0}, 25, 25, "shared_memory"},
+        {"gfx942", {64, 8, 0, 0, 109}, 0, 0, "registers"},
+
+        {"generic", {96, 40, 0, 0, 0}, 8, 24, "registers"},
+        {"generic", {32, 8, 0, 0, 0}, 16, 16, "blocks"},
+        {"generic", {32, 8, 16 * 1024, 0, 0}, 3, 3, "shared_memory"},
 
         {"sm_90", {1025, 16, 0, 0, 0}, 0, 0, "warps"},
         {"sm_90", {1024, 65, 0, 0, 0}, 0, 0, "registers"},
@@ -108,6 +189,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(architectures_are_found_with_or_without_a_suffix),
+        cmocka_unit_test(a_model_is_found_as_people_spell_it),
+        cmocka_unit_test(every_product_is_listed_and_has_an_architecture),
         cmocka_unit_test(each_resource_limits_as_known),
         cmocka_unit_test(a_computed_value_replaces_the_supplied_one),
         cmocka_unit_test(the_supplied_value_is_kept_where_none_can_be_computed),

@@ -1,6 +1,6 @@
 /* Reads an INI file, and says on which line it is wrong. */
-#ifndef DAEMON_CONFIG_FILE_H
-#define DAEMON_CONFIG_FILE_H
+#ifndef BASE_CONFIG_FILE_H
+#define BASE_CONFIG_FILE_H
 
 #include "base/error.h"
 

@@ -1,4 +1,4 @@
-#include "daemon/config_file.h"
+#include "base/config_file.h"
 
 #include <errno.h>
 #include <ini.h>

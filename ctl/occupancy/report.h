@@ -1,0 +1,16 @@
+/* One plan, for people. */
+#ifndef CTL_OCCUPANCY_REPORT_H
+#define CTL_OCCUPANCY_REPORT_H
+
+#include "ctl/occupancy/plan.h"
+#include "ctl/output/table.h"
+
+/* `kernel` is the name of a recorded one, or NULL. */
+int report_print(const struct table_style *style, const struct plan *plan, const char *kernel,
+                 struct error *error);
+
+/* Only its first lines, which say what the GPU and the launch are. */
+void report_put_subject(struct buf *out, const struct table_style *style, const struct plan *plan,
+                        const char *kernel);
+
+#endif
