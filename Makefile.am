@@ -76,6 +76,16 @@ libgpu_a_SOURCES = \
 	gpu/ptx/barrier/trial.c gpu/ptx/barrier/trial.h \
 	gpu/ptx/barrier/verdict.c gpu/ptx/barrier/verdict.h \
 	gpu/ptx/body.c \
+	gpu/ptx/bounds.h \
+	gpu/ptx/bounds/access.c gpu/ptx/bounds/access.h \
+	gpu/ptx/bounds/arithmetic.c gpu/ptx/bounds/arithmetic.h \
+	gpu/ptx/bounds/fate.c gpu/ptx/bounds/fate.h \
+	gpu/ptx/bounds/formula.c gpu/ptx/bounds/formula.h \
+	gpu/ptx/bounds/launch.c gpu/ptx/bounds/launch.h \
+	gpu/ptx/bounds/origins.c gpu/ptx/bounds/origins.h \
+	gpu/ptx/bounds/overrun.c gpu/ptx/bounds/overrun.h \
+	gpu/ptx/bounds/relevance.c gpu/ptx/bounds/relevance.h \
+	gpu/ptx/bounds/slice.c gpu/ptx/bounds/slice.h \
 	gpu/ptx/declaration.c \
 	gpu/ptx/density.c \
 	gpu/ptx/divergent_barrier.c gpu/ptx/divergent_barrier.h \
@@ -98,10 +108,13 @@ libgpu_a_SOURCES = \
 	gpu/ptx/resources.c \
 	gpu/ptx/scope.c \
 	gpu/ptx/shared.c gpu/ptx/shared.h \
+	gpu/ptx/shared_bounds.c \
 	gpu/ptx/ssa.c gpu/ptx/ssa.h \
 	gpu/ptx/subject.h \
 	gpu/ptx/thresholds.h \
-	gpu/ptx/users.c gpu/ptx/users.h
+	gpu/ptx/unguarded_store.c \
+	gpu/ptx/users.c gpu/ptx/users.h \
+	gpu/ptx/bounds/walk.c gpu/ptx/bounds/walk.h
 
 libdriver_la_SOURCES = driver/cuda.c driver/cuda.h driver/device.c driver/device.h
 
@@ -579,6 +592,7 @@ cli_tests = \
 	tests/cli/occupancy.bats \
 	tests/cli/occupancy_sources.bats \
 	tests/cli/pause.bats \
+	tests/cli/ptx_bounds.bats \
 	tests/cli/purge.bats \
 	tests/cli/retention.bats \
 	tests/cli/run_process.bats \
@@ -614,7 +628,9 @@ unit_tests = \
 	tests/unit/origin_test \
 	tests/unit/parse_test \
 	tests/unit/parse_time_test \
+	tests/unit/ptx_arithmetic_test \
 	tests/unit/ptx_barrier_test \
+	tests/unit/ptx_bounds_test \
 	tests/unit/ptx_parse_test \
 	tests/unit/ptx_ssa_test \
 	tests/unit/query_filter_test \
@@ -681,6 +697,8 @@ tests_unit_ptx_ssa_test_LDADD = libgpu.a $(LDADD)
 tests_unit_occupancy_step_test_LDADD = libgpu.a $(LDADD)
 tests_unit_occupancy_test_LDADD = $(daemon_test_libs)
 tests_unit_origin_test_LDADD = $(daemon_test_libs)
+tests_unit_ptx_arithmetic_test_LDADD = libgpu.a $(LDADD)
+tests_unit_ptx_bounds_test_LDADD = libgpu.a $(LDADD)
 tests_unit_ptx_parse_test_LDADD = libgpu.a $(LDADD)
 tests_unit_spool_test_LDADD = $(ctl_test_libs)
 tests_unit_store_backup_test_LDADD = $(daemon_test_libs)
@@ -933,6 +951,8 @@ EXTRA_DIST = \
 	tests/ptx/cub.cu \
 	tests/ptx/make-corpus \
 	tests/ptx/plain.cu \
+	tests/ptx/shared_bounds.cu \
+	tests/ptx/stores.cu \
 	tests/ptx/thrust.cu \
 	tests/tools/client_user.c \
 	tests/tools/cuda_user.c \

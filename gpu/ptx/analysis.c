@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpu/ptx/bounds.h"
 #include "gpu/ptx/divergent_barrier.h"
 #include "gpu/ptx/liveness.h"
 #include "gpu/ptx/subject.h"
@@ -15,6 +16,8 @@ static const struct check {
     int (*run)(const struct ptx_subject *subject, struct ptx_findings *findings);
 } checks[] = {
     {PTX_DIVERGENT_BARRIER, ptx_check_divergent_barrier},
+    {PTX_SHARED_OUT_OF_BOUNDS, ptx_check_shared_bounds},
+    {PTX_UNGUARDED_STORE, ptx_check_unguarded_stores},
     {PTX_CATEGORIES, NULL},
 };
 

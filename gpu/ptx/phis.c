@@ -43,7 +43,7 @@ struct placing {
 
 static int32_t first_block(const struct placing *placing, int32_t list)
 {
-    return list ? placing->links[list - 1].block : PTX_NONE;
+    return list && placing->links ? placing->links[list - 1].block : PTX_NONE;
 }
 
 static int prepend(struct placing *placing, int32_t *list, int32_t block)

@@ -37,7 +37,7 @@ static void program_free(struct program *program)
 static int32_t below(int32_t limit)
 {
     static uint64_t state = 1;
-    state = state * 6364136223846793005u + 1442695040888963407u;
+    state = state * 6364136223846793005U + 1442695040888963407U;
     return (int32_t)((state >> 33) % (uint64_t)limit);
 }
 
