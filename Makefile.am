@@ -593,6 +593,9 @@ cli_tests = \
 	tests/cli/occupancy_sources.bats \
 	tests/cli/pause.bats \
 	tests/cli/ptx_bounds.bats \
+	tests/cli/ptx_inputs.bats \
+	tests/cli/ptx_output.bats \
+	tests/cli/ptx_tools.bats \
 	tests/cli/purge.bats \
 	tests/cli/retention.bats \
 	tests/cli/run_process.bats \
@@ -925,6 +928,7 @@ EXTRA_DIST = \
 	tests/cli/import.bash \
 	tests/cli/inject.bash \
 	tests/cli/protocol.bash \
+	tests/cli/ptx_command.bash \
 	tests/cli/run.bash \
 	tests/cli/trace.bash \
 	tests/cli/users.bash \

@@ -164,13 +164,13 @@ const struct command commands[] = {
         .option_groups = OPTIONS_PTX | OPTIONS_TABLE,
         .operands = "PATH...",
         .reads_input = true,
-        .summary = "Measure the functions in PTX, and find what is wrong with them",
+        .summary = "Measure the functions in PTX, and find their faults",
         .details = "Reads files, folders and standard input; also .cu files with nvcc on the PATH, "
                    "and binaries with cuobjdump. With ptxas it adds physical registers, spills and "
                    "occupancy. The worst functions come first. Exits with status 1 if an input "
                    "could not be read. It needs no daemon and no GPU.",
         .examples = "ptx kernel.ptx\n"
-                    "ptx gemm.cu --arch h100 --block 16x16 --nvcc-flags '-Iinclude -DTILE=16'\n"
+                    "ptx gemm.cu --arch h100 --block 16x16 --nvcc-flags '-Iinc -DN=16'\n"
                     "ptx libmodel.so --kernel attention --no-ptxas\n"
                     "ptx build/ --fail-on critical --format json\n",
     },

@@ -108,6 +108,8 @@ static int set_ptx_arch(const struct option_value *value, struct error *error)
         gpu_model_format_names(names);
         return error_set(error, -EINVAL, "give one of %s", names);
     }
+    if (model.arch->vendor == GPU_VENDOR_AMD)
+        return error_set(error, -EINVAL, "PTX is for NVIDIA's GPUs, and this one is AMD's");
     request->analysis.arch = model.arch;
     request->target = gpu_arch_find(value->text) ? value->text : NULL;
     return 0;

@@ -12,6 +12,8 @@ kstatctl - record a CUDA program, ask what ran on the GPUs, export and import
 
 *kstatctl* *import* [_OPTIONS_] _PATH_...
 
+*kstatctl* *ptx* [_OPTIONS_] [_PATH_...]
+
 *kstatctl* *help* [_COMMAND_]
 
 # DESCRIPTION
@@ -101,6 +103,9 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 
 *import* _PATH_...
 	Stores the launches in files and folders. See *IMPORT*.
+
+*ptx* [_PATH_...]
+	Measures the functions in PTX, and finds what is wrong with them. See *PTX*.
 
 *purge*
 	Deletes launches with their totals, by *--job*, *--user*, *--rank*, *--pid*,
@@ -372,6 +377,49 @@ stored once.
 *--salvage*
 	Keep the whole launches of a cut-off or damaged file.
 
+# PTX
+
+Reads PTX files, folders and, for *-* or no _PATH_, standard input; also _.cu_
+files with *nvcc* on the *PATH*, and binaries with *cuobjdump*. No daemon and no
+GPU is needed. Each function gets its instruction mix, virtual registers, an
+estimate of how many are live at once, static shared memory and findings, and
+with *ptxas* its physical registers, spills and occupancy. The worst come first.
+An input that cannot be read gets its name, line and cause, the others are still
+analysed, and the exit status is 1. _ptx.md_ in the documentation has the checks
+and the keys of the JSON.
+
+*--arch* _ARCH_
+	The GPU to judge and compile for: an architecture such as sm_90a, or a
+	product such as h100. The default is each module's *.target*.
+
+*--block* _XxYxZ_
+	The block size, in one to three dimensions, for kernels that have no
+	*.reqntid*.
+
+*--dynamic-smem* _SIZE_
+	The dynamic shared memory that a launch asks for: _4096_, _48K_.
+
+*--kernel* _TEXT_
+	Only functions with _TEXT_ in their raw or demangled name. If there is none,
+	the exit status is 1.
+
+*--fail-on* info|warning|critical
+	Exit with status 1 if a finding is at least that severe.
+
+*--nvcc-flags* _FLAGS_
+	For compiling _.cu_ files, with spaces between them. It may be repeated.
+
+*--no-ptxas*
+	Do not run *ptxas*.
+
+*--timeout* _DURATION_
+	For one run of a tool. The default is 30s for *ptxas*, which then costs only
+	its own figures, and 10m for the others.
+
+*--full*
+	The measures and all findings of every function that is listed, and whole
+	names.
+
 # CONNECTION
 
 *--socket-dir* _DIR_
@@ -407,7 +455,8 @@ stored once.
 	The path of the CUPTI library that the injection should use.
 
 *TMPDIR*
-	Holds the private daemon's sockets, unless it is too long for their paths.
+	Holds the private daemon's sockets, unless it is too long for their paths,
+	and the files of the tools that *ptx* runs.
 
 *COLUMNS*
 	The width of a table. Without it, the terminal's, and no limit in a pipe.

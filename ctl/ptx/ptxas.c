@@ -12,6 +12,7 @@
 enum {
     ARGUMENT_MAX = 64 * 1024, /* half of what Linux takes */
     NUMBER_DIGITS_MAX = 9,
+    HOPELESS_INSTRUCTIONS = 400 * 1000, /* more than it compiles in the default time */
 };
 
 /* The number before the words: 32 for " registers" in "Used 32 registers". */
@@ -127,12 +128,24 @@ static int run_in(const struct tool *tool, const struct ptxas_job *job, struct t
     return rc < 0 ? rc : status;
 }
 
+static bool is_hopeless(const struct ptxas_job *job)
+{
+    size_t instructions = 0;
+    for (size_t i = 0; i < job->module->function_count; i++)
+        instructions += job->module->functions[i].instruction_count;
+    return !job->timeout_ns && !job->kernels && instructions > HOPELESS_INSTRUCTIONS;
+}
+
 int ptxas_run(const struct ptxas_job *job, struct ptx_assembly *assemblies, struct error *error)
 {
     struct tool tool;
     struct tool_file messages = {0};
     if (!job->target)
         return error_set(error, -EINVAL, "it has no .target: name a GPU with --arch");
+    if (is_hopeless(job))
+        return error_set(error, -E2BIG,
+                         "ptxas would take too long over so large a module: choose with --kernel, "
+                         "or give a --timeout");
     int rc = tool_open(&tool, error);
     if (rc < 0)
         return rc;

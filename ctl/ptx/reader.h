@@ -9,6 +9,7 @@ struct ptx_reader {
     const struct ptx_visitor *visitor;
     struct demangler *demangler;
     struct dict notes; /* that were said */
+    struct dict seen;  /* the files of the folder that is being read */
     const char *text;  /* that is being taken */
     size_t text_len;
     int failures;

@@ -96,6 +96,13 @@ static int load(struct input *input, struct buf *content, struct error *error)
     return input_finish(input, digest, error);
 }
 
+static const char *why_not_ptx(const char *head, size_t len)
+{
+    if (!memchr(head, '\0', len) && memmem(head, len, "\033[", 2))
+        return "it holds a terminal's colour codes: save it without them";
+    return "it is not PTX, which starts with .version";
+}
+
 /* What is not PTX shows it in its first bytes, however much more of it there is. */
 static int take_input(struct ptx_reader *reader, const struct source *source, struct input *input,
                       off_t size)
@@ -107,8 +114,7 @@ static int take_input(struct ptx_reader *reader, const struct source *source, st
     if (source->came_upon && start != SECTIONS_PTX)
         return 0;
     if (start == SECTIONS_OTHER && !binary && !input_failed(input))
-        return ptx_reader_fail(reader, source->name, line,
-                               "it is not PTX, which starts with .version");
+        return ptx_reader_fail(reader, source->name, line, why_not_ptx(input->at, len));
     if (size > TEXT_MAX)
         return ptx_reader_fail(reader, source->name, 0, TOO_LARGE);
 
@@ -171,12 +177,24 @@ static bool has_ptx_beside(const char *path)
     return len < (int)sizeof(other) && access(other, F_OK) == 0;
 }
 
+/* A library usually has three names. */
+static bool was_seen(struct ptx_reader *reader, const char *path)
+{
+    struct stat status;
+    bool is_new = true;
+    if (stat(path, &status) < 0)
+        return false;
+    uint64_t identity[] = {status.st_dev, status.st_ino};
+    return dict_add(&reader->seen, identity, sizeof(identity), &is_new) && !is_new;
+}
+
 static int take_from_folder(void *context, const char *path, int problem)
 {
     struct ptx_reader *reader = context;
     bool promised = ends_with(path, ".ptx") || ends_with(path, ".ptx.gz");
     if (problem == 0)
-        return has_ptx_beside(path) ? 0 : take_file(reader, path, !promised);
+        return has_ptx_beside(path) || was_seen(reader, path) ? 0
+                                                              : take_file(reader, path, !promised);
     if (problem == -ENOMSG || (problem == -ENOENT && !promised))
         return 0;
     return fail_system(reader, path, -problem);
@@ -192,6 +210,7 @@ static int take_path(struct ptx_reader *reader, const char *path)
 
     int64_t before = reader->modules + reader->failures;
     int rc = paths_walk(path, take_from_folder, reader);
+    dict_free(&reader->seen);
     if (rc == 0 && reader->modules + reader->failures == before)
         rc = ptx_reader_fail(reader, path, 0, "there is no PTX in this folder");
     return rc;
@@ -204,6 +223,7 @@ int ptx_read(const struct ptx_request *request, const char *const *paths, size_t
         .request = request,
         .visitor = visitor,
         .notes = DICT_OF(bool),
+        .seen = DICT_OF(bool),
         .no_ptxas = request->no_ptxas,
     };
     int rc = 0;

@@ -86,6 +86,17 @@ static void put_overview(struct buf *out, const struct table_style *style,
     buf_putc(out, '\n');
 }
 
+static bool lacks_ptxas(const struct ptx_results *results)
+{
+    bool has_kernels = false;
+    for (size_t i = 0; i < results->count; i++) {
+        if (results->items[i].assembly.registers != PTX_NONE)
+            return false;
+        has_kernels |= results->items[i].entry;
+    }
+    return has_kernels && !results->request->no_ptxas;
+}
+
 static void put_totals(struct buf *out, const struct terminal *terminal,
                        const struct ptx_results *results, int64_t failures)
 {
@@ -146,6 +157,10 @@ int ptx_text_print(const struct table_style *style, const struct ptx_results *re
     }
     if (!style->full && shown > WHOLE_CARDS)
         put_hint(&out, &terminal, "--kernel TEXT or --full shows the measures of the others.");
+    if (lacks_ptxas(results))
+        put_hint(&out, &terminal,
+                 "Physical registers, spills and occupancy need a ptxas on the PATH that takes "
+                 "this PTX.");
     put_totals(&out, &terminal, results, failures);
     if (rc == 0)
         rc = stream_write(style->stream, &out, error);
