@@ -140,6 +140,7 @@ static void name_block(struct naming *naming, int32_t index)
         const int32_t *next = &block->next.blocks[i];
         int32_t slot = naming->slot[next - naming->flow->edges];
         for (int32_t phi = ssa->first_phi[*next]; phi < ssa->first_phi[*next + 1]; phi++)
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every phi has inputs. */
             ssa->values[phi].inputs[slot] = naming->current[ssa->values[phi].reg];
     }
 }

@@ -47,9 +47,9 @@ static bool read_comparison(const struct ptx_mnemonic *mnemonic, struct ptx_form
     for (size_t i = 0; i < ARRAY_LEN(comparisons); i++)
         if (ptx_has(mnemonic, comparisons[i].name))
             formula->comparison = comparisons[i].orders;
-    for (uint8_t code = OP_AND; code <= OP_XOR; code++)
+    for (int code = OP_AND; code <= OP_XOR; code++)
         if (ptx_has(mnemonic, codes[code].name))
-            formula->combine = code;
+            formula->combine = (uint8_t)code;
     formula->input_count = formula->combine ? 3 : 2;
     return formula->comparison != 0;
 }

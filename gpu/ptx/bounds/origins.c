@@ -159,7 +159,7 @@ static void follow_instruction(struct ptx_origins *origins, int32_t index,
         *passed = of_call ? merged(*passed, result) : *passed;
         return;
     }
-    if (of_call && last->kind == PTX_TERM_VARIABLE &&
+    if (of_call && last && last->kind == PTX_TERM_VARIABLE &&
         !origins->subject->module->variables[last->index].parameter) {
         result = (struct ptx_origin){.depends = passed->depends, .tests = passed->made_of};
         *passed = (struct ptx_origin){0};
@@ -201,7 +201,7 @@ static struct ptx_edges reversed_edges(const void *graph, int32_t node, bool for
 int ptx_origins_find(struct ptx_origins *origins, const struct ptx_subject *subject)
 {
     const struct ptx_flow *flow = subject->flow;
-    struct ptx_dominators post;
+    struct ptx_dominators post = {0};
     *origins = (struct ptx_origins){.subject = subject};
     int rc = flow->complete ? ptx_ssa_build(&origins->ssa, subject->function, flow) : -E2BIG;
     if (rc == 0)

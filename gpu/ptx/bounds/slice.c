@@ -137,7 +137,7 @@ int ptx_slice_build(struct ptx_slice *slice, const struct ptx_origins *origins, 
         steps += slice->relevance.roles[i] != PTX_ROLE_NONE;
     slice->blocks = calloc((size_t)subject->flow->count + 1, sizeof(*slice->blocks));
     slice->steps = calloc(steps, sizeof(*slice->steps));
-    slice->phis = calloc((size_t)origins->ssa.count + 1, sizeof(*slice->phis));
+    slice->phis = calloc((size_t)(uint32_t)origins->ssa.count + 1, sizeof(*slice->phis));
     slice->cells =
         calloc((size_t)slice->cell_count + PTX_INPUTS_MAX * steps, sizeof(*slice->cells));
     if (!slice->blocks || !slice->steps || !slice->phis || !slice->cells)
