@@ -47,6 +47,7 @@ libcommon_a_SOURCES = \
 	base/random.h \
 	base/suggestion.c base/suggestion.h \
 	base/text.c base/text.h \
+	base/units.c base/units.h \
 	demangler/child.c \
 	demangler/demangler.c demangler/demangler.h \
 	demangler/pipe.c demangler/pipe.h \
@@ -58,6 +59,16 @@ libcommon_a_SOURCES = \
 	$(cupti_sources)
 
 libgpu_a_SOURCES = \
+	gpu/advice/advice.c gpu/advice/advice.h \
+	gpu/advice/code.c gpu/advice/code.h \
+	gpu/advice/gap.h \
+	gpu/advice/grid_rules.c \
+	gpu/advice/job_rules.c \
+	gpu/advice/resource_rules.c \
+	gpu/advice/rule.h \
+	gpu/advice/traits.c gpu/advice/traits.h \
+	gpu/advice/words.c gpu/advice/words.h \
+	gpu/advice/workload.h \
 	gpu/arch.c gpu/arch.h \
 	gpu/model.c gpu/model.h \
 	gpu/occupancy.c gpu/occupancy.h \
@@ -261,6 +272,7 @@ libdaemon_a_SOURCES = \
 	daemon/query/backup.c \
 	daemon/query/coverage.c daemon/query/coverage.h \
 	daemon/query/cursors.c daemon/query/cursors.h \
+	daemon/query/gaps.c \
 	daemon/query/gpus.c \
 	daemon/query/identity.c daemon/query/identity.h \
 	daemon/query/jobs.c \
@@ -315,6 +327,7 @@ libdaemon_a_SOURCES = \
 	daemon/store/retention_room.c \
 	daemon/store/rollup.c daemon/store/rollup.h \
 	daemon/store/room.c daemon/store/room.h \
+	daemon/store/sample.c daemon/store/sample.h \
 	daemon/store/scan.c daemon/store/scan.h \
 	daemon/store/schema.c daemon/store/schema.h \
 	daemon/store/segment.c daemon/store/segment.h \
@@ -352,6 +365,10 @@ libctl_a_SOURCES = \
 	ctl/options.c ctl/options.h \
 	ctl/question.c ctl/question.h \
 	ctl/user_names.c ctl/user_names.h \
+	ctl/advice/gather.c ctl/advice/gather.h \
+	ctl/advice/matching.c ctl/advice/matching.h \
+	ctl/advice/prose.c ctl/advice/prose.h \
+	ctl/commands/advise.c \
 	ctl/commands/backup.c \
 	ctl/commands/doctor.c \
 	ctl/commands/export.c \
@@ -549,6 +566,8 @@ BATS_LOG_COMPILER = bats --tap
 
 cli_tests = \
 	tests/cli/access.bats \
+	tests/cli/advise.bats \
+	tests/cli/advise_corpus.bats \
 	tests/cli/attribution.bats \
 	tests/cli/backup.bats \
 	tests/cli/bench.bats \
@@ -604,6 +623,7 @@ cli_tests = \
 	tests/cli/standin_cuda.bats
 
 unit_tests = \
+	tests/unit/advice_traits_test \
 	tests/unit/buf_test \
 	tests/unit/bytes_test \
 	tests/unit/client_bounds_test \
@@ -684,6 +704,7 @@ tests_unit_decimal_test_LDADD = $(ctl_test_libs)
 tests_unit_demangler_test_LDADD = $(daemon_test_libs)
 tests_unit_export_chrome_test_LDADD = $(daemon_test_libs)
 tests_unit_export_chrome_test_SOURCES = tests/unit/export_chrome_test.c $(export_test_sources)
+tests_unit_advice_traits_test_LDADD = libgpu.a $(LDADD)
 tests_unit_export_test_LDADD = $(daemon_test_libs)
 tests_unit_export_test_SOURCES = tests/unit/export_test.c $(export_test_sources)
 tests_unit_inject_test_SOURCES = \
@@ -919,6 +940,7 @@ EXTRA_DIST = \
 	systemd/kstat.sysusers \
 	systemd/kstatd.conf \
 	systemd/kstatd.service \
+	tests/cli/advise.bash \
 	tests/cli/client.bash \
 	tests/cli/common.bash \
 	tests/cli/ctl.bash \

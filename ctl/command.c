@@ -53,6 +53,19 @@ const struct command commands[] = {
                     "kernels --db run.db --format csv >kernels.csv\n",
     },
     {
+        .name = "advise",
+        .run = command_advise,
+        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER | OPTIONS_ADVISE,
+        .summary = "Say what holds the kernels back, and what to try",
+        .details = "Findings are ranked by the GPU time that they touch, which is not the time "
+                   "that a change would save. They cover small grids, tail waves, partial warps, "
+                   "occupancy, local memory, swarms of tiny kernels and work that could be fused. "
+                   "A rule is silent where the recording lacks what it needs.",
+        .examples = "advise --job 4711\n"
+                    "advise --window 15m --kernel attention\n"
+                    "advise --db run.db --ptx build/kernels.ptx\n",
+    },
+    {
         .name = "launches",
         .run = command_launches,
         .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,

@@ -46,6 +46,7 @@ const struct command *command_find(const char *name);
 /* Reaches the daemon that the options name, starting a private one for --db. */
 int invocation_connect(struct invocation *invocation, enum service_access access);
 
+int command_advise(struct invocation *invocation);
 int command_backup(struct invocation *invocation);
 int command_doctor(struct invocation *invocation);
 int command_export(struct invocation *invocation);

@@ -153,6 +153,16 @@ static int add_flags(const struct option_value *value, struct error *error)
     return 0;
 }
 
+static int add_path(const struct option_value *value, struct error *error)
+{
+    struct path_list *list = value->field;
+    if (list->count == PATH_LIST_MAX)
+        return error_set(error, -EINVAL, "give it at most %d times, or name a folder",
+                         PATH_LIST_MAX);
+    list->paths[list->count++] = value->text;
+    return 0;
+}
+
 #define AT(member) offsetof(struct options, member)
 
 const struct option option_table[] = {
@@ -225,6 +235,10 @@ const struct option option_table[] = {
      "Only launches that start before TIME"},
     {"yes", NULL, OPTIONS_PURGE, 'y', set_flag, AT(yes), "Do not ask"},
 
+    {"ptx", "PATH", OPTIONS_ADVISE, 0, add_path, AT(ptx_paths),
+     "Add the findings in the code of kernels that ran: PTX, a folder, a .cu file or a binary. It "
+     "may be repeated"},
+
     {"arch", "ARCH", OPTIONS_PTX, 0, set_ptx_arch, AT(ptx),
      "The GPU to judge and compile for: sm_90a, h100. Default: each module's .target"},
     {"block", "X[xY[xZ]]", OPTIONS_PTX, 0, set_ptx_block, AT(ptx.analysis.block),
@@ -235,7 +249,7 @@ const struct option option_table[] = {
      "Functions with TEXT in their raw or demangled name"},
     {"fail-on", "info|warning|critical", OPTIONS_PTX, 0, set_text, AT(fail_on),
      "Exit with status 1 if a finding is at least that severe"},
-    {"nvcc-flags", "FLAGS", OPTIONS_PTX, 0, add_flags, AT(ptx.nvcc_flags),
+    {"nvcc-flags", "FLAGS", OPTIONS_PTX | OPTIONS_ADVISE, 0, add_flags, AT(ptx.nvcc_flags),
      "For compiling .cu files, with spaces between them. May be repeated"},
     {"no-ptxas", NULL, OPTIONS_PTX, 0, set_flag, AT(ptx.no_ptxas),
      "Do not run ptxas, and go without physical registers, spills and occupancy"},

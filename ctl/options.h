@@ -19,11 +19,22 @@ enum option_group {
     OPTIONS_PURGE = 1 << 14,
     OPTIONS_PTX = 1 << 17,
     OPTIONS_OCCUPANCY = 1 << 16,
+    OPTIONS_ADVISE = 1 << 18,
     OPTIONS_FILTER = 1 << 3,
     OPTIONS_TABLE = 1 << 4,
     OPTIONS_SERVICE = 1 << 5,
     OPTIONS_DAEMON = 1 << 20, /* the same without --db, for what needs the running kstatd */
     OPTIONS_GENERAL = 1 << 6, /* every command has these */
+};
+
+enum {
+    PATH_LIST_MAX = 64,
+};
+
+/* The values of an option that may be repeated. */
+struct path_list {
+    const char *paths[PATH_LIST_MAX];
+    size_t count;
 };
 
 /* The texts are borrowed from argv. */
@@ -51,6 +62,7 @@ struct options {
     const char *duty;
 
     struct ptx_request ptx;
+    struct path_list ptx_paths;
     const char *fail_on; /* a severity, or NULL */
 
     bool help;

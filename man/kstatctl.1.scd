@@ -54,6 +54,22 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 		Largest first, except that names and occupancies rise. Unknown values
 		come last.
 
+*advise*
+	What holds the kernels back and what to try, ranked by the GPU time that
+	each finding touches, which is not the time that a change would save. The
+	rules cover grids too small for the GPU, tail waves, partial warps, small
+	steps in occupancy, local memory, low achieved occupancy, swarms of tiny
+	kernels, unfused operations, layout conversions and unaligned GEMMs. A rule
+	is silent where the recording lacks what it needs. See _advice.md_.
+
+	*--ptx* _PATH_
+		Add the findings of *ptx* for the kernels that ran, checked with their
+		real block, shared memory and architecture. May be repeated. If a file
+		cannot be read, the advice is still printed and the exit status is 1.
+
+	*--nvcc-flags* _FLAGS_
+		As for *ptx*.
+
 *launches*
 	Single launches, earliest first. JSON and CSV have the fields of the
 	exports, and are streamed.

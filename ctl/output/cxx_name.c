@@ -73,6 +73,14 @@ static struct slice inside(struct slice text, const char *opener, const char *cl
 /* Passes over the return type: void, or a template that comes to void. */
 static struct slice without_return_type(struct slice text)
 {
+    /* Its condition can hold a comparison, whose > closes no bracket. */
+    static const char end_of_condition[] = ", void>::type ";
+    const char *end = starts_with(text, "std::enable_if<")
+                          ? memmem(text.at, text.len, end_of_condition, strlen(end_of_condition))
+                          : NULL;
+    if (end)
+        return after(text, (size_t)(end - text.at) + strlen(end_of_condition));
+
     struct slice rest = text;
     struct slice first = take_until(&rest, " ");
     bool is_type = slice_is(first, "void") || (rest.len && slice_contains(first, ">::"));
@@ -102,11 +110,12 @@ static bool is_component(struct slice text)
 bool cxx_name_is_valid(struct slice text)
 {
     long depth = 0;
+    text = without_return_type(text);
     for (size_t i = 0; i < text.len && depth >= 0; i++)
         depth += depth_change(text.at[i]);
 
     bool valid = false;
-    for (text = without_return_type(text); depth == 0 && text.len;) {
+    while (depth == 0 && text.len) {
         struct slice component = take_until(&text, "::");
         valid = is_component(component);
         if (!valid && !slice_is(component, "(anonymous namespace)"))

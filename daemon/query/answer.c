@@ -8,7 +8,7 @@
 static const struct operation *const operations[] = {
     &status_operation,   &kernels_operation, &processes_operation, &gpus_operation,
     &launches_operation, &export_operation,  &pause_operation,     &resume_operation,
-    &jobs_operation,     &backup_operation,  &purge_operation,
+    &jobs_operation,     &backup_operation,  &purge_operation,     &gaps_operation,
 };
 
 static bool takes_key(const struct operation *operation, const char *key)

@@ -15,11 +15,13 @@ enum {
     DICT_ENTRY_BYTES = 112, /* about what a dictionary spends on one */
 };
 
-/* Occupancy belongs to a shape on an architecture, so by shape that is part of the key. The
- * selection keeps each text once, which makes its address a key. */
+/* Occupancy belongs to a shape on an architecture, and waves to one on so many SMs, so by shape
+ * those are part of the key. The selection keeps each text once, which makes its address a key. */
 struct group_key {
     const char *names; /* the raw one, and after its NUL the demangled one */
     const char *arch;
+    int32_t sm_count;
+    int32_t warp_size;
     struct shape shape;
 };
 
@@ -111,7 +113,8 @@ static int add_to_group(void *context, const struct track *track, const struct k
     if (grouping->bytes >= GROUPS_BYTES_MAX)
         return AGGREGATE_LATER;
 
-    struct group_key key = {keep_names(grouping, shape->kernel), track->gpu_arch, shape->shape};
+    struct group_key key = {keep_names(grouping, shape->kernel), track->gpu_arch,
+                            track->limits.sm_count, track->limits.warp_size, shape->shape};
     size_t key_len = grouping->by_shape ? sizeof(key) : sizeof(key.names);
     bool added;
     struct group *group = key.names ? dict_add(&grouping->groups, &key, key_len, &added) : NULL;
@@ -181,7 +184,7 @@ static json_t *shape_to_json(const struct shape *shape, const struct track *trac
     struct theoretical theoretical = theoretical_of(shape, track);
 
     /* clang-format off */
-    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:s?, s:s?}",
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:s?, s:o, s:o, s:s?}",
         "grid_dim", dimensions_to_json(shape->grid),
         "block_dim", dimensions_to_json(shape->block),
         "cluster_dim", dimensions_to_json(shape->cluster),
@@ -192,6 +195,8 @@ static json_t *shape_to_json(const struct shape *shape, const struct track *trac
         "local_memory_bytes", json_optional(shape->local_bytes),
         "folded", (shape->flags & SHAPE_FOLDED) != 0,
         "gpu_arch", track->gpu_arch,
+        "sm_count", json_optional(track->limits.sm_count),
+        "warp_size", json_optional(track->limits.warp_size),
         "occupancy_limiters", theoretical.limiters[0] ? theoretical.limiters : NULL);
     /* clang-format on */
 }

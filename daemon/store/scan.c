@@ -40,7 +40,7 @@ static int belongs(struct gathering *gathering, const struct entry *entry)
         gathering->repeats_to_skip--;
         return 0;
     }
-    if (!reader->catalog.wanted)
+    if (!reader->catalog.wanted || scan->every_kernel)
         return 1;
 
     const struct kernel_shape *shape;

@@ -16,6 +16,7 @@ enum {
 /* Set `window` in a zeroed one. Launches of kernels that the catalog does not want are skipped. */
 struct scan {
     struct window window;
+    bool every_kernel; /* skip none */
     struct entries slice;
     struct entry last; /* the last launch given out, and how many just like it have been */
     size_t last_count;

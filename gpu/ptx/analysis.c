@@ -149,7 +149,8 @@ int ptx_analyse(const struct ptx_module *module, const struct ptx_options *optio
     int rc = analysis->reports && shared ? ptx_shared_find(module, shared) : -ENOMEM;
 
     for (size_t i = 0; rc == 0 && i < module->function_count; i++) {
-        if (!module->functions[i].has_body)
+        if (!module->functions[i].has_body ||
+            (options->only && options->only != &module->functions[i]))
             continue;
         struct ptx_report *report = &analysis->reports[analysis->count++];
         report->function = &module->functions[i];

@@ -22,6 +22,8 @@ struct ptx_options {
 
     /* One for each of the module's functions, zeroed where nothing is known; or NULL. */
     const struct ptx_physical *physical;
+
+    const struct ptx_function *only; /* the one to report on, or NULL for all */
 };
 
 #define PTX_OPTIONS_DEFAULT ((struct ptx_options){.dynamic_shared_bytes = PTX_NONE})

@@ -1,0 +1,238 @@
+#include "ctl/advice/prose.h"
+
+#include "base/arith.h"
+#include "base/text.h"
+#include "ctl/output/kernel_name.h"
+#include "ctl/output/stream.h"
+#include "ctl/output/terminal.h"
+#include "ctl/output/units.h"
+
+#define INDENT "    "
+
+enum {
+    WIDTH_MAX = 100, /* longer lines of prose are hard to read */
+    WIDTH_MIN = 40,
+    TIME_WIDTH = 9,
+    REPEATS_SOUGHT = 100,
+};
+
+struct prose {
+    struct buf out;
+    struct buf text; /* the paragraph being made */
+    struct terminal terminal;
+    struct kernel_labels labels;
+    bool full;
+    const struct advice_list *list;
+    const struct workload *workload;
+};
+
+static void end_paragraph(struct prose *prose, const char *indent, const char *colour)
+{
+    struct buf shown = {0};
+    text_put_printable(&shown, prose->text.data, prose->text.len);
+    if (shown.len) {
+        buf_puts(&prose->out, indent);
+        if (colour)
+            terminal_put_colour(&prose->out, &prose->terminal, colour);
+        terminal_put_wrapped(&prose->out, buf_text(&shown), strlen(indent), prose->terminal.width);
+        if (colour)
+            terminal_put_colour(&prose->out, &prose->terminal, "");
+    }
+    prose->out.failed |= prose->text.failed || shown.failed;
+    buf_clear(&prose->text);
+    buf_free(&shown);
+}
+
+static void put_share(struct prose *prose, int64_t part_ns)
+{
+    units_put_duration(&prose->text, part_ns);
+    if (prose->workload->total_ns <= 0)
+        return;
+    buf_puts(&prose->text, " (");
+    units_put_fraction(&prose->text, (double)part_ns / (double)prose->workload->total_ns);
+    buf_puts(&prose->text, " of kernel time)");
+}
+
+static void put_heading(struct prose *prose, size_t index)
+{
+    const struct advice *advice = &prose->list->items[index];
+    buf_puts(&prose->text, advice->rule);
+    if (advice->severity)
+        buf_printf(&prose->text, " (%s)", advice->severity);
+    buf_puts(&prose->text, advice->estimated ? ": about " : ": ");
+    put_share(prose, advice->total_ns);
+    if (advice->idle_ns) {
+        buf_puts(&prose->text, " and ");
+        units_put_duration(&prose->text, advice->idle_ns);
+        buf_puts(&prose->text, " of gaps");
+    }
+
+    char number[32];
+    (void)snprintf(number, sizeof(number), "%2zu. ", index + 1);
+    end_paragraph(prose, number, COLOUR_BOLD);
+}
+
+static void put_kernel(struct prose *prose, const struct workload_kernel *kernel)
+{
+    struct buf name = {0};
+    text_put_printable(&name, kernel->name, strlen(kernel->name));
+    if (prose->full)
+        buf_puts(&prose->out, buf_text(&name));
+    else
+        kernel_labels_put(&prose->labels, &prose->out, kernel->raw_name, buf_text(&name),
+                          prose->terminal.width - strlen(INDENT) - TIME_WIDTH);
+    buf_putc(&prose->out, '\n');
+    prose->out.failed |= name.failed;
+    buf_free(&name);
+}
+
+static void put_kernels(struct prose *prose, const struct advice *advice)
+{
+    for (size_t i = 0; i < ADVICE_KERNELS_NAMED && advice->kernels[i]; i++) {
+        buf_puts(&prose->out, INDENT);
+        if (advice->kernel_count > 1) {
+            units_put_duration(&prose->text, advice->kernel_ns[i]);
+            buf_printf(&prose->out, "%-*s ", TIME_WIDTH - 1, buf_text(&prose->text));
+            buf_clear(&prose->text);
+        }
+        put_kernel(prose, advice->kernels[i]);
+    }
+    if (advice->kernel_count > ADVICE_KERNELS_NAMED) {
+        buf_puts(&prose->text, "and ");
+        units_put_counted(&prose->text, advice->kernel_count - ADVICE_KERNELS_NAMED, "more kernel",
+                          "more kernels");
+        end_paragraph(prose, INDENT, COLOUR_DIM);
+    }
+}
+
+static void put_change(struct prose *prose, size_t index)
+{
+    const struct advice *items = prose->list->items;
+    size_t first = 0;
+    while (first < min_size(index, REPEATS_SOUGHT) &&
+           strcmp(items[first].change.data, items[index].change.data) != 0)
+        first++;
+
+    if (first < min_size(index, REPEATS_SOUGHT))
+        buf_printf(&prose->text, "Try: as for %zu.", first + 1);
+    else
+        buf_printf(&prose->text, "Try: %s", items[index].change.data);
+    end_paragraph(prose, INDENT, NULL);
+}
+
+static void put_advice(struct prose *prose, size_t index)
+{
+    const struct advice *advice = &prose->list->items[index];
+    put_heading(prose, index);
+    put_kernels(prose, advice);
+    buf_puts(&prose->text, advice->evidence.data);
+    end_paragraph(prose, INDENT, NULL);
+    put_change(prose, index);
+    buf_putc(&prose->out, '\n');
+}
+
+/* The time of the shapes that lack what a group of rules needs. */
+static void put_unjudged(struct prose *prose)
+{
+    int64_t no_grid_ns = 0;
+    int64_t no_occupancy_ns = 0;
+    for (size_t i = 0; i < prose->workload->kernel_count; i++) {
+        const struct workload_kernel *kernel = &prose->workload->kernels[i];
+        for (size_t j = 0; j < kernel->shape_count; j++) {
+            const struct workload_shape *shape = &kernel->shapes[j];
+            const struct workload_launch *launch = &shape->launch;
+            if (!launch->grid[0] || launch->sm_count <= 0)
+                no_grid_ns = add_saturated(no_grid_ns, shape->total_ns);
+            if (!launch->arch || !launch->block[0] || launch->registers < 0 ||
+                launch->shared_bytes < 0)
+                no_occupancy_ns = add_saturated(no_occupancy_ns, shape->total_ns);
+        }
+    }
+    if (no_grid_ns) {
+        buf_puts(&prose->text, "The grid or the GPU's SM count is not known for ");
+        put_share(prose, no_grid_ns);
+        buf_puts(&prose->text, ". ");
+    }
+    if (no_occupancy_ns) {
+        buf_puts(&prose->text, "Occupancy and waves cannot be computed for ");
+        put_share(prose, no_occupancy_ns);
+        buf_puts(&prose->text, ". ");
+    }
+}
+
+static void put_notes(struct prose *prose, size_t shown, const struct gathered *gathered)
+{
+    const struct advice_list *list = prose->list;
+    if (shown < list->count) {
+        buf_puts(&prose->text, "... and ");
+        units_put_count(&prose->text, (int64_t)(list->count - shown));
+        buf_puts(&prose->text, " more (--limit all shows all findings)");
+        end_paragraph(prose, "", COLOUR_DIM);
+    }
+    if (list->minor) {
+        buf_puts(&prose->text, "Left out: ");
+        units_put_counted(&prose->text, list->minor, "finding", "findings");
+        buf_printf(&prose->text, " below %g%% of kernel time (--kernel shows a kernel's own). ",
+                   100 * ADVICE_SHARE_MIN);
+    }
+    if (list->communication_ns) {
+        buf_puts(&prose->text, "Communication kernels take ");
+        put_share(prose, list->communication_ns);
+        buf_puts(&prose->text, " and are not judged: they use few SMs by design, and their time "
+                               "includes waiting for other GPUs. ");
+    }
+    put_unjudged(prose);
+    if (gathered->kernels_with_code) {
+        buf_puts(&prose->text, "PTX was found for ");
+        units_put_counted(&prose->text, gathered->kernels_with_code, "kernel", "kernels");
+        buf_puts(&prose->text, " with ");
+        put_share(prose, gathered->with_code_ns);
+        buf_puts(&prose->text, ". ");
+    }
+    if (gathered->gaps_sampled)
+        buf_puts(&prose->text, "Gaps were measured on a sample of the launches. ");
+    if (gathered->coverage.only_totals_left)
+        buf_puts(&prose->text, "Gaps cannot be measured where only totals are left.");
+    end_paragraph(prose, "", COLOUR_DIM);
+
+    coverage_put_words(&prose->text, &gathered->coverage);
+    end_paragraph(prose, "", COLOUR_YELLOW);
+}
+
+static const char *why_nothing(const struct workload *workload)
+{
+    if (workload->kernel_count == 0)
+        return NO_LAUNCHES;
+    return workload->total_ns > 0 ? "No rule found anything to change."
+                                  : "No launch has a duration, so there is nothing to rank.";
+}
+
+int prose_print(const struct table_style *style, const struct advice_list *list,
+                const struct gathered *gathered, struct error *error)
+{
+    struct prose prose = {.terminal = terminal_of(style->stream),
+                          .full = style->full,
+                          .list = list,
+                          .workload = &gathered->workload};
+    prose.terminal.width = max_size(min_size(prose.terminal.width, WIDTH_MAX), WIDTH_MIN);
+
+    size_t shown = (size_t)min_i64((int64_t)list->count, table_row_limit(style));
+    for (size_t i = 0; i < shown; i++)
+        put_advice(&prose, i);
+    if (list->count == 0) {
+        buf_puts(&prose.text, why_nothing(prose.workload));
+        end_paragraph(&prose, "", NULL);
+    }
+    if (prose.labels.numbered) {
+        buf_puts(&prose.text,
+                 "#N marks different kernels that look alike (--full shows whole names)");
+        end_paragraph(&prose, "", COLOUR_DIM);
+    }
+    put_notes(&prose, shown, gathered);
+
+    int rc = stream_write(style->stream, &prose.out, error);
+    kernel_labels_free(&prose.labels);
+    buf_free(&prose.text);
+    buf_free(&prose.out);
+    return rc;
+}
