@@ -612,6 +612,7 @@ cli_tests = \
 	tests/cli/occupancy_sources.bats \
 	tests/cli/pause.bats \
 	tests/cli/ptx_bounds.bats \
+	tests/cli/ptx_corpus.bats \
 	tests/cli/ptx_inputs.bats \
 	tests/cli/ptx_output.bats \
 	tests/cli/ptx_tools.bats \
@@ -654,8 +655,11 @@ unit_tests = \
 	tests/unit/ptx_arithmetic_test \
 	tests/unit/ptx_barrier_test \
 	tests/unit/ptx_bounds_test \
+	tests/unit/ptx_measures_test \
 	tests/unit/ptx_parse_test \
+	tests/unit/ptx_shared_test \
 	tests/unit/ptx_ssa_test \
+	tests/unit/ptx_thresholds_test \
 	tests/unit/query_filter_test \
 	tests/unit/record_test \
 	tests/unit/spool_test \
@@ -717,6 +721,8 @@ tests_unit_occupancy_calls_test_LDADD = libkstat.la $(LDADD)
 tests_unit_occupancy_oracle_test_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
 tests_unit_ptx_barrier_test_LDADD = libgpu.a $(LDADD)
 tests_unit_occupancy_oracle_test_LDADD = libkstat.la libgpu.a $(LDADD)
+tests_unit_ptx_measures_test_LDADD = libgpu.a $(LDADD)
+tests_unit_ptx_shared_test_LDADD = libgpu.a $(LDADD)
 tests_unit_ptx_ssa_test_LDADD = libgpu.a $(LDADD)
 tests_unit_occupancy_step_test_LDADD = libgpu.a $(LDADD)
 tests_unit_occupancy_test_LDADD = $(daemon_test_libs)
@@ -724,6 +730,7 @@ tests_unit_origin_test_LDADD = $(daemon_test_libs)
 tests_unit_ptx_arithmetic_test_LDADD = libgpu.a $(LDADD)
 tests_unit_ptx_bounds_test_LDADD = libgpu.a $(LDADD)
 tests_unit_ptx_parse_test_LDADD = libgpu.a $(LDADD)
+tests_unit_ptx_thresholds_test_LDADD = libgpu.a $(LDADD)
 tests_unit_spool_test_LDADD = $(ctl_test_libs)
 tests_unit_store_backup_test_LDADD = $(daemon_test_libs)
 tests_unit_store_formats_test_LDADD = $(daemon_test_libs)
@@ -974,8 +981,10 @@ EXTRA_DIST = \
 	tests/gpu/workload/train.py \
 	tests/package/trial.sh \
 	tests/ptx/barriers.cu \
+	tests/ptx/check-corpus \
 	tests/ptx/cub.cu \
 	tests/ptx/make-corpus \
+	tests/ptx/make-layouts \
 	tests/ptx/plain.cu \
 	tests/ptx/shared_bounds.cu \
 	tests/ptx/stores.cu \
@@ -983,6 +992,7 @@ EXTRA_DIST = \
 	tests/tools/client_user.c \
 	tests/tools/cuda_user.c \
 	tests/unit/input_fixture.h \
+	tests/unit/ptx_analysed.h \
 	tests/unit/tap.sh \
 	tests/unit/unit.h \
 	$(cli_tests) \

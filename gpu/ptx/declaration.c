@@ -129,7 +129,7 @@ void parser_declaration(struct parser *parser, bool external)
                !parser_at_sign(parser, ';'))
             parser_skip_group(parser);
         if (parser->skipped_function && !head.is_register && parser->status == 0)
-            parser->module->variables[parser->module->variable_count - 1].leads_to_function = true;
+            parser->module->variables[parser->module->variable_count - 1].holds_function = true;
     } while (parser_take_sign(parser, ','));
     parser_expect_sign(parser, ';');
 }

@@ -1,6 +1,7 @@
 #include "gpu/ptx/layout.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/arith.h"
 
@@ -13,6 +14,8 @@ static int compare_slots(const void *left, const void *right)
 {
     const struct ptx_slot *a = left;
     const struct ptx_slot *b = right;
+    if (a->name != b->name)
+        return a->name && b->name ? strcmp(a->name, b->name) : COMPARE(!b->name, !a->name);
     for (size_t i = 0; i < PTX_LAYOUT_KEYS; i++)
         if (a->keys[i] != b->keys[i])
             return COMPARE(a->keys[i], b->keys[i]);

@@ -13,6 +13,7 @@ enum {
 /* A shared variable with a size. They are laid out in the order of their keys. */
 struct ptx_slot {
     int32_t variable;
+    const char *name; /* the first key, or NULL */
     int64_t keys[PTX_LAYOUT_KEYS];
 };
 

@@ -50,16 +50,31 @@ static size_t find_kernels(struct ptx_layout *layout, int32_t variable)
     return kernels;
 }
 
-/* Common variables by falling size; private ones by falling alignment, then by rising size. */
+/* One that several kernels use. So is one that none uses, if a function that is kept for other
+ * modules does. */
+static bool is_common(struct ptx_layout *layout, int32_t variable)
+{
+    size_t kernels = find_kernels(layout, variable);
+    for (size_t i = 0; !kernels && i < layout->users.found_count; i++) {
+        const struct ptx_function *user = &layout->module->functions[layout->users.found[i]];
+        if (user->linked || user->address_taken)
+            return true;
+    }
+    return kernels > 1;
+}
+
+/* Common variables by falling size; private ones by falling alignment, then by rising size. ptxas
+ * breaks ties by an unstable sort, for which a later function's first is only a likely guess. */
 static void order_slots(struct ptx_layout *layout)
 {
     for (struct ptx_slot *slot = layout->slots; slot < layout->slots + layout->slot_count; slot++) {
         const struct ptx_variable *variable = &layout->module->variables[slot->variable];
-        if (find_kernels(layout, slot->variable) > 1)
-            *slot = (struct ptx_slot){slot->variable, {COMMON, -variable->bytes}};
+        if (is_common(layout, slot->variable))
+            *slot = (struct ptx_slot){
+                slot->variable, NULL, {COMMON, -variable->bytes, -variable->function}};
         else
-            *slot =
-                (struct ptx_slot){slot->variable, {PRIVATE, -variable->alignment, variable->bytes}};
+            *slot = (struct ptx_slot){
+                slot->variable, NULL, {PRIVATE, -variable->alignment, variable->bytes}};
     }
     ptx_layout_sort(layout);
 }
@@ -115,18 +130,46 @@ static void place_variables(struct ptx_layout *layout, const struct layer *layer
     }
 }
 
-/* A dynamic array has one offset too: past the static memory of every kernel that uses it. */
-static void pad_for_dynamic(struct ptx_layout *layout, int32_t variable)
+static int32_t leader_of(int32_t *leaders, int32_t kernel)
 {
-    const struct ptx_users *users = &layout->users;
-    int64_t offset = 0;
+    for (; leaders[kernel] != kernel; kernel = leaders[kernel])
+        leaders[kernel] = leaders[leaders[kernel]];
+    return kernel;
+}
+
+/* Joins the kernels that use it in one group, whose leader has the most static memory. */
+static void join_kernels(struct ptx_layout *layout, int32_t *leaders, int32_t variable)
+{
+    int32_t leader = PTX_NONE;
     find_kernels(layout, variable);
-    for (size_t i = 0; i < users->found_count; i++)
-        if (is_kernel(layout, users->found[i]))
-            offset = max_i64(offset, layout->shared[users->found[i]].bytes);
-    for (size_t i = 0; i < users->found_count; i++)
-        if (is_kernel(layout, users->found[i]))
-            layout->shared[users->found[i]].bytes = ptx_align(offset, PTX_DYNAMIC_ALIGNMENT_MIN);
+    for (size_t i = 0; i < layout->users.found_count; i++) {
+        if (!is_kernel(layout, layout->users.found[i]))
+            continue;
+        int32_t other = leader_of(leaders, layout->users.found[i]);
+        int32_t former = leader == PTX_NONE ? other : leader;
+        leader = layout->shared[other].bytes > layout->shared[former].bytes ? other : former;
+        leaders[former] = leaders[other] = leader;
+    }
+}
+
+/* A dynamic array has one offset too, and so have all those of one kernel. */
+static int pad_for_dynamic(struct ptx_layout *layout)
+{
+    const struct ptx_module *module = layout->module;
+    int32_t *leaders = calloc(module->function_count + 1, sizeof(*leaders));
+    if (!leaders)
+        return -ENOMEM;
+    for (int32_t i = 0; i < (int32_t)module->function_count; i++)
+        leaders[i] = i;
+    for (int32_t i = 0; i < (int32_t)module->variable_count; i++)
+        if (ptx_is_dynamic_shared(&module->variables[i]))
+            join_kernels(layout, leaders, i);
+    for (int32_t i = 0; i < (int32_t)module->function_count; i++)
+        if (is_kernel(layout, i) && layout->shared[i].dynamic)
+            layout->shared[i].bytes =
+                ptx_align(layout->shared[leader_of(leaders, i)].bytes, PTX_DYNAMIC_ALIGNMENT_MIN);
+    free(leaders);
+    return 0;
 }
 
 int ptx_layout_debug(struct ptx_layout *layout)
@@ -141,9 +184,8 @@ int ptx_layout_debug(struct ptx_layout *layout)
     free(taken);
 
     place_variables(layout, layers);
-    for (int32_t i = 0; i < (int32_t)module->variable_count; i++)
-        if (ptx_is_dynamic_shared(&module->variables[i]))
-            pad_for_dynamic(layout, i);
+    if (pad_for_dynamic(layout) < 0)
+        return -ENOMEM;
 
     /* A kernel that was missed could have moved the variables of any other. */
     for (size_t i = 0; layout->users.steps_left < 0 && i < module->function_count; i++)

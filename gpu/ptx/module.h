@@ -63,11 +63,10 @@ struct ptx_variable {
     int64_t bytes; /* 0 for an array with no size, such as dynamic shared memory */
     int64_t alignment;
     bool external;
-    bool linked;            /* .extern, .visible, .weak or .common */
-    bool leads_to_function; /* its initializer has a function's address, or that of such a variable
-                             */
-    int32_t function;       /* the one that it is declared in or a parameter of, or PTX_NONE */
-    bool parameter; /* of that function, as opposed to an argument for a call that it makes */
+    bool linked;         /* .extern, .visible, .weak or .common */
+    bool holds_function; /* its initializer has a function's address */
+    int32_t function;    /* the one that it is declared in or a parameter of, or PTX_NONE */
+    bool parameter;      /* of that function, as opposed to an argument for a call that it makes */
     int32_t line;
 };
 

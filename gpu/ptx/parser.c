@@ -109,8 +109,6 @@ static void skip_token(struct parser *parser)
         symbol && symbol->plain ? &parser->bindings[symbol->plain - 1] : NULL;
     if (named && named->kind == PTX_TERM_FUNCTION)
         parser->skipped_function = parser->module->functions[named->index].address_taken = true;
-    else if (named && named->kind == PTX_TERM_VARIABLE && parser->status == 0)
-        parser->skipped_function |= parser->module->variables[named->index].leads_to_function;
     parser_next(parser);
 }
 

@@ -60,7 +60,7 @@ struct parser {
     size_t variable_capacity;
     struct buf word;
     bool linked;           /* the module's present statement has a linking directive */
-    bool skipped_function; /* set on skipping a name that leads to a function */
+    bool skipped_function; /* set on skipping a function's name */
 
     struct binding *bindings;
     size_t binding_count;

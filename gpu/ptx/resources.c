@@ -9,6 +9,8 @@
 enum {
     GUESSED_THREADS = 128,
     BARRIER_NAMES = 16,
+    REGISTER_BYTES = 4,
+    CALL_REGISTERS = 4,                /* an allowance for the return address and the like */
     PORTABLE_SHARED_BYTES = 48 * 1024, /* what every NVIDIA GPU gives a block without being asked */
 };
 
@@ -90,13 +92,15 @@ static int32_t registers_allowed(const struct ptx_subject *subject)
     return demand.registers;
 }
 
-/* A function that is called also spills to save its caller's registers. */
+/* A function that is called also spills to save what its caller had in the registers that it uses,
+ * which is no sign of pressure. */
 static int judge_spills(struct judging *judging)
 {
     const struct ptx_subject *subject = judging->subject;
     const struct ptx_physical *physical = &judging->report->physical;
     int64_t peak = judging->report->registers.peak;
-    if (physical->spill_store_bytes || physical->spill_load_bytes)
+    int64_t saves = subject->function->entry ? 0 : REGISTER_BYTES * (peak + CALL_REGISTERS);
+    if (physical->spill_store_bytes > saves)
         return ADD(judging, PTX_REGISTER_PRESSURE,
                    subject->function->entry && !subject->module->debug ? PTX_WARNING : PTX_INFO,
                    "ptxas spills registers to local memory (%" PRId64 " bytes stored, %" PRId64
@@ -144,6 +148,13 @@ static bool has_static_limit(const struct ptx_subject *subject)
            !(target && target[strlen(target) - 1] == 'a');
 }
 
+/* The limits of the nearest architecture prove nothing about a target that is not known. */
+static bool is_stand_in(const struct ptx_subject *subject)
+{
+    return !gpu_arch_find(subject->module->target) &&
+           subject->arch == ptx_target_arch(subject->module);
+}
+
 static int judge_shared(struct judging *judging)
 {
     const struct ptx_subject *subject = judging->subject;
@@ -151,12 +162,14 @@ static int judge_shared(struct judging *judging)
     int64_t total = add_saturated(fixed, judging->dynamic_bytes);
     if (!subject->function->entry || fixed == PTX_NONE)
         return 0;
+    bool too_static = fixed > PORTABLE_SHARED_BYTES && has_static_limit(subject);
     if (total > subject->arch->shared_bytes_per_block)
-        return ADD(judging, PTX_SHARED_MEMORY, PTX_CRITICAL,
+        return ADD(judging, PTX_SHARED_MEMORY,
+                   too_static || !is_stand_in(subject) ? PTX_CRITICAL : PTX_WARNING,
                    "it cannot launch: it needs %" PRId64 " bytes of shared memory, and a block can "
                    "have %d on %s; try smaller tiles or fewer stages",
                    total, subject->arch->shared_bytes_per_block, subject->arch->name);
-    if (fixed > PORTABLE_SHARED_BYTES && has_static_limit(subject))
+    if (too_static)
         return ADD(judging, PTX_SHARED_MEMORY, PTX_CRITICAL,
                    "it cannot launch: %" PRId64 " bytes of shared memory are static, and at most "
                    "%d can be; try an extern array, with "

@@ -6,8 +6,8 @@
 #include "base/arith.h"
 #include "gpu/ptx/layout.h"
 
-/* Variables that are named come first. Among them, what other modules can link to comes first, and
- * then the module's own variables before those of its functions. */
+/* Of the variables that are named, those that other modules can link to come first, and then the
+ * module's own before those of its functions. The others go by their function's name. */
 static void order_slots(struct ptx_layout *layout)
 {
     const struct ptx_module *module = layout->module;
@@ -15,7 +15,9 @@ static void order_slots(struct ptx_layout *layout)
         const struct ptx_variable *variable = &module->variables[slot->variable];
         bool linked = variable->function == PTX_NONE ? variable->linked
                                                      : module->functions[variable->function].linked;
-        *slot = (struct ptx_slot){slot->variable, {!linked, variable->function}};
+        *slot = (struct ptx_slot){slot->variable, NULL, {!linked, variable->function}};
+        if (!layout->users.named[slot->variable] && variable->function != PTX_NONE)
+            slot->name = module->functions[variable->function].name;
     }
     ptx_layout_sort(layout);
 }

@@ -1,5 +1,5 @@
 /* The static shared memory of each function, laid out as ptxas does for a whole program. ptxas does
- * not document that; tests/ptx/check-layout holds these rules against it. */
+ * not document that; tests/ptx/make-layouts writes modules that test these rules. */
 #ifndef GPU_PTX_SHARED_H
 #define GPU_PTX_SHARED_H
 

@@ -54,7 +54,7 @@ static int32_t operand_node(const struct ptx_module *module, const struct ptx_te
     if (is_variable && module->variables[term->index].space == PTX_SPACE_SHARED)
         return variable_node(module, term->index);
     bool holds = is_variable
-                     ? module->variables[term->index].leads_to_function
+                     ? module->variables[term->index].holds_function
                      : term->kind == PTX_TERM_FUNCTION && !module->functions[term->index].entry;
     return holds && !module->debug ? indirect_node(module) : PTX_NONE;
 }

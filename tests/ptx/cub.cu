@@ -57,7 +57,6 @@ void instantiate(void *scratch, size_t bytes, int *ints, float *floats, double *
 {
     block_algorithms<int, 128>(ints, count);
     block_algorithms<double, 256>(doubles, count);
-#ifndef BLOCKS_ONLY
     cub::DeviceReduce::Sum(scratch, bytes, floats, floats, count);
     cub::DeviceScan::ExclusiveSum(scratch, bytes, ints, ints, count);
     cub::DeviceRadixSort::SortPairs(scratch, bytes, floats, floats, ints, ints, count);
@@ -66,5 +65,4 @@ void instantiate(void *scratch, size_t bytes, int *ints, float *floats, double *
     cub::DeviceRunLengthEncode::Encode(scratch, bytes, ints, ints, ints, ints, count);
     cub::DeviceHistogram::HistogramEven(scratch, bytes, floats, ints, 65, 0.f, 1.f, count);
     cub::DeviceSegmentedReduce::Sum(scratch, bytes, doubles, doubles, count, ints, ints + 1);
-#endif
 }
