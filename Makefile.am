@@ -568,6 +568,7 @@ cli_tests = \
 	tests/cli/access.bats \
 	tests/cli/advise.bats \
 	tests/cli/advise_corpus.bats \
+	tests/cli/advise_ptx.bats \
 	tests/cli/attribution.bats \
 	tests/cli/backup.bats \
 	tests/cli/bench.bats \

@@ -18,7 +18,7 @@ static const struct rule {
     {"small_grid", rule_small_grid, NULL, TRAIT_COMMUNICATION},
     {"tail_wave", rule_tail_wave, NULL, TRAIT_COMMUNICATION | TRAIT_PERSISTENT},
     {"partial_warp", rule_partial_warp, NULL, NOT_OURS},
-    {"occupancy_step", rule_occupancy_step, NULL, NOT_OURS | TRAITS_BY_DESIGN},
+    {"occupancy_step", rule_occupancy_step, NULL, TRAIT_LIBRARY | TRAITS_BY_DESIGN},
     {"local_memory", rule_local_memory, NULL, NOT_OURS},
     {"achieved_occupancy", rule_achieved_occupancy, NULL, TRAITS_BY_DESIGN},
     {"tiny_kernels", NULL, rule_tiny_kernels, 0},
