@@ -137,7 +137,7 @@ static void put_finding(struct advice *advice, const struct kernel_code *code,
         finding->source.line ? ptx_file_name(code->module, finding->source.file) : NULL;
     const char *remedy = strstr(finding->message, REMEDY);
 
-    buf_printf(evidence, "%s:%d", code->file, finding->line);
+    buf_printf(evidence, "PTX line %d of %s", finding->line, code->file);
     if (source)
         buf_printf(evidence, " (%s:%d)", source, finding->source.line);
     buf_puts(evidence, ": ");

@@ -33,7 +33,7 @@ DYNAMIC='.extern .shared .align 4 .b8 tile[];'
     says "PTX was found for 1 kernel" --job fits --ptx k.ptx
     shows '[["shared_out_of_bounds","critical",3,[512,1,1]]]' \
         '[.rows[] | [.rule, .severity, .launches, .block_dim]]' advise --job both --ptx k.ptx
-    says "k.ptx:11: " --job both --ptx k.ptx
+    says "PTX line 11 of k.ptx: " --job both --ptx k.ptx
 }
 
 @test "code is checked with the dynamic shared memory that ran" {
