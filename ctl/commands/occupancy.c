@@ -32,7 +32,7 @@ int command_occupancy(struct invocation *invocation)
     struct plan plan = plan_of_request(request, &target.model);
     if (request->sweep)
         return sweep_print(style, request->sweep, &plan, NULL, NULL, error);
-    rc = style->format == FORMAT_TABLE ? report_print(style, &plan, NULL, error)
+    rc = style->format == FORMAT_TABLE ? plan_print_report(style, &plan, NULL, error)
                                        : print_row(style, &plan, error);
     return rc < 0 ? rc : plan_check(&plan, error);
 }

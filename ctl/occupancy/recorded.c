@@ -172,7 +172,7 @@ static int print_shapes(const struct recording *recording, const struct entry *f
     bool alone = recording->totals.kernels.count == 1 || style->limit == 1;
     int rc;
     if (style->format == FORMAT_TABLE && alone && !first->unknown) {
-        rc = report_print(style, &first->plan, row_text(first->row, "name"), error);
+        rc = plan_print_report(style, &first->plan, row_text(first->row, "name"), error);
         coverage_warn(&recording->totals.coverage, style->notes);
     } else {
         rc = print_rows(recording, error);

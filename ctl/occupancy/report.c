@@ -75,8 +75,8 @@ static void put_block(struct report *report)
     end_line(report, "Block");
 }
 
-void report_put_subject(struct buf *out, const struct table_style *style, const struct plan *plan,
-                        const char *kernel)
+void plan_put_subject(struct buf *out, const struct table_style *style, const struct plan *plan,
+                      const char *kernel)
 {
     struct report report = {.out = out, .terminal = terminal_of(style->stream), .plan = plan};
     if (kernel)
@@ -194,14 +194,14 @@ static void put_opt_in(struct report *report)
     end_line(report, "Note");
 }
 
-int report_print(const struct table_style *style, const struct plan *plan, const char *kernel,
-                 struct error *error)
+int plan_print_report(const struct table_style *style, const struct plan *plan, const char *kernel,
+                      struct error *error)
 {
     struct buf out = {0};
     struct report report = {.out = &out, .terminal = terminal_of(style->stream), .plan = plan};
     struct occupancy occupancy = plan_occupancy(plan);
 
-    report_put_subject(&out, style, plan, kernel);
+    plan_put_subject(&out, style, plan, kernel);
     put_occupancy(&report, &occupancy);
     put_limits(&report, &occupancy);
     if (occupancy.blocks && plan->grid[0])

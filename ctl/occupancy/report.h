@@ -6,11 +6,11 @@
 #include "ctl/output/table.h"
 
 /* `kernel` is the name of a recorded one, or NULL. */
-int report_print(const struct table_style *style, const struct plan *plan, const char *kernel,
-                 struct error *error);
+int plan_print_report(const struct table_style *style, const struct plan *plan, const char *kernel,
+                      struct error *error);
 
 /* Only its first lines, which say what the GPU and the launch are. */
-void report_put_subject(struct buf *out, const struct table_style *style, const struct plan *plan,
-                        const char *kernel);
+void plan_put_subject(struct buf *out, const struct table_style *style, const struct plan *plan,
+                      const char *kernel);
 
 #endif

@@ -206,7 +206,7 @@ static int print_curve(const struct table_style *style, const struct sweep *swee
         subject.registers = sweep->present;
 
     struct buf out = {0};
-    report_put_subject(&out, style, &subject, kernel);
+    plan_put_subject(&out, style, &subject, kernel);
     buf_putc(&out, '\n');
     curve_put(&out, &curve, terminal_of(style->stream).width);
     buf_putc(&out, '\n');

@@ -99,3 +99,10 @@ keys() {
 @test "the Debian packages have the release's version" {
     contains "$(head -n 1 "$SOURCE/debian/changelog")" "($(kstatd --version | cut -d' ' -f2))"
 }
+
+@test "no two files of a program define one name, which the linker allows within archives" {
+    for program in ctl daemon; do
+        nm -g --defined-only "$KSTAT_BUILD"/lib{"$program",gpu,common}.a >symbols
+        same "$(awk '$2 ~ /^[TDBR]$/ {print $3}' symbols | sort | uniq -d)" ""
+    done
+}
