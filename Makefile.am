@@ -612,6 +612,7 @@ cli_tests = \
 	tests/cli/occupancy.bats \
 	tests/cli/occupancy_sources.bats \
 	tests/cli/pause.bats \
+	tests/cli/ptx_barriers.bats \
 	tests/cli/ptx_bounds.bats \
 	tests/cli/ptx_corpus.bats \
 	tests/cli/ptx_inputs.bats \

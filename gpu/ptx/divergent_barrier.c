@@ -6,9 +6,11 @@
 #include "gpu/ptx/barrier/verdict.h"
 
 enum {
-    TRIALS = 210,
-    TRIALS_MIN = 8,     /* with fewer, the check has given up */
-    SHARE_A_TRIAL = 32, /* most trials may spend one part in so many of the budget */
+    /* Half of the budget is for short trials, of which each may spend one part in SHORT_SHARE. The
+     * rest is for running some of those that were cut short again. */
+    SHORT_TRIALS = 210,
+    SHORT_SHARE = 64,
+    LONG_TRIALS = 4,
     FINDINGS_MAX = 8,
 };
 
@@ -16,6 +18,14 @@ struct check {
     struct ptx_program program;
     struct ptx_routine *routine;
     struct ptx_suspects suspects;
+
+    struct ptx_launches launches;
+    size_t studied; /* of the program's routines */
+    struct ptx_trial trial;
+    struct ptx_launch unfinished[LONG_TRIALS];
+    size_t unfinished_count;
+    bool finished_any;
+
     struct ptx_verdict verdicts[FINDINGS_MAX];
     size_t count;
 };
@@ -46,47 +56,63 @@ static void keep(struct check *check, const struct ptx_verdict *verdict)
         *rival = *verdict;
 }
 
+static int try_launch(struct check *check, struct ptx_launch launch, int64_t steps)
+{
+    struct ptx_verdict verdict = {.launch = launch};
+    int rc = ptx_trial_run(&check->trial, &launch, steps, &verdict.outcome);
+    if (rc == 0 && verdict.outcome.miss != PTX_MISS_NONE)
+        rc = ptx_verdict_weigh(&check->program, &verdict);
+    if (rc == 0 && verdict.outcome.miss != PTX_MISS_NONE)
+        keep(check, &verdict);
+
+    /* Threads that are far apart are the likeliest to differ in the last round of a loop. */
+    uint32_t size = (uint32_t)(launch.block[0] * launch.block[1] * launch.block[2]);
+    bool far_apart = ptx_launch_rank(&launch, 1) - ptx_launch_rank(&launch, 0) >= size / 2;
+    check->finished_any |= !verdict.outcome.cut_short;
+    if (verdict.outcome.cut_short && far_apart && check->unfinished_count < LONG_TRIALS)
+        check->unfinished[check->unfinished_count++] = launch;
+    return rc;
+}
+
+static struct ptx_launch make_launch(struct check *check, uint32_t number)
+{
+    for (; check->studied < check->program.routines.count; check->studied++) {
+        const struct ptx_routine *routine = dict_value(&check->program.routines, check->studied);
+        if (routine->tried)
+            ptx_launches_study(&check->launches, routine->function);
+    }
+    return ptx_launch_make(&check->launches, number);
+}
+
 static int run_trials(struct check *check)
 {
     struct ptx_program *program = &check->program;
-    struct ptx_launches launches = {.subject = program->subject};
-    struct ptx_trial trial = {.machine.program = program};
-    int64_t steps = program->budget / SHARE_A_TRIAL;
-    size_t studied = 0;
-    uint32_t number = 0;
+    int64_t budget = program->budget;
     int rc = 0;
-
-    for (; rc == 0 && number < TRIALS && program->budget > 0; number++) {
-        for (; studied < program->routines.count; studied++) {
-            const struct ptx_routine *routine = dict_value(&program->routines, studied);
-            if (routine->tried)
-                ptx_launches_study(&launches, routine->function);
-        }
-        struct ptx_verdict verdict = {.launch = ptx_launch_make(&launches, number)};
-        rc = ptx_trial_run(&trial, &verdict.launch, steps, &verdict.outcome);
-        if (rc < 0 || verdict.outcome.miss == PTX_MISS_NONE)
-            continue;
-        rc = ptx_verdict_weigh(program, &verdict);
-        if (verdict.outcome.miss != PTX_MISS_NONE)
-            keep(check, &verdict);
-    }
-    ptx_trial_free(&trial);
-    return rc == 0 && number < TRIALS_MIN ? -E2BIG : rc;
+    check->launches.subject = program->subject;
+    check->trial.machine.program = program;
+    for (uint32_t i = 0; rc == 0 && i < SHORT_TRIALS && program->budget > budget / 2; i++)
+        rc = try_launch(check, make_launch(check, i), budget / SHORT_SHARE);
+    for (size_t i = 0, count = check->unfinished_count; rc == 0 && i < count; i++)
+        rc = try_launch(check, check->unfinished[i], program->budget / 2);
+    return rc;
 }
 
-static int report(const struct check *check, struct ptx_findings *findings)
+/* Without a witness: the first suspect that no trial came to, if it is known to depend on the
+ * thread. After one that the threads agreed on, it is most likely the rest of an unrolled loop. */
+static int report_untried(const struct check *check, struct ptx_findings *findings)
 {
-    int rc = 0;
-    for (size_t i = 0; rc == 0 && i < check->count; i++)
-        rc = ptx_verdict_report(&check->verdicts[i], findings);
-
-    /* A fault that was shown can itself be why the trials came no further. */
-    for (size_t i = 0; check->count == 0 && i < check->suspects.count; i++) {
+    enum ptx_severity severity = PTX_WARNING;
+    for (size_t i = 0; i < check->suspects.count; i++) {
         const struct ptx_suspect *suspect = &check->suspects.items[i];
-        if (suspect->traits && suspect->goes_on && !check->routine->tried[suspect->branch])
-            return ptx_verdict_report_untried(check->routine->function, suspect, findings);
+        if (!suspect->traits || !suspect->goes_on)
+            continue;
+        if (!check->routine->tried[suspect->branch])
+            return ptx_verdict_report_untried(check->routine->function, suspect, severity,
+                                              findings);
+        severity = PTX_INFO;
     }
-    return rc;
+    return 0;
 }
 
 static bool has_barrier(const struct ptx_program *program)
@@ -108,8 +134,12 @@ static int examine(struct check *check, struct ptx_findings *findings)
         return rc;
 
     rc = run_trials(check);
-    int reported = rc == -ENOMEM ? rc : report(check, findings);
-    return reported < 0 ? reported : rc;
+    for (size_t i = 0; rc == 0 && i < check->count; i++)
+        rc = ptx_verdict_report(&check->verdicts[i], findings);
+    if (rc < 0 || check->count)
+        return rc;
+    rc = report_untried(check, findings);
+    return rc == 0 && !check->finished_any ? -E2BIG : rc;
 }
 
 int ptx_check_divergent_barrier(const struct ptx_subject *subject, struct ptx_findings *findings)
@@ -118,6 +148,7 @@ int ptx_check_divergent_barrier(const struct ptx_subject *subject, struct ptx_fi
     int rc = ptx_program_open(&check.program, subject);
     if (rc == 0 && has_barrier(&check.program))
         rc = examine(&check, findings);
+    ptx_trial_free(&check.trial);
     free(check.suspects.items);
     ptx_program_free(&check.program);
     return rc;

@@ -1,7 +1,22 @@
 /* Kernels for the check divergent_barrier. A name starts with the worst finding that it must get:
  * critical_, warning_, or ok_ for none above info. merged_ is correct, and gets a warning where the
  * optimizer makes it look like a fault. Each fault stands beside its correct twin. */
+#ifdef __NVCC__
 #include <cassert>
+#else
+/* For clang without the toolkit's headers. */
+#include <__clang_cuda_builtin_vars.h>
+#define __global__ __attribute__((global))
+#define __device__ __attribute__((device))
+#define __shared__ __attribute__((shared))
+#define __noinline__ __attribute__((noinline))
+#define __launch_bounds__(threads) __attribute__((launch_bounds(threads)))
+#define atomicAdd __nvvm_atom_add_gen_i
+#define __syncthreads_or __nvvm_bar0_or
+#define __syncwarp() __nvvm_bar_warp_sync(-1)
+#define __trap __builtin_trap
+#define assert(condition) ((condition) ? (void)0 : __builtin_trap())
+#endif
 
 #define KERNEL(name) extern "C" __global__ void name(int *out, const int *in, int n)
 
@@ -218,7 +233,7 @@ KERNEL(critical_atomic)
 
 KERNEL(ok_atomic_broadcast)
 {
-    __shared__ int ticket;
+    __shared__ volatile int ticket;
     if (threadIdx.x == 0)
         ticket = atomicAdd(out, 1);
     __syncthreads();
@@ -477,6 +492,121 @@ KERNEL(warning_second_dimension)
     if (threadIdx.y < n) {
         tile[threadIdx.x] = in[threadIdx.x];
         __syncthreads();
+    }
+    out[threadIdx.x] = tile[0];
+}
+
+template <bool guarded> __device__ void multiply(float *c, const float *a, const float *b, int n)
+{
+    __shared__ float left[16][16], right[16][16];
+    int x = threadIdx.x, y = threadIdx.y;
+    int row = blockIdx.y * 16 + y, column = blockIdx.x * 16 + x;
+    bool inside = row < n && column < n;
+    float sum = 0;
+    for (int start = 0; start < n; start += 16) {
+        left[y][x] = row < n && start + x < n ? a[row * n + start + x] : 0;
+        right[y][x] = column < n && start + y < n ? b[(start + y) * n + column] : 0;
+        if (!guarded || inside)
+            __syncthreads();
+        for (int i = 0; i < 16; i++)
+            sum += left[y][i] * right[i][x];
+        __syncthreads();
+    }
+    if (inside)
+        c[row * n + column] = sum;
+}
+
+extern "C" __global__ void critical_product(float *c, const float *a, const float *b, int n)
+{
+    multiply<true>(c, a, b, n);
+}
+
+extern "C" __global__ void ok_product(float *c, const float *a, const float *b, int n)
+{
+    multiply<false>(c, a, b, n);
+}
+
+struct Guard {
+    int *counter;
+    __device__ bool holds(unsigned index) const
+    {
+        return index < *counter;
+    }
+};
+
+KERNEL(critical_through_an_object)
+{
+    Guard guard = {&n};
+    if (guard.holds(threadIdx.x))
+        __syncthreads();
+    out[threadIdx.x] = tile[0];
+}
+
+KERNEL(ok_through_an_object)
+{
+    Guard guard = {&n};
+    if (guard.holds(blockIdx.x))
+        __syncthreads();
+    out[threadIdx.x] = tile[0];
+}
+
+KERNEL(critical_grid_loop)
+{
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) {
+        tile[threadIdx.x] += in[i];
+        __syncthreads();
+    }
+    if (threadIdx.x == 0)
+        out[blockIdx.x] = tile[1];
+}
+
+KERNEL(ok_grid_loop_and_exit)
+{
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) {
+        tile[threadIdx.x] = in[i];
+        __syncthreads();
+        out[i] = tile[0];
+        __syncthreads();
+    }
+}
+
+KERNEL(critical_unrolled_reduction)
+{
+    tile[threadIdx.x] = in[threadIdx.x];
+    __syncthreads();
+#pragma unroll
+    for (unsigned s = 128; s > 0; s /= 2) {
+        if (threadIdx.x < s) {
+            tile[threadIdx.x] += tile[threadIdx.x + s];
+            __syncthreads();
+        }
+    }
+    if (threadIdx.x == 0)
+        out[blockIdx.x] = tile[0];
+}
+
+KERNEL(critical_break)
+{
+    for (int i = 0; i < n; i++) {
+        if (in[i * blockDim.x + threadIdx.x] == 12345)
+            break;
+        tile[threadIdx.x] += i;
+        __syncthreads();
+    }
+    out[threadIdx.x] = tile[0];
+}
+
+KERNEL(ok_break_on_shared_flag)
+{
+    __shared__ volatile int found;
+    found = 0;
+    for (int i = 0; i < n; i++) {
+        __syncthreads();
+        if (in[i * blockDim.x + threadIdx.x] == 12345)
+            found = 1;
+        __syncthreads();
+        if (found)
+            break;
     }
     out[threadIdx.x] = tile[0];
 }

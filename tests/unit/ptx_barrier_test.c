@@ -150,6 +150,10 @@ static void block_size_settles_a_condition(void **state)
 static void values_that_all_threads_share_are_uniform(void **state)
 {
     (void)state;
+    expect(
+        SILENT, "",
+        KERNEL
+        "and.b32 %a, %t, 31; setp.lt.u32 %q, %a, %n; vote.sync.any.pred %p, %q, -1;" SKIP_UNLESS_P);
     expect(SILENT, "", KERNEL "setp.lt.u32 %q, %t, %n; bar.red.or.pred %p, 0, %q;" SKIP_UNLESS_P);
     expect(SILENT, "",
            KERNEL "setp.eq.u32 %q, %t, 0; @%q st.shared.u32 [s], %t; bar.sync 0;"
@@ -187,6 +191,19 @@ static void what_cannot_be_known_is_a_warning_that_says_so(void **state)
     expect(PTX_WARNING, "no input was found",
            KERNEL "mul.lo.u32 %a, %n, 977; setp.ne.u32 %q, %a, 123456789; @%q ret;"
                   "setp.lt.u32 %p, %t, 5;" SKIP_UNLESS_P);
+}
+
+static void loop_over_the_grid_for_one_block_size_may_be_padded(void **state)
+{
+    (void)state;
+#define GRID_LOOP                                                                                  \
+    "mov.u32 %a, %ctaid.x; mad.lo.u32 %a, %a, 256, %t; again: bar.sync 0;"                         \
+    "add.u32 %a, %a, 256; setp.lt.u32 %p, %a, %n; @%p bra again;" WORK
+#define GRID_TEST                                                                                  \
+    "mov.u32 %a, %ctaid.x; mad.lo.u32 %a, %a, 256, %t; setp.lt.u32 %p, %a, %n;" SKIP_UNLESS_P
+    expect_in(256, 1, PTX_WARNING, "multiple of the block",
+              HEAD KERNEL_WITH(".maxntid 256") GRID_LOOP);
+    expect_in(256, 1, PTX_CRITICAL, "", HEAD KERNEL_WITH(".maxntid 256") GRID_TEST);
 }
 
 static void barriers_in_two_arms_are_a_fault_unless_they_are_copies(void **state)
@@ -237,6 +254,17 @@ static void endless_loops_and_recursion_end_the_trial(void **state)
            HEAD ".func f() { bar.sync 0; call f; ret; }" KERNEL_WITH("") "call f;" WORK);
 }
 
+static void long_loop_is_run_to_its_end_or_left_unchecked(void **state)
+{
+    (void)state;
+#define LOOP_TO(bound)                                                                             \
+    KERNEL "mov.u32 %a, %t; again: bar.sync 0; add.u32 %a, %a, 32;"                                \
+           "setp.lt.u32 %p, %a, " bound "; @%p bra again;" WORK
+    expect_in(32, 1, PTX_CRITICAL, "", LOOP_TO("6416"));
+    expect_in(32, 1, SILENT, "", LOOP_TO("6400"));
+    assert_int_equal(check_in(LOOP_TO("64000016"), 32, 1).rc, -E2BIG);
+}
+
 static void work_out_of_proportion_is_refused(void **state)
 {
     (void)state;
@@ -266,10 +294,12 @@ int main(void)
         cmocka_unit_test(values_that_all_threads_share_are_uniform),
         cmocka_unit_test(local_memory_is_followed),
         cmocka_unit_test(what_cannot_be_known_is_a_warning_that_says_so),
+        cmocka_unit_test(loop_over_the_grid_for_one_block_size_may_be_padded),
         cmocka_unit_test(barriers_in_two_arms_are_a_fault_unless_they_are_copies),
         cmocka_unit_test(jump_table_is_followed),
         cmocka_unit_test(function_is_judged_by_its_caller),
         cmocka_unit_test(endless_loops_and_recursion_end_the_trial),
+        cmocka_unit_test(long_loop_is_run_to_its_end_or_left_unchecked),
         cmocka_unit_test(work_out_of_proportion_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

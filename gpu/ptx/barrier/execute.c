@@ -157,20 +157,34 @@ static void update(const struct step *step)
     ptx_memory_store(thread, step->mnemonic, step->in[step->results > 0].bits,
                      made_up(step, own_key(thread), PTX_USES_INPUT | PTX_DOUBT_MEMORY));
     thread->read_at = thread->machine->now;
-    make_up_results(step, own_key(thread), PTX_FROM_ATOMIC | PTX_USES_INPUT);
+    make_up_results(step, own_key(thread), PTX_FROM_ATOMIC | PTX_USES_INPUT | PTX_USES_WARP);
 }
 
-/* The result is taken to be the same throughout a warp, and to differ between warps. */
+/* Of what the other thread has in the registers that the instruction reads. */
+static uint32_t other_traits(const struct step *step)
+{
+    const struct ptx_thread *thread = step->thread;
+    const struct ptx_sample *others = ptx_thread_frame(thread)->routine->registers[!thread->index];
+    uint32_t traits = 0;
+    for (size_t i = step->results; i < step->count && !thread->machine->apart; i++)
+        if (step->terms[i].kind == PTX_TERM_REGISTER)
+            traits |= others[step->terms[i].index].traits;
+    return traits;
+}
+
+/* The result is taken to be the same throughout a warp, and in all warps if the operands are. */
 static void exchange(const struct step *step)
 {
     const struct ptx_machine *machine = step->thread->machine;
-    uint32_t warp = ptx_launch_rank(&machine->launch, step->thread->index) / WARP;
+    uint32_t both = step->traits | other_traits(step);
     uint64_t key = ptx_launch_key(machine->phase, (uint64_t)ptx_thread_frame(step->thread)->at);
-    if (step->traits & PTX_FROM_THREAD)
-        make_up_results(step, ptx_launch_key(key, warp), PTX_FROM_OTHERS | PTX_DOUBT_EXCHANGE);
-    else
-        make_up_results(step, ptx_launch_key(key, step->key), step->traits | PTX_DOUBT_EXCHANGE);
-    if (step->results && !(step->in[1].traits & PTX_FROM_THREAD) && ptx_is(step->mnemonic, "shfl"))
+    uint32_t traits = PTX_DOUBT_EXCHANGE;
+    if (both & PTX_USES_WARP) {
+        key = ptx_launch_key(key, ptx_launch_rank(&machine->launch, step->thread->index) / WARP);
+        traits |= PTX_FROM_OTHERS | PTX_USES_WARP;
+    }
+    make_up_results(step, key, traits);
+    if (step->results && !(both & PTX_FROM_THREAD) && ptx_is(step->mnemonic, "shfl"))
         put(step, 0, step->in[1]);
 }
 

@@ -165,12 +165,12 @@ struct ptx_sample ptx_launch_special(const struct ptx_launch *launch, int thread
     if (source == PTX_FROM_LANE)
         return (struct ptx_sample){lane_register(name, rank % WARP), source};
     if (source == PTX_FROM_WARP)
-        return (struct ptx_sample){rank / WARP, source};
+        return (struct ptx_sample){rank / WARP, source | PTX_USES_WARP};
     if (source == PTX_FROM_OTHERS)
         return (struct ptx_sample){rank, source | PTX_DOUBT_OPERATION};
     if (source)
         return (struct ptx_sample){(uint64_t)launch->threads[thread][axis],
-                                   launch->block[axis] > 1 ? source : 0};
+                                   launch->block[axis] > 1 ? source | PTX_USES_WARP : 0};
     if (starts(name, "%ntid"))
         return (struct ptx_sample){(uint64_t)launch->block[axis], PTX_USES_BLOCK_SIZE};
 
@@ -178,7 +178,7 @@ struct ptx_sample ptx_launch_special(const struct ptx_launch *launch, int thread
     uint64_t choice = ptx_launch_key(launch->seed, (uint64_t)axis);
     uint64_t index = choice % 4 ? 0 : choice >> 8 & 3;
     if (starts(name, "%ctaid"))
-        return (struct ptx_sample){index, 0};
+        return (struct ptx_sample){index, PTX_USES_BLOCK_INDEX};
     if (starts(name, "%nctaid"))
         return (struct ptx_sample){index + 1 + (choice >> 16 & 1), 0};
     return (struct ptx_sample){1, PTX_DOUBT_OPERATION};

@@ -104,8 +104,39 @@ static bool may_be_copies(struct ptx_program *program, const struct ptx_outcome 
     return abs(busy_sides(program, &outcome->barrier) - busy_sides(program, &outcome->other)) == 2;
 }
 
+/* Whether a barrier is in a loop, here or later: this one may be from a round that was peeled off.
+ */
+static bool waits_in_loop(struct ptx_program *program, const struct ptx_frame *place)
+{
+    const struct ptx_flow *flow = &place->routine->flow;
+    int32_t earliest = flow->reached; /* the rank that any later block leads to */
+    for (int32_t rank = flow->reached; rank-- > block_of(place)->rank;) {
+        const struct ptx_block *block = &flow->blocks[flow->order[rank]];
+        ptx_program_spend(program, block->end - block->first + block->next.count);
+        for (int32_t i = 0; i < block->next.count; i++)
+            if (flow->blocks[block->next.blocks[i]].rank < earliest)
+                earliest = flow->blocks[block->next.blocks[i]].rank;
+        for (int32_t at = block->first; earliest <= rank && at < block->end; at++)
+            if (ptx_program_waits(program, &place->routine->function->instructions[at]))
+                return true;
+    }
+    return false;
+}
+
+static bool may_be_padded_loop(struct ptx_program *program, const struct ptx_outcome *outcome)
+{
+    const struct ptx_function *kernel = program->subject->function;
+    uint32_t wanted = PTX_USES_INPUT | PTX_USES_BLOCK_INDEX;
+    uint32_t unwanted = PTX_USES_BLOCK_SIZE | PTX_FROM_LOAD | PTX_FROM_ATOMIC;
+    return (kernel->largest_block[0] || kernel->required_block[0]) &&
+           (outcome->traits & (wanted | unwanted)) == wanted &&
+           waits_in_loop(program, &outcome->call);
+}
+
 int ptx_lookalike_of(struct ptx_program *program, const struct ptx_outcome *outcome)
 {
+    if (may_be_padded_loop(program, outcome))
+        return PTX_LIKE_PADDED_LOOP;
     if (outcome->miss == PTX_MISS_ELSEWHERE)
         return may_be_copies(program, outcome) ? PTX_LIKE_COPIES : PTX_LIKE_NOTHING;
     return outcome->miss == PTX_MISS_WAITS ? PTX_LIKE_NOTHING : look_at_tail(program, outcome);

@@ -12,6 +12,9 @@ enum ptx_lookalike {
     PTX_LIKE_MERGED_RETURN,
     /* `if (a) x; barrier; if (a) y;` after jump threading: a full arm and a bare one. */
     PTX_LIKE_COPIES,
+    /* A loop over the grid in a kernel that is written for one size of block. Libraries run such
+     * loops to a bound that the host has rounded up to whole blocks. */
+    PTX_LIKE_PADDED_LOOP,
 };
 
 /* Returns one of the above, or -ENOMEM. */

@@ -8,12 +8,14 @@
 #include "gpu/ptx/dominators.h"
 
 enum {
-    /* Steps for each of the subject's own instructions, up to a ceiling that grows slowly. A kernel
-     * that is built for debugging does nearly everything in calls. */
-    STEPS_EACH = 512,
-    STEPS_EACH_WITH_CALLS = 16384,
+    /* Steps for each of the subject's own instructions, up to a ceiling that grows slowly. */
+    STEPS_EACH = 1024,
     CEILING = 1 << 20,
     CEILING_EACH = 64,
+    /* A small function gets more, and so does one that does its work in calls, as in debug code.
+     * That comes out of one allowance, which the module's functions share. */
+    STEPS_WANTED_MIN = 1 << 17,
+    MODULE_ALLOWANCE = 1 << 28,
     STEPS_TO_PREPARE = 2,
 };
 
@@ -69,16 +71,18 @@ static int search_calls(struct ptx_program *program)
 int ptx_program_open(struct ptx_program *program, const struct ptx_subject *subject)
 {
     int64_t own = (int64_t)subject->function->instruction_count;
+    int64_t allowance = MODULE_ALLOWANCE / (int64_t)subject->module->function_count;
     *program = (struct ptx_program){
         .subject = subject,
         .routines = DICT_OF(struct ptx_routine),
         .operations = DICT_OF(struct ptx_operation),
         .callees = DICT_OF(struct callee),
         .instructions = own,
-        .budget = min_i64(STEPS_EACH_WITH_CALLS * own, CEILING + CEILING_EACH * own),
+        .budget = min_i64(STEPS_EACH * own + allowance, CEILING + CEILING_EACH * own),
     };
     int rc = subject->function->entry ? search_calls(program) : 0;
-    program->budget = min_i64(program->budget, STEPS_EACH * program->instructions);
+    int64_t wanted = max_i64(STEPS_WANTED_MIN, STEPS_EACH * program->instructions);
+    program->budget = min_i64(program->budget, wanted);
     return rc;
 }
 

@@ -106,6 +106,15 @@ static bool divides_by_input(const struct ptx_operation *operation, const struct
            in[0].traits & PTX_FROM_THREAD && in[1].traits & PTX_USES_INPUT;
 }
 
+/* As in threadIdx.x % 32. */
+static bool keeps_only_lane(const struct ptx_operation *operation, const struct ptx_sample in[3])
+{
+    if (in[1].traits || (in[0].traits & PTX_FROM_THREAD) != PTX_FROM_X)
+        return false;
+    return (operation->action == PTX_DO_AND && in[1].bits < 32) ||
+           (operation->action == PTX_DO_REM && in[1].bits == 32);
+}
+
 struct ptx_sample ptx_sample_compute(const struct ptx_mnemonic *mnemonic,
                                      const struct ptx_operation *operation,
                                      const struct ptx_sample in[3])
@@ -118,5 +127,7 @@ struct ptx_sample ptx_sample_compute(const struct ptx_mnemonic *mnemonic,
         out.traits |= PTX_USES_OFFSET;
     if (divides_by_input(operation, in))
         out.traits |= PTX_DOUBT_DIVISOR;
+    if (keeps_only_lane(operation, in))
+        out.traits &= ~(uint32_t)PTX_USES_WARP;
     return out;
 }

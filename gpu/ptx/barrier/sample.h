@@ -25,9 +25,11 @@ enum ptx_trait {
     PTX_DOUBT_OPERATION = 1 << 13,
     PTX_DOUBTS = (1 << 14) - (1 << 9),
 
-    PTX_USES_INPUT = 1 << 14,      /* an argument, or memory */
-    PTX_USES_BLOCK_SIZE = 1 << 15, /* %ntid */
-    PTX_USES_OFFSET = 1 << 16,     /* something was added to what differs between threads */
+    PTX_USES_INPUT = 1 << 14,       /* an argument, or memory */
+    PTX_USES_BLOCK_SIZE = 1 << 15,  /* %ntid */
+    PTX_USES_OFFSET = 1 << 16,      /* something was added to what differs between threads */
+    PTX_USES_BLOCK_INDEX = 1 << 17, /* %ctaid */
+    PTX_USES_WARP = 1 << 18,        /* the same lane of another warp may have another number */
 };
 
 struct ptx_sample {

@@ -207,5 +207,6 @@ int ptx_trial_run(struct ptx_trial *trial, const struct ptx_launch *launch, int6
         if (may_go_on(trial) && !together(trial, depth) && !part(trial, &frame, depth, outcome))
             break;
     }
+    outcome->cut_short = machine->program->budget <= trial->floor && outcome->miss == PTX_MISS_NONE;
     return machine->status;
 }

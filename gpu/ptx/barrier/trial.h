@@ -19,6 +19,7 @@ struct ptx_outcome {
     struct ptx_frame branch; /* where they parted; may be the barrier or a call, by its guard */
     uint32_t traits;         /* of that decision */
     uint32_t path_traits;    /* with the doubts about the decisions that followed */
+    bool cut_short;          /* it ran out of steps */
     int waiter;              /* which of the two threads */
     struct ptx_frame barrier;
     struct ptx_frame call;  /* the subject's own instruction that the waiter is at */

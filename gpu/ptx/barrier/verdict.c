@@ -91,6 +91,9 @@ int ptx_verdict_weigh(struct ptx_program *program, struct ptx_verdict *verdict)
               "barrier.sync allows this if all threads wait equally often");
     if (like == PTX_LIKE_COPIES)
         lower(verdict, PTX_WARNING, "the two may be the compiler's copies of one barrier");
+    if (like == PTX_LIKE_PADDED_LOOP)
+        lower(verdict, PTX_WARNING,
+              "this rests on the bound not being a multiple of the block's size");
     if (like == PTX_LIKE_MERGED_RETURN)
         lower(verdict, PTX_WARNING,
               "this may be an early return whose last store the compiler has merged");
@@ -174,7 +177,8 @@ int ptx_verdict_report(const struct ptx_verdict *verdict, struct ptx_findings *f
 }
 
 int ptx_verdict_report_untried(const struct ptx_function *function,
-                               const struct ptx_suspect *suspect, struct ptx_findings *findings)
+                               const struct ptx_suspect *suspect, enum ptx_severity severity,
+                               struct ptx_findings *findings)
 {
     const struct ptx_instruction *barrier = &function->instructions[suspect->barrier];
     struct buf text = {0};
@@ -183,5 +187,5 @@ int ptx_verdict_report_untried(const struct ptx_function *function,
                                                        : "this barrier");
     put_decision(&text, &function->instructions[suspect->branch], suspect->traits);
     buf_puts(&text, "; no input was found that leads there, so it is not known whether they part");
-    return add(findings, PTX_WARNING, barrier, &text);
+    return add(findings, severity, barrier, &text);
 }

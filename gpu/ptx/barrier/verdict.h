@@ -19,6 +19,7 @@ int ptx_verdict_report(const struct ptx_verdict *verdict, struct ptx_findings *f
 
 /* For a suspect that no trial came to. */
 int ptx_verdict_report_untried(const struct ptx_function *function,
-                               const struct ptx_suspect *suspect, struct ptx_findings *findings);
+                               const struct ptx_suspect *suspect, enum ptx_severity severity,
+                               struct ptx_findings *findings);
 
 #endif

@@ -1,0 +1,55 @@
+#!/usr/bin/env bats
+# The check divergent_barrier on what compilers make of tests/ptx/barriers.cu.
+
+load common
+
+SOURCE=$BATS_TEST_DIRNAME/../ptx/barriers.cu
+
+with_nvcc() {
+    PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
+    command -v nvcc >/dev/null || skip "nvcc is not installed"
+    nvcc -ptx -arch=sm_90 "$@" "$SOURCE" -o kernels.ptx
+}
+
+with_clang() {
+    clang -print-targets 2>/dev/null | grep -q nvptx64 || skip "no clang for NVPTX is installed"
+    clang -S "$@" --cuda-device-only --cuda-gpu-arch=sm_75 -nocudainc -nocudalib \
+        -Wno-unknown-cuda-version -Xclang -target-feature -Xclang +ptx70 "$SOURCE" -o kernels.ptx
+}
+
+# Each kernel's worst finding is the one that its name starts with.
+kernels_are_told_apart() {
+    kstatctl ptx --no-ptxas --format json kernels.ptx >report.json
+    jq -r '.rows[] | select(.entry)
+        | [.findings[] | select(.category == "divergent_barrier" and .severity != "info")] as $found
+        | "\(.name) \(if .unchecked | index("divergent_barrier") then "unchecked"
+                      else $found[0].severity // "ok" end) \($found[0].message)"' \
+        report.json >verdicts
+    [ "$(wc -l <verdicts)" -eq "$(grep -cE '^(KERNEL|extern "C")' "$SOURCE")" ]
+    run -1 grep -vE '^((critical|warning|ok)_\w+ \2|merged_\w+ (ok|warning)) ' verdicts
+}
+
+@test "faulty kernels are told from their twins, optimized by nvcc" {
+    with_nvcc
+    kernels_are_told_apart
+}
+
+@test "faulty kernels are told from their twins, in nvcc's debug code" {
+    with_nvcc -G
+    kernels_are_told_apart
+
+    local line
+    line=$(grep -n -m 1 '^ *__syncthreads();' "$SOURCE" | cut -d: -f1)
+    jq -e --argjson line "$line" '.rows[] | select(.name == "critical_under_if") | .findings[0]
+        | .source_line == $line and (.message | contains("(source line \($line - 2))"))' report.json
+}
+
+@test "faulty kernels are told from their twins, optimized by clang" {
+    with_clang -O2
+    kernels_are_told_apart
+}
+
+@test "faulty kernels are told from their twins, not optimized by clang" {
+    with_clang -O0
+    kernels_are_told_apart
+}
