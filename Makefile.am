@@ -442,7 +442,7 @@ libctl_a_SOURCES = \
 	ctl/ptx/ptxas.c ctl/ptx/ptxas.h \
 	ctl/ptx/reader.c ctl/ptx/reader.h \
 	ctl/ptx/reading.c ctl/ptx/reading.h \
-	ctl/ptx/request.h \
+	ctl/ptx/request.c ctl/ptx/request.h \
 	ctl/ptx/results.c ctl/ptx/results.h \
 	ctl/ptx/rows.c ctl/ptx/rows.h \
 	ctl/ptx/sections.c ctl/ptx/sections.h \

@@ -2,11 +2,9 @@
 
 #include <pwd.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "base/parse.h"
 #include "base/parse_time.h"
-#include "gpu/model.h"
 #include "proto/environment.h"
 
 static int set_flag(const struct option_value *value, struct error *error)
@@ -99,60 +97,6 @@ static int set_duty(const struct option_value *value, struct error *error)
     return set_text(value, error);
 }
 
-static int set_ptx_arch(const struct option_value *value, struct error *error)
-{
-    struct ptx_request *request = value->field;
-    struct gpu_model model;
-    if (!gpu_model_find(value->text, &model)) {
-        char names[GPU_MODEL_NAMES_SIZE];
-        gpu_model_format_names(names);
-        return error_set(error, -EINVAL, "give one of %s", names);
-    }
-    if (model.arch->vendor == GPU_VENDOR_AMD)
-        return error_set(error, -EINVAL, "PTX is for NVIDIA's GPUs, and this one is AMD's");
-    request->analysis.arch = model.arch;
-    request->target = gpu_arch_find(value->text) ? value->text : NULL;
-    return 0;
-}
-
-static int set_ptx_block(const struct option_value *value, struct error *error)
-{
-    int32_t *block = value->field;
-    int64_t threads = 1;
-    const char *at = value->text;
-    block[0] = block[1] = block[2] = 1;
-    for (size_t i = 0; i < 3 && *at >= '1' && *at <= '9'; i++) {
-        char *end;
-        long size = strtol(at, &end, 10);
-        if (size > 1024 || (threads *= size) > 1024)
-            break;
-        block[i] = (int32_t)size;
-        if (!*end)
-            return 0;
-        at = strchr("xX,", *end) ? end + 1 : "";
-    }
-    return error_set(error, -EINVAL, "give a size such as 256 or 16x16, of at most 1024 threads");
-}
-
-static int set_ptx_bytes(const struct option_value *value, struct error *error)
-{
-    uint64_t bytes;
-    if (parse_size(value->text, &bytes) < 0 || bytes > INT32_MAX)
-        return error_set(error, -EINVAL, "give a size such as 4096 or 48K");
-    *(int64_t *)value->field = (int64_t)bytes;
-    return 0;
-}
-
-static int add_flags(const struct option_value *value, struct error *error)
-{
-    struct ptx_flags *flags = value->field;
-    if (flags->count == PTX_FLAG_LISTS_MAX)
-        return error_set(error, -EINVAL, "give it at most %d times, with spaces between flags",
-                         PTX_FLAG_LISTS_MAX);
-    flags->lists[flags->count++] = value->text;
-    return 0;
-}
-
 static int add_path(const struct option_value *value, struct error *error)
 {
     struct path_list *list = value->field;
@@ -239,18 +183,18 @@ const struct option option_table[] = {
      "Add the findings in the code of kernels that ran: PTX, a folder, a .cu file or a binary. It "
      "may be repeated"},
 
-    {"arch", "ARCH", OPTIONS_PTX, 0, set_ptx_arch, AT(ptx),
+    {"arch", "ARCH", OPTIONS_PTX, 0, ptx_request_set_arch, AT(ptx),
      "The GPU to judge and compile for: sm_90a, h100. Default: each module's .target"},
-    {"block", "X[xY[xZ]]", OPTIONS_PTX, 0, set_ptx_block, AT(ptx.analysis.block),
-     "The block size, for kernels that have no .reqntid"},
-    {"dynamic-smem", "SIZE", OPTIONS_PTX, 0, set_ptx_bytes, AT(ptx.analysis.dynamic_shared_bytes),
-     "The dynamic shared memory that a launch asks for"},
+    {"block", "XxYxZ", OPTIONS_PTX, 0, ptx_request_set_block, AT(ptx.analysis.block),
+     "Threads in a block, for kernels that have no .reqntid: 256 or 16x16"},
+    {"dynamic-smem", "SIZE", OPTIONS_PTX, 0, request_set_bytes,
+     AT(ptx.analysis.dynamic_shared_bytes), "The dynamic shared memory that a launch asks for"},
     {"kernel", "TEXT", OPTIONS_PTX, 0, set_text, AT(ptx.kernel),
      "Functions with TEXT in their raw or demangled name"},
     {"fail-on", "info|warning|critical", OPTIONS_PTX, 0, set_text, AT(fail_on),
      "Exit with status 1 if a finding is at least that severe"},
-    {"nvcc-flags", "FLAGS", OPTIONS_PTX | OPTIONS_ADVISE, 0, add_flags, AT(ptx.nvcc_flags),
-     "For compiling .cu files, with spaces between them. May be repeated"},
+    {"nvcc-flags", "FLAGS", OPTIONS_PTX | OPTIONS_ADVISE, 0, ptx_request_add_flags,
+     AT(ptx.nvcc_flags), "For compiling .cu files, with spaces between them. May be repeated"},
     {"no-ptxas", NULL, OPTIONS_PTX, 0, set_flag, AT(ptx.no_ptxas),
      "Do not run ptxas, and go without physical registers, spills and occupancy"},
     {"timeout", "DURATION", OPTIONS_PTX, 0, set_timeout, AT(ptx.timeout_ns),

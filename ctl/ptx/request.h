@@ -2,6 +2,7 @@
 #ifndef CTL_PTX_REQUEST_H
 #define CTL_PTX_REQUEST_H
 
+#include "base/error.h"
 #include "gpu/ptx/analysis.h"
 
 enum {
@@ -24,5 +25,12 @@ struct ptx_request {
 };
 
 #define PTX_REQUEST_DEFAULT ((struct ptx_request){.analysis = PTX_OPTIONS_DEFAULT})
+
+struct option_value;
+
+/* For the table of options. The fields are a whole request, its block, and its flags. */
+int ptx_request_set_arch(const struct option_value *value, struct error *error);
+int ptx_request_set_block(const struct option_value *value, struct error *error);
+int ptx_request_add_flags(const struct option_value *value, struct error *error);
 
 #endif

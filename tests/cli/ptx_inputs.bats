@@ -131,7 +131,7 @@ kstatctl: absent: cannot open: No such file or directory"
     contains "$output" 'h100'
     run -2 ptx --arch mi300x a.ptx
     contains "$output" "PTX is for NVIDIA's GPUs"
-    for block in 0 16x 1x1x1x1 64x64 -1 1.5; do
+    for block in 0 16x 1x1x1x1 64x64 -1 1.5 1,024; do
         run -2 ptx --block "$block" a.ptx
     done
     run -2 ptx --fail-on warn a.ptx
