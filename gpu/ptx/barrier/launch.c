@@ -9,6 +9,7 @@
 enum {
     WARP = 32,
     BLOCK_MAX = 1024,
+    NAME_MAX_LEN = 32, /* of a special register */
 };
 
 uint64_t ptx_launch_key(uint64_t a, uint64_t b)
@@ -130,7 +131,7 @@ static bool starts(const char *name, const char *start)
 /* Of a name that ends in .x, .y or .z. */
 static int axis_of(const char *name)
 {
-    const char *dot = strchr(name, '.');
+    const char *dot = memchr(name, '.', strnlen(name, NAME_MAX_LEN));
     return dot && (dot[1] == 'y' || dot[1] == 'z') ? dot[1] - 'x' : 0;
 }
 
@@ -147,14 +148,14 @@ uint32_t ptx_special_source(const char *name)
 
 static uint32_t lane_register(const char *name, uint32_t lane)
 {
-    const char *relation = strchr(name, '_');
-    if (!relation)
+    if (!starts(name, "%lanemask_"))
         return lane;
+    const char *relation = name + strlen("%lanemask_");
     uint32_t own = UINT32_C(1) << lane;
-    uint32_t mask = strchr(relation, 'e') ? own : 0;
-    if (relation[1] == 'l')
+    uint32_t mask = memchr(relation, 'e', strnlen(relation, 2)) ? own : 0;
+    if (relation[0] == 'l')
         return mask | (own - 1);
-    return relation[1] == 'g' ? mask | ~(own | (own - 1)) : mask;
+    return relation[0] == 'g' ? mask | ~(own | (own - 1)) : mask;
 }
 
 struct ptx_sample ptx_launch_special(const struct ptx_launch *launch, int thread, const char *name)

@@ -78,7 +78,7 @@ static unsigned read_cells(const struct idmap *cells, uint64_t address, unsigned
         unsigned byte = address % CELL_BYTES;
         out->bits |= (cell >> 8 * byte & UINT8_MAX) << 8 * i;
         out->traits |= (uint32_t)(cell >> CELL_TRAITS);
-        written += cell >> (CELL_WRITTEN + byte) & 1;
+        written += (unsigned)(cell >> (CELL_WRITTEN + byte) & 1);
     }
     return written;
 }
@@ -98,7 +98,7 @@ struct ptx_sample ptx_memory_load(struct ptx_thread *thread, const struct ptx_mn
     const struct idmap *cells = cells_at(thread, mnemonic->space, address.bits);
     struct ptx_sample out = {0};
     unsigned written = cells ? read_cells(cells, address.bits, size_of(mnemonic), &out) : 0;
-    uint64_t key = ptx_launch_key(address.bits, cells == &machine->shared ? machine->phase : 0);
+    uint64_t key = ptx_launch_key(address.bits, 0);
 
     if (cells == &thread->local) {
         out.traits |= address.traits;
@@ -112,6 +112,8 @@ struct ptx_sample ptx_memory_load(struct ptx_thread *thread, const struct ptx_mn
         out.traits = foreign_traits(out.traits, address.traits);
         if (cells ? (own_slot ? !written : machine->apart) : fresh && machine->apart)
             out.traits |= PTX_DOUBT_MEMORY;
+        if (cells)
+            key = ptx_launch_key(key, machine->phase);
         if (fresh)
             key = ptx_launch_key(key, machine->apart ? ++thread->reads : machine->phase);
     }

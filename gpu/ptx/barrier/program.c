@@ -142,7 +142,7 @@ static int prepare(struct ptx_program *program, struct ptx_routine *routine)
     if (!ptx_program_spend(program, STEPS_TO_PREPARE * (int64_t)size))
         return -E2BIG;
 
-    struct ptx_dominators found;
+    struct ptx_dominators found = {0};
     int rc = ptx_flow_build(&routine->flow, program->subject->module, function);
     if (rc == 0)
         rc = ptx_dominators_find(&found, reversed_edges, &routine->flow, routine->flow.count,

@@ -95,7 +95,8 @@ static void branch(struct ptx_thread *thread, struct ptx_frame *frame)
     }
     struct ptx_sample index = first ? ptx_execute_read(thread, first) : (struct ptx_sample){0};
     thread->decision |= index.traits;
-    if (list && list->kind == PTX_TERM_TARGETS && (uint32_t)index.bits < list->value)
+    if (instruction->term_count == 2 && first && first->kind != PTX_TERM_TARGETS && list &&
+        list->kind == PTX_TERM_TARGETS && (uint32_t)index.bits < list->value)
         frame->at = function->targets[(size_t)list->index + (uint32_t)index.bits];
     else
         thread->state = PTX_LOST;
