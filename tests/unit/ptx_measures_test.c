@@ -1,5 +1,6 @@
 /* The instruction mix and the registers of a function. */
 #include "base/array.h"
+#include "base/random.h"
 #include "tests/unit/ptx_analysed.h"
 
 #define KERNEL(body) MODULE("sm_80") ".entry k() {" REGISTERS body "}"
@@ -136,9 +137,8 @@ struct line {
 
 static int below(int limit)
 {
-    static uint64_t state = 1;
-    state = state * 6364136223846793005u + 1442695040888963407u;
-    return (int)((state >> 33) % (uint64_t)limit);
+    static uint64_t seed = 1;
+    return (int)random_below(&seed, (uint32_t)limit);
 }
 
 /* The textbook's equations, an instruction at a time, until nothing can change. */
@@ -176,7 +176,7 @@ static void the_peak_solves_the_flow_equations(void **state)
         for (int i = 0; i < LINES; i++) {
             int from = below(NAMES);
             int to = below(NAMES);
-            lines[i] = below(4) ? (struct line){1u << from, 1u << to, below(4) == 0, -1}
+            lines[i] = below(4) ? (struct line){1U << from, 1U << to, below(4) == 0, -1}
                                 : (struct line){0, 0, below(4) != 0, below(LINES)};
             buf_printf(&text, "L%d: %s ", i, lines[i].guarded ? "@%p0" : "");
             if (lines[i].target < 0)

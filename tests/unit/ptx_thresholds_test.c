@@ -72,16 +72,17 @@ static void shared_memory_is_critical_only_if_it_stops_the_launch(void **state)
 static void physical_registers_are_judged_by_the_block(void **state)
 {
     static const struct trial trials[] = {
-        {QUIET, .text = KERNEL("sm_80", "", ONE_LIVE), 1024, .physical = {64}},
+        {QUIET, .text = KERNEL("sm_80", "", ONE_LIVE), 1024, .physical.registers = 64},
         {PTX_CRITICAL, 3, "1024 threads of 65", KERNEL("sm_80", "", ONE_LIVE), 1024,
-         .physical = {65}},
+         .physical.registers = 65},
         {PTX_INFO, 3, "if a block has 256", KERNEL("sm_80", ".maxntid 256", ONE_LIVE), 1024,
-         .physical = {200}},
+         .physical.registers = 200},
         {PTX_INFO, 3, "at 64 registers instead of 72", KERNEL("sm_80", "", ONE_LIVE), 256,
-         .physical = {72}},
-        {QUIET, .text = KERNEL("sm_75", "", ONE_LIVE), 256, .physical = {72}},
-        {PTX_WARNING, 3, "12.5%", KERNEL("sm_80", "", ONE_LIVE), 256, .physical = {200}},
-        {PTX_INFO, 3, "12.5%", KERNEL("sm_80", "", ONE_LIVE "mma.sync;"), 256, .physical = {200}},
+         .physical.registers = 72},
+        {QUIET, .text = KERNEL("sm_75", "", ONE_LIVE), 256, .physical.registers = 72},
+        {PTX_WARNING, 3, "12.5%", KERNEL("sm_80", "", ONE_LIVE), 256, .physical.registers = 200},
+        {PTX_INFO, 3, "12.5%", KERNEL("sm_80", "", ONE_LIVE "mma.sync;"), 256,
+         .physical.registers = 200},
         {PTX_WARNING, 3, "8 bytes stored, 16 loaded", KERNEL("sm_80", "", ONE_LIVE),
          .physical = {32, 8, 16}},
         {QUIET, .text = MODULE("sm_80") ".func f() {" REGISTERS ONE_LIVE "}",
@@ -112,7 +113,7 @@ static void an_estimate_says_so_and_yields_to_ptxas(void **state)
     try_live(64, "", (struct trial){.severity = QUIET});
     try_live(200, "", (struct trial){PTX_INFO, 3, "an estimated 200", .threads = 256});
     try_live(300, "", (struct trial){PTX_WARNING, 3, "may spill", .threads = 1024});
-    try_live(300, "", (struct trial){QUIET, .physical = {32}});
+    try_live(300, "", (struct trial){QUIET, .physical.registers = 32});
     try_live(32, ".maxntid 1024 .minnctapersm 2", (struct trial){.severity = QUIET});
     try_live(33, ".maxntid 1024 .minnctapersm 2",
              (struct trial){PTX_INFO, 3, .says = "launch bounds"});
