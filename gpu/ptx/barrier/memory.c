@@ -95,6 +95,7 @@ struct ptx_sample ptx_memory_load(struct ptx_thread *thread, const struct ptx_mn
                                   struct ptx_sample address, bool fresh)
 {
     const struct ptx_machine *machine = thread->machine;
+    bool apart = machine->apart;
     const struct idmap *cells = cells_at(thread, mnemonic->space, address.bits);
     struct ptx_sample out = {0};
     unsigned written = cells ? read_cells(cells, address.bits, size_of(mnemonic), &out) : 0;
@@ -110,12 +111,12 @@ struct ptx_sample ptx_memory_load(struct ptx_thread *thread, const struct ptx_mn
         bool own_slot = address.traits & PTX_FROM_THREAD;
         thread->read_at = machine->now;
         out.traits = foreign_traits(out.traits, address.traits);
-        if (cells ? (own_slot ? !written : machine->apart) : fresh && machine->apart)
+        if (cells ? (own_slot ? !written : apart) : fresh && apart)
             out.traits |= PTX_DOUBT_MEMORY;
         if (cells)
             key = ptx_launch_key(key, machine->phase);
         if (fresh)
-            key = ptx_launch_key(key, machine->apart ? ++thread->reads : machine->phase);
+            key = ptx_launch_key(key, apart ? ++thread->reads : machine->phase);
     }
     if (!written)
         out.bits = ptx_launch_unknown(&machine->launch, key);
