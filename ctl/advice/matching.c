@@ -9,7 +9,7 @@
 
 /* A binary can have a kernel for several targets. The first of those that fit best is kept. */
 struct match {
-    const struct workload_kernel *kernel;
+    struct workload_kernel *kernel;
     struct match *namesake; /* the next with the same demangled name */
     int fit;
     struct advice_list advice;
@@ -28,6 +28,7 @@ static int try_code(struct match *match, const struct ptx_item *item)
     if (fit <= match->fit)
         return 0;
     match->fit = fit;
+    match->kernel->tensor_cores = item->report->mix.counts[PTX_CLASS_TENSOR_CORE] > 0;
     advice_list_free(&match->advice);
     return advice_from_code(&match->advice, match->kernel, &code);
 }
@@ -60,7 +61,7 @@ static int take_function(void *context, const struct ptx_item *item)
 static int index_kernels(struct matching *matching, const struct workload *workload)
 {
     for (size_t i = 0; i < workload->kernel_count; i++) {
-        const struct workload_kernel *kernel = &workload->kernels[i];
+        struct workload_kernel *kernel = &workload->kernels[i];
         struct match **first =
             dict_add(&matching->by_name, kernel->name, strlen(kernel->name), NULL);
         if (!first)

@@ -5,8 +5,8 @@
 #include "ctl/advice/gather.h"
 #include "gpu/advice/advice.h"
 
-/* Appends the findings in the code that --ptx names. Returns how many failures to read there were,
- * which are said on standard error, or -ENOMEM. */
+/* Appends the findings in the code that --ptx names, and marks the kernels that use tensor cores.
+ * Returns how many failures to read there were, which are said on standard error, or -ENOMEM. */
 int matching_add_advice(struct advice_list *list, struct gathered *gathered,
                         const struct options *options, struct error *error);
 

@@ -71,13 +71,14 @@ int command_advise(struct invocation *invocation)
     struct gathered gathered;
     struct advice_list list = {0};
     int rc = gather_workload(&gathered, invocation);
-    if (rc == 0)
-        rc = question_explain(advice_apply_rules(&list, &gathered.workload), &invocation->error);
     if (rc == 0 && invocation->options.ptx_paths.count)
         rc = matching_add_advice(&list, &gathered, &invocation->options, &invocation->error);
 
+    /* The rules come second, since the code tells them what a name may not. */
     bool unread = rc > 0;
-    if (rc >= 0) {
+    if (rc >= 0)
+        rc = question_explain(advice_apply_rules(&list, &gathered.workload), &invocation->error);
+    if (rc == 0) {
         advice_rank(&list, &gathered.workload);
         rc = print_advice(invocation, &list, &gathered);
     }

@@ -153,6 +153,63 @@ static int judge_kernel(struct advice_list *list, const struct rule *rule,
     return advice_append(list, &advice);
 }
 
+/* 0 for findings that call for the same change to a grid of the same size. */
+static int by_cause(const struct advice *a, const struct advice *b)
+{
+    const struct workload_launch *first = &a->shape->launch;
+    const struct workload_launch *second = &b->shape->launch;
+    int order = COMPARE(volume(first->grid, INT64_MAX), volume(second->grid, INT64_MAX));
+    order = order ? order : COMPARE(first->sm_count, second->sm_count);
+    return order ? order : strcmp(a->change.data, b->change.data);
+}
+
+static int by_cause_and_time(const void *first, const void *second)
+{
+    const struct advice *a = first;
+    const struct advice *b = second;
+    int order = by_cause(a, b);
+    order = order ? order : COMPARE(b->total_ns, a->total_ns);
+    return order ? order : strcmp(a->kernels[0]->raw_name, b->kernels[0]->raw_name);
+}
+
+/* A library has many variants of one operation, and its caller one problem with them all. Makes one
+ * finding of those from `first` on that have one cause. */
+static int merge_variants(struct advice_list *list, size_t first)
+{
+    if (list->count - first < 2)
+        return 0;
+    qsort(list->items + first, list->count - first, sizeof(*list->items), by_cause_and_time);
+
+    size_t kept = first;
+    int rc = 0;
+    for (size_t i = first; i < list->count;) {
+        struct advice head = list->items[i++];
+        for (; i < list->count && by_cause(&head, &list->items[i]) == 0; i++) {
+            struct advice *variant = &list->items[i];
+            advice_touch(&head, variant->kernels[0], variant->launches, variant->total_ns);
+            advice_free(variant);
+        }
+        if (head.kernel_count > 1)
+            buf_printf(&head.evidence, " That is the first kernel; the %s as many blocks.",
+                       head.kernel_count > 2 ? "others have" : "other has");
+        rc = head.evidence.failed ? -ENOMEM : rc;
+        list->items[kept++] = head;
+    }
+    list->count = kept;
+    return rc;
+}
+
+static int judge_kernels(struct advice_list *list, const struct rule *rule,
+                         const struct workload *workload, const unsigned *traits, bool of_libraries)
+{
+    size_t first = list->count;
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < workload->kernel_count; i++)
+        if (((traits[i] & TRAIT_LIBRARY) != 0) == of_libraries)
+            rc = judge_kernel(list, rule, &workload->kernels[i], traits[i]);
+    return rc == 0 && of_libraries ? merge_variants(list, first) : rc;
+}
+
 static int apply_rule(struct advice_list *list, const struct rule *rule,
                       const struct workload *workload, const unsigned *traits)
 {
@@ -160,10 +217,8 @@ static int apply_rule(struct advice_list *list, const struct rule *rule,
         struct advice advice = {.rule = rule->name};
         return rule->of_job(workload, traits, &advice) ? advice_append(list, &advice) : 0;
     }
-    int rc = 0;
-    for (size_t i = 0; rc == 0 && i < workload->kernel_count; i++)
-        rc = judge_kernel(list, rule, &workload->kernels[i], traits[i]);
-    return rc;
+    int rc = judge_kernels(list, rule, workload, traits, false);
+    return rc < 0 ? rc : judge_kernels(list, rule, workload, traits, true);
 }
 
 int advice_apply_rules(struct advice_list *list, const struct workload *workload)
@@ -173,7 +228,7 @@ int advice_apply_rules(struct advice_list *list, const struct workload *workload
         return -ENOMEM;
     for (size_t i = 0; i < workload->kernel_count; i++) {
         const struct workload_kernel *kernel = &workload->kernels[i];
-        traits[i] = kernel_traits(kernel->name);
+        traits[i] = kernel_traits(kernel->name) | (kernel->tensor_cores ? TRAIT_TILED : 0);
         if (traits[i] & TRAIT_COMMUNICATION)
             list->communication_ns = add_saturated(list->communication_ns, kernel->total_ns);
     }

@@ -91,13 +91,14 @@ bool rule_small_grid(const struct shape_facts *facts, struct advice *advice)
     return true;
 }
 
-static const char *other_way_to_fit(unsigned traits)
+/* What a library's caller can try before reshaping the problem. */
+static const char *way_to_fit(unsigned traits)
 {
     if (traits & TRAIT_CONVOLUTION)
-        return "; or let cuDNN time its algorithms for this shape";
+        return "Let cuDNN time its algorithms for this shape (torch.backends.cudnn.benchmark). ";
     if (traits & TRAIT_MATMUL)
-        return "; or tune for another tile size or stream-K";
-    return traits & TRAIT_FUSIBLE ? "; or fuse it with its neighbours, which changes the grid" : "";
+        return "Tune for another tile size, or for stream-K. ";
+    return traits & TRAIT_FUSIBLE ? "Fuse it with its neighbours, which changes the grid. " : "";
 }
 
 static void put_tail_change(const struct shape_facts *facts, struct buf *change)
@@ -109,12 +110,11 @@ static void put_tail_change(const struct shape_facts *facts, struct buf *change)
         buf_puts(change, PER_CHANNEL_CHANGE);
     else if (facts->traits & TRAIT_LIBRARY)
         buf_printf(change,
-                   "If the batch or another dimension is free, size it for at most %s blocks (%s "
-                   "fewer) or for nearly %s%s.",
-                   fitting.text,
+                   "%sIf a dimension that sets the grid is free, size it for at most %s blocks (%s "
+                   "fewer) or for nearly %s.",
+                   way_to_fit(facts->traits), fitting.text,
                    words_fraction((double)facts->waves.tail_blocks / (double)facts->blocks).text,
-                   words_count(whole + facts->waves.wave_blocks).text,
-                   other_way_to_fit(facts->traits));
+                   words_count(whole + facts->waves.wave_blocks).text);
     else if (facts->traits & (TRAIT_TILED | TRAIT_TRITON))
         buf_printf(change,
                    "Choose a tile size that gives at most %s blocks, or smaller tiles that make "

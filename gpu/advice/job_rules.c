@@ -74,9 +74,10 @@ bool rule_tiny_kernels(const struct workload *workload, const unsigned *traits,
 
     /* Issuing a launch does not take this long. */
     if (advice->idle_ns / advice->launches > 3 * TINY_KERNEL_NS)
-        buf_puts(&advice->change,
-                 " Gaps this long are mostly the host's own work: look there for interpreter "
-                 "overhead, a profiler, and copies or synchronisation between launches.");
+        buf_puts(
+            &advice->change,
+            " A launch alone does not explain gaps this long: look on the host for interpreter "
+            "overhead, a profiler, and copies or synchronisation between launches.");
     return true;
 }
 

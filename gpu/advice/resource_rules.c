@@ -1,4 +1,5 @@
 /* Rules on what a block takes of an SM. */
+#include "base/arith.h"
 #include "gpu/advice/rule.h"
 #include "gpu/occupancy_step.h"
 
@@ -15,21 +16,21 @@
 #define ACHIEVED_SHORTFALL_MIN 0.1
 
 enum {
-    REGISTER_STEP = 8, /* one unit of allocation is always a small step */
+    REGISTER_STEP = 8,            /* one unit of allocation is always a small step */
+    COMPILED_REGISTERS_MAX = 255, /* ptxas stops here, where an architecture allows 256 */
 };
 
 bool rule_partial_warp(const struct shape_facts *facts, struct advice *advice)
 {
-    /* One thread in all is a scalar step, and no choice of block size. */
-    if (!facts->warps || facts->threads % facts->warp_size == 0 ||
-        (facts->threads == 1 && facts->blocks == 1))
+    /* A single block is as large as its problem, and its idle lanes keep no other waiting. */
+    if (!facts->warps || facts->threads % facts->warp_size == 0 || facts->blocks == 1)
         return false;
     if (!advice)
         return true;
 
     int64_t lanes = facts->warps * facts->warp_size;
     buf_printf(&advice->evidence,
-               "A block of %s is no multiple of the warp size, %d: it takes %s, and %s of their "
+               "A block of %s is no multiple of the warp size, %d: it takes %s, and %s of the "
                "lanes never work.",
                words_counted(facts->threads, "thread", "threads").text, facts->warp_size,
                words_counted(facts->warps, "warp", "warps").text,
@@ -109,7 +110,8 @@ bool rule_local_memory(const struct shape_facts *facts, struct advice *advice)
     if (launch->local_bytes <= 0 || !advice)
         return launch->local_bytes > 0;
 
-    bool at_limit = launch->arch && launch->registers >= launch->arch->registers_per_thread;
+    bool at_limit = launch->arch && launch->registers >= min_i64(launch->arch->registers_per_thread,
+                                                                 COMPILED_REGISTERS_MAX);
     buf_printf(&advice->evidence, "Each thread has %s of local memory, which lies in device memory",
                words_bytes(launch->local_bytes).text);
     if (at_limit)

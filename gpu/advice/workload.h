@@ -39,6 +39,7 @@ struct workload_kernel {
     int64_t total_ns;
     struct workload_shape *shapes;
     size_t shape_count;
+    bool tensor_cores; /* its code was found, and uses them */
 
     /* Gaps may have been measured for only some of its launches. */
     int64_t gap_launches;

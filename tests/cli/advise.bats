@@ -33,7 +33,8 @@ TINY='duration_ns=3000 launches=200'
 
 @test "partial warps go by the GPU's own warp size" {
     job j 'kernel_name=odd block_x=100 grid_x=99999 launches=20' 'kernel_name=whole block_x=96 grid_x=99999' \
-        'kernel_name=wide block_x=96 gpu_index=1 gpu_arch=gfx942 gpu_warp_size=64'
+        'kernel_name=wide block_x=96 gpu_index=1 gpu_arch=gfx942 gpu_warp_size=64' \
+        'kernel_name=alone block_x=10 grid_x=1 duration_ns=4000 launches=99'
     finds 'partial_warp:odd partial_warp:wide'
     says "Use 96 or 128 threads"
     says "Use 64 or 128 threads"
@@ -53,6 +54,11 @@ TINY='duration_ns=3000 launches=200'
     job j 'kernel_name=spilling local_memory_bytes=96 register_count=72' kernel_name=clean
     finds local_memory:spilling
     says "Each thread has 96 B of local memory"
+}
+
+@test "local memory beside all 255 registers is taken for spills" {
+    job j 'local_memory_bytes=96 register_count=255'
+    says "all the 255 registers that it can have: likely spills. Try: Keep fewer values live"
 }
 
 @test "low achieved occupancy is not told again where the grid explains it" {
@@ -99,6 +105,15 @@ TINY='duration_ns=3000 launches=200'
     says "and 1 more" --limit 1
     finds small_grid:slight --kernel slight
     same "$(kstatctl advise --format csv | cut -d, -f1,3 | xargs)" "rule,name small_grid,b small_grid,a"
+}
+
+@test "a library's variants with one cause share a line" {
+    job j 'kernel_name=cudnn::bn_fw_1C11_a grid_x=64' 'kernel_name=cudnn::bn_bw_1C11_b grid_x=64 launches=40' \
+        'kernel_name=cudnn::bn_bw_1C11_c grid_x=32 launches=4' 'kernel_name=cudnn::pool grid_x=64 launches=3' \
+        'kernel_name=mine grid_x=64 launches=2' 'kernel_name=also_mine grid_x=64 launches=1'
+    shows '[[2,50],[1,4],[1,3],[1,2],[1,1]]' '[.rows[] | [.kernels, .launches]]' advise
+    shows '["cudnn::bn_bw_1C11_b",5000000]' '.rows[0] | [.name, .touched_ns]' advise
+    says "the other has as many blocks."
 }
 
 @test "a swarm is tiny kernels with real gaps between them" {

@@ -17,8 +17,8 @@ import_trace() {
 
 @test "eager decoding on a B200 is bound by launches, and its all-reduce is left alone" {
     import_trace b200-eager
-    shows '["tiny_kernels","small_grid","small_grid"]' '[.rows[].rule]' advise
-    shows '["fmha","fmha"]' '[.rows[1:][].name[:4]]' advise
+    shows '["tiny_kernels","small_grid"]' '[.rows[].rule]' advise
+    shows '["fmha",2]' '.rows[1] | [.name[:4], .kernels]' advise
     shows 509 '.rows[0].launches' advise
     says "CUDA graph"
     says "A grid of 32 blocks leaves 116 of the 148 SMs"

@@ -68,6 +68,15 @@ DYNAMIC='.extern .shared .align 4 .b8 tile[];'
     contains "$output" "No rule found anything"
 }
 
+@test "code with tensor-core instructions is not scolded for its occupancy, whatever its name" {
+    code k "$STATIC" >plain.ptx
+    sed 's/ret;/mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%r1,%r2}, {%r3}, {%r3}, {%r1,%r2}; &/' \
+        plain.ptx >tensor.ptx
+    job j 'register_count=72 achieved_occupancy=0.1'
+    shows 2 '[.rows[].rule | select(test("occupancy"))] | length' advise --ptx plain.ptx
+    finds '' --ptx tensor.ptx
+}
+
 @test "a file that is not PTX is named, and the advice is still given" {
     echo 'not code' >bad.ptx
     job j grid_x=8
