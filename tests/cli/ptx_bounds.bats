@@ -44,7 +44,7 @@ having() {
 @test "a finding names the first thread that overruns, the offset and the size" {
     needs_nvcc
     for file in shared shared-G; do
-        found=$(findings shared_out_of_bounds "$file" --block 256 | sed 's/array [^,]*,/array s,/')
+        found=$(findings shared_out_of_bounds "$file" --block 256)
         contains "$found" 'store_wrong critical thread 128 of 256 writes 4 bytes at offset 512 of shared array s, which has 512 bytes'
         contains "$found" 'negative_wrong critical thread 0 of 256 reads 4 bytes at offset -4 '
         contains "$found" 'counted_wrong critical thread 232 of 256 writes 4 bytes at offset 4000 '

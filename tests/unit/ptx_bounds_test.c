@@ -157,6 +157,23 @@ static void the_block_counts_only_where_it_can_be_meant(void **state)
     expect(ptx_check_shared_bounds, examples, ARRAY_LEN(examples), 0);
 }
 
+static void an_array_has_the_name_that_its_source_gives_it(void **state)
+{
+#define NAMED(symbol, name)                                                                        \
+    CASE(".shared .b8 " symbol "[1]; st.shared.u8 [" symbol "+1], 0;",                             \
+         "critical thread 0 of 64 writes 1 byte at offset 1 of shared array " name ",")
+    static const struct example examples[] = {
+        NAMED("_ZZ4gemmILi8EEvPfS0_iE4tile", "tile"),
+        NAMED("_ZZ1kE4tile_0", "tile"),
+        NAMED("_ZZ1kE6tile_0", "tile_0"),
+        NAMED("_ZZ1kE6TILE1a", "TILE1a"),
+        NAMED("_ZZ1kE9tile", "_ZZ1kE9tile"),
+        NAMED("TILE1a", "TILE1a"),
+    };
+    (void)state;
+    expect(ptx_check_shared_bounds, examples, ARRAY_LEN(examples), 0);
+}
+
 static void a_loop_without_end_is_given_up_and_what_came_before_is_kept(void **state)
 {
     struct example example =
@@ -201,6 +218,7 @@ int main(void)
         cmocka_unit_test(each_kind_of_access_has_its_extent),
         cmocka_unit_test(only_conditions_that_are_known_make_it_critical),
         cmocka_unit_test(the_block_counts_only_where_it_can_be_meant),
+        cmocka_unit_test(an_array_has_the_name_that_its_source_gives_it),
         cmocka_unit_test(a_loop_without_end_is_given_up_and_what_came_before_is_kept),
         cmocka_unit_test(a_web_of_unknown_branches_is_not_followed_path_by_path),
         cmocka_unit_test(a_store_needs_a_test_of_its_own_index),

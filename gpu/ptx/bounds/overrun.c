@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 
@@ -66,6 +67,28 @@ static void name_thread(char *text, size_t size, int32_t thread, const int32_t b
                        block[1], block[2]);
 }
 
+/* An array that is declared in a function is _ZZ, the function, E, the length of its own name and
+ * that name, and then _0 and so on if the function has more of that name. */
+static void name_array(char *text, size_t size, const char *name)
+{
+    size_t len = strlen(name);
+    const char *end = name + len;
+    bool local = strncmp(name, "_ZZ", strlen("_ZZ")) == 0;
+    for (const char *at = name; local && (at = strchr(at, 'E')); at++) {
+        char *own;
+        if (at[1] < '1' || at[1] > '9')
+            continue;
+        size_t own_len = strtoul(at + 1, &own, 10);
+        size_t left = (size_t)(end - own);
+        if (own_len == left || (left > 2 && own_len == left - 2 && end[-2] == '_')) {
+            name = own;
+            len = own_len;
+            break;
+        }
+    }
+    (void)snprintf(text, size, "%.*s", (int)(len < size ? len : size), name);
+}
+
 static int report(const struct ptx_subject *subject, const int32_t block[3],
                   const struct ptx_overrun *overrun, size_t others, struct ptx_findings *findings)
 {
@@ -78,7 +101,9 @@ static int report(const struct ptx_subject *subject, const int32_t block[3],
         [PTX_CERTAIN] = "",
     };
     char thread[96];
+    char array[NAME_SHOWN_MAX + 1];
     char more[64] = "";
+    name_array(array, sizeof(array), overrun->variable->name);
     name_thread(thread, sizeof(thread), overrun->thread, block);
     if (others)
         (void)snprintf(more, sizeof(more), " (and %zu more like it)", others);
@@ -91,12 +116,11 @@ static int report(const struct ptx_subject *subject, const int32_t block[3],
     };
     return ptx_findings_add(
         findings, finding,
-        "%s %s %" PRId64 " byte%s at offset %" PRId64 " of %sshared array %.*s, which has %" PRId64
+        "%s %s %" PRId64 " byte%s at offset %" PRId64 " of %sshared array %s, which has %" PRId64
         " bytes%s%s",
         thread, verbs[overrun->kind], overrun->bytes, overrun->bytes == 1 ? "" : "s",
-        overrun->offset, is_dynamic(overrun->variable) ? "dynamic " : "", NAME_SHOWN_MAX,
-        overrun->variable->name, ptx_shared_array_bytes(subject, overrun->variable),
-        provisos[overrun->certainty], more);
+        overrun->offset, is_dynamic(overrun->variable) ? "dynamic " : "", array,
+        ptx_shared_array_bytes(subject, overrun->variable), provisos[overrun->certainty], more);
 }
 
 int ptx_overruns_report(const struct ptx_subject *subject, const int32_t block[3],
