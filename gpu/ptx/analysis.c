@@ -117,6 +117,7 @@ static int analyse_function(const struct ptx_module *module, const struct ptx_op
         .flow = rc == 0 ? &flow : NULL,
         .arch = options->arch,
         .dynamic_shared_bytes = options->dynamic_shared_bytes,
+        .spare_work_spent = options->spare_work_spent,
     };
     const int32_t *block = block_for(function, options->block);
     memcpy(subject.block, block, sizeof(subject.block));

@@ -24,6 +24,10 @@ struct ptx_options {
     const struct ptx_physical *physical;
 
     const struct ptx_function *only; /* the one to report on, or NULL for all */
+
+    /* A count that starts at 0 and is kept for all the modules of a file, so that they cannot each
+     * take the work that is spared for the loops of small kernels. NULL for a lone module. */
+    int64_t *spare_work_spent;
 };
 
 #define PTX_OPTIONS_DEFAULT ((struct ptx_options){.dynamic_shared_bytes = PTX_NONE})

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/arith.h"
 #include "gpu/ptx/bounds.h"
 #include "gpu/ptx/bounds/launch.h"
 #include "gpu/ptx/bounds/overrun.h"
@@ -11,8 +12,11 @@
 enum {
     WARP = 32,
     WORK_AN_INSTRUCTION = 2 * PTX_THREADS_MAX,
-    /* For the loops of small kernels. The functions of a module share it. */
-    WORK_A_MODULE = 1 << 26,
+    /* What one thread may take of that, so that an endless loop is soon given up. */
+    WORK_AN_INSTRUCTION_A_THREAD = 64,
+    /* For the loops of small kernels. A module's functions share it, while the file has any. */
+    SPARE_WORK_A_MODULE = 1 << 26,
+    SPARE_WORK_A_FILE = 1 << 27,
     WORK_MAX = 1 << 25,
 };
 
@@ -20,6 +24,7 @@ struct search {
     const struct ptx_subject *subject;
     struct ptx_slice slice;
     struct ptx_walk walk;
+    int64_t work_a_thread;
     struct ptx_overrun *overruns; /* by step */
     bool *read;                   /* by value */
     enum ptx_block_fit fit;
@@ -142,7 +147,11 @@ static int run_thread(struct search *search, int32_t thread)
         set_cell(search, PTX_CELL_TID + i, thread == PTX_NONE ? PTX_NONE : rest % extent);
         rest /= extent;
     }
-    return ptx_walk_thread(&search->walk);
+    int64_t held_back = max_i64(0, search->walk.work_left - search->work_a_thread);
+    search->walk.work_left -= held_back;
+    int rc = ptx_walk_thread(&search->walk);
+    search->walk.work_left += held_back;
+    return rc;
 }
 
 /* The last thread goes first: if the work runs out, it is the likeliest to have overrun. Of a block
@@ -187,10 +196,10 @@ static int report(struct search *search, struct ptx_findings *findings)
     return ptx_overruns_report(search->subject, search->block, search->overruns, count, findings);
 }
 
-static int search_slice(struct search *search, int64_t work, struct ptx_findings *findings)
+static int search_slice(struct search *search, int64_t *work, struct ptx_findings *findings)
 {
     const struct ptx_ssa *ssa = &search->slice.origins->ssa;
-    search->walk = (struct ptx_walk){&search->slice, judge_access, search, .work_left = work};
+    search->walk = (struct ptx_walk){&search->slice, judge_access, search, .work_left = *work};
     search->overruns = calloc(search->slice.step_count + 1, sizeof(*search->overruns));
     search->read = calloc((size_t)ssa->count + 1, sizeof(*search->read));
     int rc = search->overruns && search->read ? ptx_walk_prepare(&search->walk) : -ENOMEM;
@@ -200,10 +209,18 @@ static int search_slice(struct search *search, int64_t work, struct ptx_findings
     }
     if (rc != -ENOMEM && report(search, findings) < 0)
         rc = -ENOMEM;
+    *work = search->walk.work_left;
     ptx_walk_free(&search->walk);
     free(search->read);
     free(search->overruns);
     return rc;
+}
+
+static int64_t spare_work_for(const struct ptx_subject *subject)
+{
+    int64_t spent = subject->spare_work_spent ? *subject->spare_work_spent : 0;
+    return min_i64(SPARE_WORK_A_MODULE / (int64_t)subject->module->function_count,
+                   max_i64(0, SPARE_WORK_A_FILE - spent));
 }
 
 int ptx_check_shared_bounds(const struct ptx_subject *subject, struct ptx_findings *findings)
@@ -213,16 +230,22 @@ int ptx_check_shared_bounds(const struct ptx_subject *subject, struct ptx_findin
     struct search search = {.subject = subject, .fit = ptx_block_fit_of(subject)};
     if (search.fit != PTX_BLOCK_UNKNOWN)
         memcpy(search.block, subject->block, sizeof(search.block));
-    int64_t work = WORK_AN_INSTRUCTION * (int64_t)subject->function->instruction_count +
-                   WORK_A_MODULE / (int64_t)subject->module->function_count;
-    work = work < WORK_MAX ? work : WORK_MAX;
+    int64_t instructions = (int64_t)subject->function->instruction_count;
+    int64_t spare = spare_work_for(subject);
+    int64_t granted = min_i64(WORK_AN_INSTRUCTION * instructions + spare, WORK_MAX);
+    int64_t work = granted;
+    search.work_a_thread = WORK_AN_INSTRUCTION_A_THREAD * instructions + spare;
 
     struct ptx_origins origins;
     int rc = ptx_origins_find(&origins, subject);
     if (rc == 0)
         rc = ptx_slice_build(&search.slice, &origins, &work);
     if (rc == 0)
-        rc = search_slice(&search, work, findings);
+        rc = search_slice(&search, &work, findings);
+    /* A function that was given up may have had only one thread's work of its own. */
+    int64_t own = (rc == 0 ? WORK_AN_INSTRUCTION : WORK_AN_INSTRUCTION_A_THREAD) * instructions;
+    if (subject->spare_work_spent)
+        *subject->spare_work_spent += min_i64(spare, max_i64(0, granted - work - own));
     ptx_slice_free(&search.slice);
     ptx_origins_free(&origins);
     return rc;

@@ -15,6 +15,7 @@ struct ptx_subject {
     const struct gpu_arch *arch;
     int32_t block[3];             /* from .reqntid, or else from the user; all 0 if not known */
     int64_t dynamic_shared_bytes; /* from the user, or PTX_NONE */
+    int64_t *spare_work_spent;    /* as in struct ptx_options */
 };
 
 #endif

@@ -80,3 +80,16 @@ having() {
         contains "$found" 'bare_in_y info a global store is indexed by blockIdx.y and threadIdx.y '
     done
 }
+
+@test "endless loops are soon given up, however many kernels and modules hold them" {
+    local head='.version 8.0 .target sm_80 .shared .b8 s[4096];'
+    local body='.reqntid 1024 { .reg .b32 a, b; mov.u32 a, s;
+        L: add.u32 b, a, %tid.x; st.shared.u8 [b], 0; add.u32 a, a, 0; bra L; }'
+    local file=$BATS_TEST_TMPDIR/endless.ptx
+    awk -v head="$head" -v body="${body//$'\n'/}" \
+        'BEGIN { for (i = 0; i < 2000; i++) print head, ".entry k()", body }' >"$file"
+    echo "$head .entry last() .reqntid 1024 { .reg .b32 a; mov.u32 a, s;
+        mad.lo.u32 a, %tid.x, 8, a; st.shared.u8 [a], 0; }" >>"$file"
+    run -0 timeout 120 "$KSTAT_BUILD/kstatctl" ptx --no-ptxas "$file"
+    contains "$output" '2,001 functions: 1 critical, 0 warnings, 0 info; 2,000 too intricate'
+}
