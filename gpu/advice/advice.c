@@ -190,8 +190,8 @@ static int merge_variants(struct advice_list *list, size_t first)
             advice_free(variant);
         }
         if (head.kernel_count > 1)
-            buf_printf(&head.evidence, " That is the first kernel; the %s as many blocks.",
-                       head.kernel_count > 2 ? "others have" : "other has");
+            buf_printf(&head.evidence, " That is the first kernel; the %s grids of the same size.",
+                       head.kernel_count > 2 ? "others also launch" : "other also launches");
         rc = head.evidence.failed ? -ENOMEM : rc;
         list->items[kept++] = head;
     }
@@ -199,15 +199,22 @@ static int merge_variants(struct advice_list *list, size_t first)
     return rc;
 }
 
+/* Other kernels can have one grid size by chance. */
+static bool has_variants(unsigned traits)
+{
+    return (traits & TRAIT_LIBRARY) &&
+           (traits & (TRAIT_ATTENTION | TRAIT_CONVOLUTION | TRAIT_MATMUL | TRAIT_PER_CHANNEL));
+}
+
 static int judge_kernels(struct advice_list *list, const struct rule *rule,
-                         const struct workload *workload, const unsigned *traits, bool of_libraries)
+                         const struct workload *workload, const unsigned *traits, bool of_variants)
 {
     size_t first = list->count;
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < workload->kernel_count; i++)
-        if (((traits[i] & TRAIT_LIBRARY) != 0) == of_libraries)
+        if (has_variants(traits[i]) == of_variants)
             rc = judge_kernel(list, rule, &workload->kernels[i], traits[i]);
-    return rc == 0 && of_libraries ? merge_variants(list, first) : rc;
+    return rc == 0 && of_variants ? merge_variants(list, first) : rc;
 }
 
 static int apply_rule(struct advice_list *list, const struct rule *rule,

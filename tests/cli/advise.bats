@@ -110,10 +110,10 @@ TINY='duration_ns=3000 launches=200'
 @test "a library's variants with one cause share a line" {
     job j 'kernel_name=cudnn::bn_fw_1C11_a grid_x=64' 'kernel_name=cudnn::bn_bw_1C11_b grid_x=64 launches=40' \
         'kernel_name=cudnn::bn_bw_1C11_c grid_x=32 launches=4' 'kernel_name=cudnn::pool grid_x=64 launches=3' \
-        'kernel_name=mine grid_x=64 launches=2' 'kernel_name=also_mine grid_x=64 launches=1'
+        'kernel_name=mine grid_x=64 launches=2' 'kernel_name=cub::sort grid_x=64 launches=1'
     shows '[[2,50],[1,4],[1,3],[1,2],[1,1]]' '[.rows[] | [.kernels, .launches]]' advise
     shows '["cudnn::bn_bw_1C11_b",5000000]' '.rows[0] | [.name, .touched_ns]' advise
-    says "the other has as many blocks."
+    says "the other also launches grids of the same size."
 }
 
 @test "a swarm is tiny kernels with real gaps between them" {
