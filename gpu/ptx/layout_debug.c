@@ -50,17 +50,11 @@ static size_t find_kernels(struct ptx_layout *layout, int32_t variable)
     return kernels;
 }
 
-/* One that several kernels use. So is one that none uses, if a function that is kept for other
- * modules does. */
+/* One that several kernels use. So is one that is named, but in no kernel's reach. */
 static bool is_common(struct ptx_layout *layout, int32_t variable)
 {
     size_t kernels = find_kernels(layout, variable);
-    for (size_t i = 0; !kernels && i < layout->users.found_count; i++) {
-        const struct ptx_function *user = &layout->module->functions[layout->users.found[i]];
-        if (user->linked || user->address_taken)
-            return true;
-    }
-    return kernels > 1;
+    return kernels > 1 || (kernels == 0 && layout->users.named[variable]);
 }
 
 /* Common variables by falling size; private ones by falling alignment, then by rising size. ptxas

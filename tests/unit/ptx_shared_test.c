@@ -49,6 +49,10 @@ static const struct {
     {DEBUG ".extern" SHARED(d, 64, ) ".entry j() {" USED(a, 4, 100)
          USE(d) "} .entry k() {" USE(d) "}",
      112},
+    {DEBUG SHARED(m, 64, 35) SHARED(n, 8, 216) ".func uncalled() {" USED(
+         a, 1, 287) "}"
+                    ".entry j() {" USE(m) USE(n) "} .entry k() {" USE(m) USE(n) "}",
+     355},
 };
 
 static void variables_are_laid_out_as_by_ptxas(void **state)
