@@ -75,6 +75,7 @@ libgpu_a_SOURCES = \
 	gpu/occupancy_refusal.c gpu/occupancy_refusal.h \
 	gpu/occupancy_step.c gpu/occupancy_step.h \
 	gpu/ptx/analysis.c gpu/ptx/analysis.h \
+	gpu/ptx/arithmetic.c gpu/ptx/arithmetic.h \
 	gpu/ptx/barrier/execute.c gpu/ptx/barrier/execute.h \
 	gpu/ptx/barrier/launch.c gpu/ptx/barrier/launch.h \
 	gpu/ptx/barrier/lookalike.c gpu/ptx/barrier/lookalike.h \
@@ -89,9 +90,7 @@ libgpu_a_SOURCES = \
 	gpu/ptx/body.c \
 	gpu/ptx/bounds.h \
 	gpu/ptx/bounds/access.c gpu/ptx/bounds/access.h \
-	gpu/ptx/bounds/arithmetic.c gpu/ptx/bounds/arithmetic.h \
 	gpu/ptx/bounds/fate.c gpu/ptx/bounds/fate.h \
-	gpu/ptx/bounds/formula.c gpu/ptx/bounds/formula.h \
 	gpu/ptx/bounds/launch.c gpu/ptx/bounds/launch.h \
 	gpu/ptx/bounds/origins.c gpu/ptx/bounds/origins.h \
 	gpu/ptx/bounds/overrun.c gpu/ptx/bounds/overrun.h \
@@ -104,6 +103,7 @@ libgpu_a_SOURCES = \
 	gpu/ptx/expression.c \
 	gpu/ptx/findings.c gpu/ptx/findings.h \
 	gpu/ptx/flow.c gpu/ptx/flow.h \
+	gpu/ptx/formula.c gpu/ptx/formula.h \
 	gpu/ptx/instruction.c \
 	gpu/ptx/layout.c gpu/ptx/layout.h \
 	gpu/ptx/layout_debug.c \

@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "base/buf.h"
-#include "gpu/ptx/bounds/arithmetic.h"
+#include "gpu/ptx/arithmetic.h"
 #include "gpu/ptx/parse.h"
 #include "tests/unit/unit.h"
 

@@ -4,7 +4,7 @@
 
 enum {
     WARP = 32,
-    OPERANDS = 4,
+    OPERANDS = 1 + PTX_INPUTS_MAX,
 };
 
 /* An instruction that is being run. */
@@ -99,10 +99,10 @@ static uint64_t own_key(struct ptx_thread *thread)
 
 static void calculate(const struct step *step, const struct ptx_operation *operation)
 {
-    struct ptx_operation opposite = *operation;
-    opposite.holds ^= PTX_IF_LESS | PTX_IF_EQUAL | PTX_IF_GREATER;
+    struct ptx_sample out[2];
+    ptx_sample_compute(&operation->formula, &step->in[1], out);
     for (size_t i = 0; i < step->results; i++)
-        put(step, i, ptx_sample_compute(step->mnemonic, i ? &opposite : operation, &step->in[1]));
+        put(step, i, out[i > 0]);
 }
 
 /* Also packs and unpacks: mov.b64 {low, high}, whole. */
@@ -234,8 +234,9 @@ void ptx_execute(struct ptx_thread *thread, const struct ptx_operation *operatio
     case PTX_DO_OTHER:
         guess(&step);
         break;
-    default:
+    case PTX_DO_COMPUTE:
         calculate(&step, operation);
+        break;
     }
 }
 

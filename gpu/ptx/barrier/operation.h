@@ -2,17 +2,12 @@
 #ifndef GPU_PTX_BARRIER_OPERATION_H
 #define GPU_PTX_BARRIER_OPERATION_H
 
-#include "gpu/ptx/module.h"
+#include "gpu/ptx/formula.h"
 
 /* clang-format off */
 enum ptx_action {
     PTX_DO_OTHER, /* some function of its operands */
-
-    /* On integers and predicates only; on any other type they are PTX_DO_OTHER. */
-    PTX_DO_ADD, PTX_DO_SUB, PTX_DO_MAD, PTX_DO_MIN, PTX_DO_MAX, PTX_DO_MUL, PTX_DO_DIV, PTX_DO_REM,
-    PTX_DO_NEG, PTX_DO_ABS, PTX_DO_AND, PTX_DO_OR, PTX_DO_XOR, PTX_DO_NOT, PTX_DO_SHL, PTX_DO_SHR,
-    PTX_DO_BFE, PTX_DO_CONVERT, PTX_DO_COMPARE,
-
+    PTX_DO_COMPUTE, /* on integers or predicates, as its formula says */
     PTX_DO_MOVE, PTX_DO_SELECT, PTX_DO_LOAD, PTX_DO_STORE, PTX_DO_ATOMIC,
     PTX_DO_OUTPUT,   /* any other write to memory */
     PTX_DO_EXCHANGE, /* its result comes from the other threads of the warp, and is the same for all */
@@ -21,18 +16,9 @@ enum ptx_action {
 };
 /* clang-format on */
 
-enum {
-    PTX_IF_LESS = 1,
-    PTX_IF_EQUAL = 2,
-    PTX_IF_GREATER = 4,
-};
-
 struct ptx_operation {
     enum ptx_action action;
-    enum ptx_action combine; /* setp's .and, .or or .xor; else PTX_DO_OTHER */
-    unsigned holds;          /* PTX_IF_*: when a comparison is true */
-    bool wide;
-    bool high;
+    struct ptx_formula formula;
     bool fresh; /* a load that may see another value each time */
 };
 

@@ -2,7 +2,7 @@
 #ifndef GPU_PTX_BARRIER_SAMPLE_H
 #define GPU_PTX_BARRIER_SAMPLE_H
 
-#include "gpu/ptx/barrier/operation.h"
+#include "gpu/ptx/arithmetic.h"
 
 enum ptx_trait {
     /* Why it can differ between threads. */
@@ -37,10 +37,9 @@ struct ptx_sample {
     uint32_t traits;
 };
 
-/* The result of an action from PTX_DO_ADD to PTX_DO_COMPARE. */
-struct ptx_sample ptx_sample_compute(const struct ptx_mnemonic *mnemonic,
-                                     const struct ptx_operation *operation,
-                                     const struct ptx_sample in[3]);
+/* Inputs beyond the formula's count must be zeroed. The second result is setp's opposite. */
+void ptx_sample_compute(const struct ptx_formula *formula,
+                        const struct ptx_sample in[PTX_INPUTS_MAX], struct ptx_sample out[2]);
 
 /* As a register that is wider than the type holds it. */
 uint64_t ptx_sample_extend(uint64_t bits, enum ptx_type type);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "gpu/ptx/bounds/arithmetic.h"
+#include "gpu/ptx/arithmetic.h"
 #include "gpu/ptx/bounds/fate.h"
 
 enum {

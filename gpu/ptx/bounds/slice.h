@@ -2,7 +2,7 @@
 #ifndef GPU_PTX_BOUNDS_SLICE_H
 #define GPU_PTX_BOUNDS_SLICE_H
 
-#include "gpu/ptx/bounds/arithmetic.h"
+#include "gpu/ptx/arithmetic.h"
 #include "gpu/ptx/bounds/relevance.h"
 
 /* Cells hold numbers: first these, then the SSA values, then constants. */

@@ -1,4 +1,4 @@
-#include "gpu/ptx/bounds/arithmetic.h"
+#include "gpu/ptx/arithmetic.h"
 
 static const struct ptx_number unknown;
 
@@ -7,7 +7,7 @@ static uint64_t mask_of(uint64_t width)
     return width >= 64 ? UINT64_MAX : (UINT64_C(1) << width) - 1;
 }
 
-static uint64_t extend(uint64_t bits, uint64_t width, bool is_signed)
+uint64_t ptx_extend(uint64_t bits, uint64_t width, bool is_signed)
 {
     uint64_t sign = is_signed && width ? UINT64_C(1) << (width - 1) : 0;
     return ((bits & mask_of(width)) ^ sign) - sign;
@@ -24,7 +24,7 @@ static uint64_t product(const struct ptx_formula *formula, uint64_t a, uint64_t 
 {
     __extension__ typedef unsigned __int128 twice;
     if (formula->code == OP_MUL24 || formula->code == OP_MAD24)
-        return extend(a, 24, formula->is_signed) * extend(b, 24, formula->is_signed);
+        return ptx_extend(a, 24, formula->is_signed) * ptx_extend(b, 24, formula->is_signed);
     if (formula->part != OP_HIGH)
         return a * b;
     twice whole = formula->is_signed ? (twice)(int64_t)a * (twice)(int64_t)b : (twice)a * b;
@@ -57,8 +57,8 @@ static uint64_t move_bits(const struct ptx_formula *formula, uint64_t a,
     case OP_SHR:
         return shift_right(a, count, formula->is_signed);
     case OP_BFE:
-        return extend(shift_right(a, count & UINT8_MAX, formula->is_signed),
-                      third < 64 ? third : 64, formula->is_signed);
+        return ptx_extend(shift_right(a, count & UINT8_MAX, formula->is_signed),
+                          third < 64 ? third : 64, formula->is_signed);
     case OP_BFI:
         return (inputs[1].bits & ~field) | (a << third % 64 & field);
     case OP_POPC:
@@ -76,8 +76,8 @@ static struct ptx_number on_plain(const struct ptx_formula *formula,
                                   const struct ptx_number *inputs)
 {
     bool is_signed = formula->is_signed;
-    uint64_t a = extend(inputs[0].bits, formula->width, is_signed);
-    uint64_t b = extend(inputs[1].bits, formula->width, is_signed);
+    uint64_t a = ptx_extend(inputs[0].bits, formula->width, is_signed);
+    uint64_t b = ptx_extend(inputs[1].bits, formula->width, is_signed);
     switch (formula->code) {
     case OP_MOV:
     case OP_CVT:
@@ -147,8 +147,9 @@ static struct ptx_number on_address(const struct ptx_formula *formula,
     case OP_MAD24:
         if (a.kind != PTX_PLAIN || b.kind != PTX_PLAIN)
             return unknown;
-        return moved(inputs[2], product(formula, extend(a.bits, formula->width, formula->is_signed),
-                                        extend(b.bits, formula->width, formula->is_signed)));
+        return moved(inputs[2],
+                     product(formula, ptx_extend(a.bits, formula->width, formula->is_signed),
+                             ptx_extend(b.bits, formula->width, formula->is_signed)));
     default:
         return unknown;
     }
@@ -175,8 +176,8 @@ static void compare(const struct ptx_formula *formula, const struct ptx_number *
     if (same_base(inputs[0], inputs[1])) {
         bool is_signed = formula->is_signed || inputs[0].kind != PTX_PLAIN;
         bool holds = formula->comparison &
-                     order_of(extend(inputs[0].bits, formula->width, is_signed),
-                              extend(inputs[1].bits, formula->width, is_signed), is_signed);
+                     order_of(ptx_extend(inputs[0].bits, formula->width, is_signed),
+                              ptx_extend(inputs[1].bits, formula->width, is_signed), is_signed);
         results[0] = ptx_plain(holds);
         results[1] = ptx_plain(!holds);
     }
@@ -205,7 +206,7 @@ void ptx_work_out(const struct ptx_formula *formula, const struct ptx_number inp
         result = logic(formula->code, formula->width, inputs[0], inputs[1]);
     else if (known)
         result = plain ? on_plain(formula, inputs) : on_address(formula, inputs);
-    result.bits = extend(result.bits, formula->result_width,
-                         formula->result_signed || result.kind != PTX_PLAIN);
+    result.bits = ptx_extend(result.bits, formula->result_width,
+                             formula->result_signed || result.kind != PTX_PLAIN);
     results[0] = result;
 }

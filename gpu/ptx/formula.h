@@ -1,6 +1,6 @@
 /* An integer or predicate instruction, decoded. */
-#ifndef GPU_PTX_BOUNDS_FORMULA_H
-#define GPU_PTX_BOUNDS_FORMULA_H
+#ifndef GPU_PTX_FORMULA_H
+#define GPU_PTX_FORMULA_H
 
 #include "gpu/ptx/module.h"
 
@@ -37,7 +37,10 @@ struct ptx_formula {
     bool result_signed;
 };
 
-/* False for an instruction that arithmetic.h cannot work out. */
+/* False for an instruction that arithmetic.h cannot work out. It counts one result. */
+bool ptx_formula_decode(const struct ptx_mnemonic *mnemonic, struct ptx_formula *formula);
+
+/* The same with the true count of results; also false unless each operand is one whole term. */
 bool ptx_formula_of(const struct ptx_function *function, const struct ptx_instruction *instruction,
                     struct ptx_formula *formula);
 

@@ -1,8 +1,8 @@
 /* Integer and predicate instructions, worked out on values that may not be known. */
-#ifndef GPU_PTX_BOUNDS_ARITHMETIC_H
-#define GPU_PTX_BOUNDS_ARITHMETIC_H
+#ifndef GPU_PTX_ARITHMETIC_H
+#define GPU_PTX_ARITHMETIC_H
 
-#include "gpu/ptx/bounds/formula.h"
+#include "gpu/ptx/formula.h"
 
 enum ptx_number_kind {
     PTX_UNKNOWN,
@@ -25,6 +25,9 @@ enum {
 /* Inputs beyond the formula's count must be a plain 0. */
 void ptx_work_out(const struct ptx_formula *formula, const struct ptx_number inputs[PTX_INPUTS_MAX],
                   struct ptx_number results[2]);
+
+/* The low `width` bits, as a 64-bit number. */
+uint64_t ptx_extend(uint64_t bits, uint64_t width, bool is_signed);
 
 static inline struct ptx_number ptx_plain(uint64_t bits)
 {

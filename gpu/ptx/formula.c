@@ -1,4 +1,4 @@
-#include "gpu/ptx/bounds/formula.h"
+#include "gpu/ptx/formula.h"
 
 #include "base/array.h"
 
@@ -78,10 +78,8 @@ static bool read_modifiers(const struct ptx_mnemonic *mnemonic, struct ptx_formu
     }
 }
 
-bool ptx_formula_of(const struct ptx_function *function, const struct ptx_instruction *instruction,
-                    struct ptx_formula *formula)
+bool ptx_formula_decode(const struct ptx_mnemonic *mnemonic, struct ptx_formula *formula)
 {
-    const struct ptx_mnemonic *mnemonic = instruction->mnemonic;
     uint8_t code = 0;
     while (code < OP_CODES && !ptx_is(mnemonic, codes[code].name))
         code++;
@@ -89,18 +87,27 @@ bool ptx_formula_of(const struct ptx_function *function, const struct ptx_instru
         ptx_has(mnemonic, "relu"))
         return false;
 
-    const struct ptx_term *terms = ptx_terms(function, instruction);
     *formula = (struct ptx_formula){
         .code = code,
-        .result_count = code == OP_SETP && instruction->term_count > 1 && !terms[1].operand ? 2 : 1,
+        .result_count = 1,
         .input_count = codes[code].input_count,
         .width = width_of(mnemonic->source_type),
         .result_width = width_of(mnemonic->type),
         .is_signed = ptx_type_is_signed(mnemonic->source_type),
         .result_signed = ptx_type_is_signed(mnemonic->type),
     };
-    if (!formula->width || !formula->result_width || !read_modifiers(mnemonic, formula) ||
-        instruction->term_count != formula->result_count + formula->input_count)
+    return formula->width && formula->result_width && read_modifiers(mnemonic, formula);
+}
+
+bool ptx_formula_of(const struct ptx_function *function, const struct ptx_instruction *instruction,
+                    struct ptx_formula *formula)
+{
+    const struct ptx_term *terms = ptx_terms(function, instruction);
+    if (!ptx_formula_decode(instruction->mnemonic, formula))
+        return false;
+    if (formula->code == OP_SETP && instruction->term_count > 1 && !terms[1].operand)
+        formula->result_count = 2;
+    if (instruction->term_count != formula->result_count + formula->input_count)
         return false;
     for (int i = 0; i < instruction->term_count; i++) {
         int operand = i < formula->result_count ? 0 : i - formula->result_count + 1;
