@@ -149,7 +149,7 @@ static int report(struct ptx_reader *reader, struct work *work)
     struct ptx_options options = reader->request->analysis;
     struct ptx_analysis analysis;
     options.physical = work->physical;
-    options.spare_work_spent = &reader->spare_work_spent;
+    options.spent = &reader->spent;
     int rc = ptx_analyse(&work->module, &options, &analysis);
 
     for (size_t i = 0; rc == 0 && i < analysis.count; i++) {
@@ -221,7 +221,7 @@ int ptx_reader_take(struct ptx_reader *reader, const char *file, const char *tex
 
     reader->text = text;
     reader->text_len = len;
-    reader->spare_work_spent = 0;
+    reader->spent = (struct ptx_spent){0};
     if (len == 0)
         return ptx_reader_fail(reader, file, 1, "it is empty, not PTX");
     while (sections_next(&rest, &section)) {

@@ -12,7 +12,7 @@ struct ptx_reader {
     struct dict seen;  /* the files of the folder that is being read */
     const char *text;  /* that is being taken */
     size_t text_len;
-    int64_t spare_work_spent; /* on that text */
+    struct ptx_spent spent; /* on that text */
     int failures;
     int64_t modules;
     int runaway_names;

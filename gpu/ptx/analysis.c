@@ -7,7 +7,6 @@
 #include "gpu/ptx/bounds.h"
 #include "gpu/ptx/divergent_barrier.h"
 #include "gpu/ptx/liveness.h"
-#include "gpu/ptx/subject.h"
 #include "gpu/ptx/thresholds.h"
 
 /* The checks that follow values through a function, as subject.h describes them. */
@@ -117,7 +116,7 @@ static int analyse_function(const struct ptx_module *module, const struct ptx_op
         .flow = rc == 0 ? &flow : NULL,
         .arch = options->arch,
         .dynamic_shared_bytes = options->dynamic_shared_bytes,
-        .spare_work_spent = options->spare_work_spent,
+        .spent = options->spent,
     };
     const int32_t *block = block_for(function, options->block);
     memcpy(subject.block, block, sizeof(subject.block));

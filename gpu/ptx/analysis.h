@@ -6,6 +6,7 @@
 #include "gpu/ptx/findings.h"
 #include "gpu/ptx/mix.h"
 #include "gpu/ptx/registers.h"
+#include "gpu/ptx/subject.h"
 
 /* What ptxas made of a function. */
 struct ptx_physical {
@@ -24,10 +25,7 @@ struct ptx_options {
     const struct ptx_physical *physical;
 
     const struct ptx_function *only; /* the one to report on, or NULL for all */
-
-    /* A count that starts at 0 and is kept for all the modules of a file, so that they cannot each
-     * take the work that is spared for the loops of small kernels. NULL for a lone module. */
-    int64_t *spare_work_spent;
+    struct ptx_spent *spent;         /* one for all modules of a file, or NULL for a lone one */
 };
 
 #define PTX_OPTIONS_DEFAULT ((struct ptx_options){.dynamic_shared_bytes = PTX_NONE})

@@ -146,8 +146,11 @@ int ptx_check_divergent_barrier(const struct ptx_subject *subject, struct ptx_fi
 {
     struct check check = {0};
     int rc = ptx_program_open(&check.program, subject);
+    int64_t budget = check.program.budget;
     if (rc == 0 && has_barrier(&check.program))
         rc = examine(&check, findings);
+    if (rc == -E2BIG && subject->spent)
+        subject->spent->on_barriers += budget - check.program.budget;
     ptx_trial_free(&check.trial);
     free(check.suspects.items);
     ptx_program_free(&check.program);

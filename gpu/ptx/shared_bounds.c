@@ -218,7 +218,7 @@ static int search_slice(struct search *search, int64_t *work, struct ptx_finding
 
 static int64_t spare_work_for(const struct ptx_subject *subject)
 {
-    int64_t spent = subject->spare_work_spent ? *subject->spare_work_spent : 0;
+    int64_t spent = subject->spent ? subject->spent->on_bounds : 0;
     return min_i64(SPARE_WORK_A_MODULE / (int64_t)subject->module->function_count,
                    max_i64(0, SPARE_WORK_A_FILE - spent));
 }
@@ -244,8 +244,8 @@ int ptx_check_shared_bounds(const struct ptx_subject *subject, struct ptx_findin
         rc = search_slice(&search, &work, findings);
     /* A function that was given up may have had only one thread's work of its own. */
     int64_t own = (rc == 0 ? WORK_AN_INSTRUCTION : WORK_AN_INSTRUCTION_A_THREAD) * instructions;
-    if (subject->spare_work_spent)
-        *subject->spare_work_spent += min_i64(spare, max_i64(0, granted - work - own));
+    if (subject->spent)
+        subject->spent->on_bounds += min_i64(spare, max_i64(0, granted - work - own));
     ptx_slice_free(&search.slice);
     ptx_origins_free(&origins);
     return rc;

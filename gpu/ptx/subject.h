@@ -8,6 +8,13 @@
 #include "gpu/ptx/findings.h"
 #include "gpu/ptx/flow.h"
 
+/* Checks spare some extra work for the loops of small kernels. This counts what the modules of one
+ * file have taken, so that they cannot each have it all. It starts zeroed. */
+struct ptx_spent {
+    int64_t on_bounds;
+    int64_t on_barriers; /* by functions that were given up */
+};
+
 struct ptx_subject {
     const struct ptx_module *module;
     const struct ptx_function *function;
@@ -15,7 +22,7 @@ struct ptx_subject {
     const struct gpu_arch *arch;
     int32_t block[3];             /* from .reqntid, or else from the user; all 0 if not known */
     int64_t dynamic_shared_bytes; /* from the user, or PTX_NONE */
-    int64_t *spare_work_spent;    /* as in struct ptx_options */
+    struct ptx_spent *spent;      /* or NULL */
 };
 
 #endif

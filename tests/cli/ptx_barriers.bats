@@ -53,3 +53,21 @@ kernels_are_told_apart() {
     with_clang -O0
     kernels_are_told_apart
 }
+
+@test "a file of endless loops leaves its later kernels only their own share of work" {
+    local head='.version 8.0 .target sm_80 .entry k() { .reg .b32 a; .reg .pred p; mov.u32 a, %tid.x;'
+    local tail='E: st.global.u32 [0], a; }'
+    local endless="$head L: add.u32 a, a, 2048; setp.eq.u32 p, a, 1025; @p bra E; bar.sync 0; bra L; $tail"
+    local long="$head L: add.u32 a, a, 2048; setp.gt.u32 p, a, 2048000; @p bra E; bar.sync 0; bra L; $tail"
+    local plain="$head setp.ge.u32 p, a, 16; @p bra E; bar.sync 0; $tail"
+    local file=$BATS_TEST_TMPDIR/endless.ptx
+    {
+        echo "$long"
+        yes "$endless" | head -200
+        printf '%s\n' "$long" "$plain"
+    } >"$file"
+    run -0 "$KSTAT_BUILD/kstatctl" ptx --no-ptxas --format json "$file"
+    same "$(jq -c '[.rows | sort_by(.line) | .[0, -2, -1].unchecked]' <<<"$output")" \
+        '[[],["divergent_barrier"],[]]'
+    same "$(jq '.rows | max_by(.line).critical' <<<"$output")" 1
+}

@@ -16,6 +16,8 @@ enum {
      * That comes out of one allowance, which the module's functions share. */
     STEPS_WANTED_MIN = 1 << 17,
     MODULE_ALLOWANCE = 1 << 28,
+    /* There is no allowance once a file has spent this on functions that were given up. */
+    FILE_WASTE_MAX = 1 << 24,
     STEPS_TO_PREPARE = 2,
 };
 
@@ -71,7 +73,8 @@ static int search_calls(struct ptx_program *program)
 int ptx_program_open(struct ptx_program *program, const struct ptx_subject *subject)
 {
     int64_t own = (int64_t)subject->function->instruction_count;
-    int64_t allowance = MODULE_ALLOWANCE / (int64_t)subject->module->function_count;
+    bool wasted = subject->spent && subject->spent->on_barriers >= FILE_WASTE_MAX;
+    int64_t allowance = wasted ? 0 : MODULE_ALLOWANCE / (int64_t)subject->module->function_count;
     *program = (struct ptx_program){
         .subject = subject,
         .routines = DICT_OF(struct ptx_routine),
