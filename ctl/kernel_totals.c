@@ -93,8 +93,9 @@ static int merge_page(void *context, const struct page *page, struct error *erro
 
 int kernel_totals_add(struct kernel_totals *totals, struct invocation *invocation)
 {
+    const char *shapes = totals->by_gpu_size ? "shape_and_gpu" : "shape";
     json_t *request =
-        json_pack("{s:s, s:s}", "op", "kernels", "by", totals->by_shape ? "shape" : "kernel");
+        json_pack("{s:s, s:s}", "op", "kernels", "by", totals->by_shape ? shapes : "kernel");
     return question_ask(invocation, request, merge_page, totals, &totals->coverage);
 }
 

@@ -17,6 +17,7 @@ struct kernel_total {
 
 struct kernel_totals {
     bool by_shape;
+    bool by_gpu_size;    /* a shape has a row for each SM count and warp size that it ran on */
     struct dict kernels; /* of struct kernel_total, whose texts are in the keys here and below */
     struct dict names;   /* of const char *: each one's own key */
     struct stats all;

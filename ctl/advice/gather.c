@@ -221,7 +221,7 @@ int gather_workload(struct gathered *gathered, struct invocation *invocation)
     *gathered = (struct gathered){.kernels = DICT_OF(size_t),
                                   .names = DICT_OF(const char *),
                                   .sums = DICT_OF(struct shape_sums)};
-    json_t *request = json_pack("{s:s, s:s}", "op", "kernels", "by", "shape");
+    json_t *request = json_pack("{s:s, s:s}", "op", "kernels", "by", "shape_and_gpu");
     int rc = question_ask(invocation, request, take_shapes, gathered, &gathered->coverage);
     if (rc == 0)
         rc = question_explain(lay_out_shapes(gathered), &invocation->error);

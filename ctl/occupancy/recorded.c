@@ -200,7 +200,7 @@ int recorded_print(struct invocation *invocation, const struct gpu_model *model)
 {
     struct recording recording = {invocation, model, KERNEL_TOTALS_EMPTY, NULL, json_array()};
     struct coverage counted_with_the_shapes = {0};
-    recording.totals.by_shape = true;
+    recording.totals.by_shape = recording.totals.by_gpu_size = true;
 
     int rc = kernel_totals_add(&recording.totals, invocation);
     if (rc == 0 && !model->arch)

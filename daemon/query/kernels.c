@@ -15,8 +15,9 @@ enum {
     DICT_ENTRY_BYTES = 112, /* about what a dictionary spends on one */
 };
 
-/* Occupancy belongs to a shape on an architecture, and waves to one on so many SMs, so by shape
- * those are part of the key. The selection keeps each text once, which makes its address a key. */
+/* Occupancy belongs to a shape on an architecture, so by shape that is part of the key. Waves
+ * belong to one on so many SMs, for those who ask. The selection keeps each text once, which makes
+ * its address a key. */
 struct group_key {
     const char *names; /* the raw one, and after its NUL the demangled one */
     const char *arch;
@@ -33,6 +34,7 @@ struct group {
 /* It keeps nothing of the database's by id, since rows may be deleted between pages. */
 struct grouping {
     bool by_shape;
+    bool by_gpu_size;
     size_t track; /* where gathering goes on */
     uint32_t shape;
 
@@ -114,7 +116,9 @@ static int add_to_group(void *context, const struct track *track, const struct k
         return AGGREGATE_LATER;
 
     struct group_key key = {keep_names(grouping, shape->kernel), track->gpu_arch,
-                            track->limits.sm_count, track->limits.warp_size, shape->shape};
+                            grouping->by_gpu_size ? track->limits.sm_count : UNKNOWN,
+                            grouping->by_gpu_size ? track->limits.warp_size : UNKNOWN,
+                            shape->shape};
     size_t key_len = grouping->by_shape ? sizeof(key) : sizeof(key.names);
     bool added;
     struct group *group = key.names ? dict_add(&grouping->groups, &key, key_len, &added) : NULL;
@@ -179,8 +183,9 @@ static json_t *dimensions_to_json(const uint32_t size[3])
     return json_pack("[I, I, I]", (json_int_t)size[0], (json_int_t)size[1], (json_int_t)size[2]);
 }
 
-static json_t *shape_to_json(const struct shape *shape, const struct track *track)
+static json_t *shape_to_json(const struct group_key *key, const struct track *track)
 {
+    const struct shape *shape = &key->shape;
     struct theoretical theoretical = theoretical_of(shape, track);
 
     /* clang-format off */
@@ -195,8 +200,8 @@ static json_t *shape_to_json(const struct shape *shape, const struct track *trac
         "local_memory_bytes", json_optional(shape->local_bytes),
         "folded", (shape->flags & SHAPE_FOLDED) != 0,
         "gpu_arch", track->gpu_arch,
-        "sm_count", json_optional(track->limits.sm_count),
-        "warp_size", json_optional(track->limits.warp_size),
+        "sm_count", json_optional(key->sm_count),
+        "warp_size", json_optional(key->warp_size),
         "occupancy_limiters", theoretical.limiters[0] ? theoretical.limiters : NULL);
     /* clang-format on */
 }
@@ -213,7 +218,7 @@ static json_t *group_to_json(const struct grouping *grouping, size_t index)
         json_pack("{s:s, s:s, s:o}", "raw_name", key.names, "name",
                   key.names + strlen(key.names) + 1, "stats", stats_to_json(&group->stats));
     if (grouping->by_shape &&
-        json_object_set_new(row, "shape", shape_to_json(&key.shape, group->track)) < 0) {
+        json_object_set_new(row, "shape", shape_to_json(&key, group->track)) < 0) {
         json_decref(row);
         return NULL;
     }
@@ -235,15 +240,18 @@ static int add_row(struct answer *answer)
     return 0;
 }
 
-static int read_options(struct answer *answer, bool *by_shape, bool *with_busy)
+static int read_options(struct answer *answer, struct grouping *grouping, bool *with_busy)
 {
     const char *by = "kernel";
     int busy = false;
-    if (json_unpack(answer->request, "{s?s, s?b}", "by", &by, "busy", &busy) < 0 ||
-        (strcmp(by, "kernel") != 0 && strcmp(by, "shape") != 0))
-        return error_set(&answer->error, -EINVAL,
-                         "\"by\" is \"kernel\" or \"shape\", and \"busy\" is true or false");
-    *by_shape = strcmp(by, "shape") == 0;
+    int rc = json_unpack(answer->request, "{s?s, s?b}", "by", &by, "busy", &busy);
+    grouping->by_gpu_size = strcmp(by, "shape_and_gpu") == 0;
+    grouping->by_shape = grouping->by_gpu_size || strcmp(by, "shape") == 0;
+    if (rc < 0 || (!grouping->by_shape && strcmp(by, "kernel") != 0))
+        return error_set(
+            &answer->error, -EINVAL,
+            "\"by\" is \"kernel\", \"shape\" or \"shape_and_gpu\", and \"busy\" is true or "
+            "false");
     *with_busy = busy;
     return 0;
 }
@@ -265,7 +273,7 @@ static int begin(struct answer *answer)
     answer->more_rows = true;
 
     bool with_busy = false;
-    int rc = read_options(answer, &grouping->by_shape, &with_busy);
+    int rc = read_options(answer, grouping, &with_busy);
     if (rc == 0)
         rc = gather(answer, grouping);
     if (rc == 0)

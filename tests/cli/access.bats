@@ -38,7 +38,8 @@ reload_with() {
 # The replies to every request about processes, with each filter that could probe for another's.
 all_that_alice_learns() {
     local op filter n=0
-    for op in '"kernels", "busy": true' '"kernels", "by": "shape"' '"processes"' '"jobs"' '"gpus"' \
+    for op in '"kernels", "busy": true' '"kernels", "by": "shape_and_gpu"' '"kernels", "by": "shape"' \
+        '"processes"' '"jobs"' '"gpus"' \
         '"launches"' '"export", "format": "'{chrome,json,csv}'"' '"'{pause,resume}'", "check": true' \
         '"purge"' '"gaps"'; do
         for filter in '' "\"uid\": $BOB" '"uid": 0' '"uid": -1' '"job": "shared"' '"job": "secret"' \
