@@ -70,6 +70,7 @@ libgpu_a_SOURCES = \
 	gpu/advice/words.c gpu/advice/words.h \
 	gpu/advice/workload.h \
 	gpu/arch.c gpu/arch.h \
+	gpu/collective.c gpu/collective.h \
 	gpu/model.c gpu/model.h \
 	gpu/occupancy.c gpu/occupancy.h \
 	gpu/occupancy_refusal.c gpu/occupancy_refusal.h \
@@ -456,6 +457,7 @@ libctl_a_SOURCES = \
 	ctl/service/link.c ctl/service/link.h \
 	ctl/service/private.c ctl/service/private.h \
 	ctl/service/service.c ctl/service/service.h \
+	ctl/stragglers/stragglers.h \
 	driver/survey.c driver/survey.h
 
 kstatctl_SOURCES = ctl/main.c
@@ -633,6 +635,7 @@ unit_tests = \
 	tests/unit/client_calls_test \
 	tests/unit/client_delivery_test \
 	tests/unit/client_memory_test \
+	tests/unit/collective_test \
 	tests/unit/csv_test \
 	tests/unit/cuda_oracle_test \
 	tests/unit/cupti_oracle_test \
@@ -699,6 +702,7 @@ tests_unit_client_delivery_test_SOURCES = tests/unit/client_delivery_test.c $(cl
 tests_unit_client_memory_test_LDADD = libclient.la $(LDADD)
 tests_unit_client_memory_test_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc
 tests_unit_client_memory_test_SOURCES = tests/unit/client_memory_test.c $(client_peer_sources)
+tests_unit_collective_test_LDADD = libgpu.a $(LDADD)
 tests_unit_csv_test_LDADD = $(ctl_test_libs)
 tests_unit_cuda_oracle_test_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
 tests_unit_cupti_oracle_test_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) \
