@@ -273,6 +273,7 @@ libdaemon_a_SOURCES = \
 	daemon/query/backup.c \
 	daemon/query/coverage.c daemon/query/coverage.h \
 	daemon/query/cursors.c daemon/query/cursors.h \
+	daemon/query/extents.c \
 	daemon/query/gaps.c \
 	daemon/query/gpus.c \
 	daemon/query/identity.c daemon/query/identity.h \
@@ -359,11 +360,13 @@ libctl_a_SOURCES = \
 	ctl/capture.c ctl/capture.h \
 	ctl/child.c ctl/child.h \
 	ctl/command.c ctl/command.h \
+	ctl/filter_words.c ctl/filter_words.h \
 	ctl/help.c ctl/help.h \
 	ctl/kernel_order.c ctl/kernel_order.h \
 	ctl/kernel_totals.c ctl/kernel_totals.h \
 	ctl/locate.c ctl/locate.h \
 	ctl/options.c ctl/options.h \
+	ctl/nearby.c ctl/nearby.h \
 	ctl/question.c ctl/question.h \
 	ctl/user_names.c ctl/user_names.h \
 	ctl/advice/gather.c ctl/advice/gather.h \
@@ -997,6 +1000,7 @@ EXTRA_DIST = \
 	tests/ptx/thrust.cu \
 	tests/tools/client_user.c \
 	tests/tools/cuda_user.c \
+	tests/tools/make_job.py \
 	tests/unit/input_fixture.h \
 	tests/unit/ptx_analysed.h \
 	tests/unit/tap.sh \

@@ -38,13 +38,20 @@ static int take_page(void *context, const struct page *page, struct error *error
 int question_ask(struct invocation *invocation, json_t *request, page_fn *on_page, void *context,
                  struct coverage *coverage)
 {
+    return question_ask_about(invocation, &invocation->options.filter, request, on_page, context,
+                              coverage);
+}
+
+int question_ask_about(struct invocation *invocation, const struct filter *filter, json_t *request,
+                       page_fn *on_page, void *context, struct coverage *coverage)
+{
     int rc = invocation_connect(invocation, SERVICE_READ);
     if (rc < 0) {
         json_decref(request);
         return rc;
     }
     struct asking asking = {on_page, context, coverage, 0};
-    row_set(&request, "filter", filter_to_json(&invocation->options.filter));
+    row_set(&request, "filter", filter_to_json(filter));
     return service_query(invocation->service, request, take_page, &asking, &invocation->error);
 }
 
@@ -55,7 +62,7 @@ int question_explain(int rc, struct error *error)
     return rc < 0 ? error_set(error, rc, "out of memory") : 0;
 }
 
-static int append_row(json_t *rows, json_t *received)
+static int append_row(json_t *rows, json_t *received, const char *node)
 {
     struct stats stats = {0};
     int rc = stats_merge_json(&stats, json_object_get(received, "stats"));
@@ -63,6 +70,7 @@ static int append_row(json_t *rows, json_t *received)
         json_t *row = json_copy(received);
         json_object_del(row, "stats");
         row_set_stats(&row, &stats);
+        row_set_text(&row, "node", node);
         rc = json_array_append_new(rows, row) < 0 ? -ENOMEM : 0;
     }
     stats_free(&stats);
@@ -74,7 +82,7 @@ static int append_rows(void *context, const struct page *page, struct error *err
     const json_t *received = json_object_get(page->head, "rows");
     int rc = json_is_array(received) ? 0 : -EBADMSG;
     for (size_t i = 0; rc == 0 && i < json_array_size(received); i++)
-        rc = append_row(context, json_array_get(received, i));
+        rc = append_row(context, json_array_get(received, i), page->node);
     return question_explain(rc, error);
 }
 

@@ -1,7 +1,7 @@
 /* A question about the launches that the command line selects.
  *
- * An answer is any number of pages from any number of daemons, each a partial result. Commands only
- * ever merge pages, so they need not know where one came from. */
+ * An answer is any number of pages from any number of daemons, each a partial result. The pages
+ * of one daemon come together and in order. */
 #ifndef CTL_QUESTION_H
 #define CTL_QUESTION_H
 
@@ -15,11 +15,15 @@
 int question_ask(struct invocation *invocation, json_t *request, page_fn *on_page, void *context,
                  struct coverage *coverage);
 
+/* The same with another filter than the command line's. */
+int question_ask_about(struct invocation *invocation, const struct filter *filter, json_t *request,
+                       page_fn *on_page, void *context, struct coverage *coverage);
+
 /* Puts the result of merging a page into words, and returns it: 0, -EBADMSG or -ENOMEM. */
 int question_explain(int rc, struct error *error);
 
 /* For an op whose rows need no merging. Each is appended to the array `rows`, with its "stats"
- * spelled out by row_set_stats(). */
+ * spelled out by row_set_stats(), and with "node". */
 int question_list(struct invocation *invocation, const char *op, json_t *rows,
                   struct coverage *coverage);
 

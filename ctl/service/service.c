@@ -152,12 +152,16 @@ int service_query(struct service *service, json_t *request, page_fn *on_page, vo
 {
     struct buf reply = {0};
     struct page page = {.first = true};
+    json_t *node = NULL;
     int rc;
     for (bool more = true; more; page.first = false) {
         rc = exchange(service, request, &reply, &page, error);
         json_decref(request);
         if (rc < 0)
             break;
+        if (page.first)
+            node = json_incref(json_object_get(page.head, "node"));
+        page.node = json_is_string(node) ? json_string_value(node) : "";
         rc = check_head(page.head, error);
         if (rc == 0)
             rc = on_page(context, &page, error);
@@ -167,6 +171,7 @@ int service_query(struct service *service, json_t *request, page_fn *on_page, vo
         request = more ? json_pack("{s:s, s:O}", "op", "next", "cursor", cursor) : NULL;
         json_decref(page.head);
     }
+    json_decref(node);
     buf_free(&reply);
     return rc;
 }

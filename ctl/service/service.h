@@ -27,7 +27,8 @@ struct page {
     json_t *head;     /* its first line */
     const char *text; /* what follows that line */
     size_t text_len;
-    bool first;
+    bool first;       /* of its daemon */
+    const char *node; /* the daemon's name; "" in an answer that is not about launches */
 };
 
 /* Returns 0, or a negative errno with `error` set, which ends the query. */

@@ -5,11 +5,23 @@
 #include "base/array.h"
 #include "daemon/query/coverage.h"
 
+/* clang-format off */
 static const struct operation *const operations[] = {
-    &status_operation,   &kernels_operation, &processes_operation, &gpus_operation,
-    &launches_operation, &export_operation,  &pause_operation,     &resume_operation,
-    &jobs_operation,     &backup_operation,  &purge_operation,     &gaps_operation,
+    &backup_operation,
+    &export_operation,
+    &extents_operation,
+    &gaps_operation,
+    &gpus_operation,
+    &jobs_operation,
+    &kernels_operation,
+    &launches_operation,
+    &pause_operation,
+    &processes_operation,
+    &purge_operation,
+    &resume_operation,
+    &status_operation,
 };
+/* clang-format on */
 
 static bool takes_key(const struct operation *operation, const char *key)
 {

@@ -114,6 +114,12 @@ skip_if_sanitized() {
     fi
 }
 
+# make_job JOB [OPTION...]: imports a made-up training job, whose traces stay in the folder JOB.
+make_job() {
+    python3 "$BATS_TEST_DIRNAME/../tools/make_job.py" "$@"
+    kstatctl import "$1" >/dev/null
+}
+
 need_corpus() {
     [[ -d ${KSTAT_CORPUS:-} ]] || skip "KSTAT_CORPUS does not name a folder of real recordings"
 }
