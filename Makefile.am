@@ -614,6 +614,7 @@ cli_tests = \
 	tests/cli/import_kineto.bats \
 	tests/cli/inject_setup.bats \
 	tests/cli/install.bats \
+	tests/cli/nearby.bats \
 	tests/cli/occupancy.bats \
 	tests/cli/occupancy_sources.bats \
 	tests/cli/pause.bats \

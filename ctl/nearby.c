@@ -278,7 +278,7 @@ void nearby_put(struct buf *out, struct invocation *invocation, const struct fil
         put_everything(out, invocation);
 }
 
-void nearby_say(struct invocation *invocation, const struct filter *filter)
+static void say(struct invocation *invocation, const struct filter *filter, bool with_table)
 {
     const struct table_style *style = &invocation->options.output;
     struct terminal terminal = terminal_of(style->stream);
@@ -291,7 +291,7 @@ void nearby_say(struct invocation *invocation, const struct filter *filter)
         size_t len = strcspn(at, "\n");
         buf_clear(&line);
         text_put_printable(&line, at, len);
-        if (style->format == FORMAT_TABLE)
+        if (with_table)
             terminal_put_wrapped(&out, buf_text(&line), 0, terminal.width);
         else
             stream_say(style->notes, "%s", buf_text(&line));
@@ -302,4 +302,14 @@ void nearby_say(struct invocation *invocation, const struct filter *filter)
     buf_free(&out);
     buf_free(&line);
     buf_free(&lines);
+}
+
+void nearby_say(struct invocation *invocation, const struct filter *filter)
+{
+    say(invocation, filter, invocation->options.output.format == FORMAT_TABLE);
+}
+
+void nearby_warn(struct invocation *invocation, const struct filter *filter)
+{
+    say(invocation, filter, false);
 }

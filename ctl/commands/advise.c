@@ -2,6 +2,7 @@
 #include "base/array.h"
 #include "ctl/advice/matching.h"
 #include "ctl/advice/prose.h"
+#include "ctl/nearby.h"
 
 /* People get prose, so none has a heading. */
 static const struct column columns[] = {
@@ -82,6 +83,8 @@ int command_advise(struct invocation *invocation)
         advice_rank(&list, &gathered.workload);
         rc = print_advice(invocation, &list, &gathered);
     }
+    if (rc == 0 && gathered.workload.kernel_count == 0)
+        nearby_say(invocation, &invocation->options.filter);
     advice_list_free(&list);
     gathered_free(&gathered);
     return rc < 0 ? rc : unread ? STATUS_FAILED : STATUS_DONE;

@@ -7,6 +7,7 @@
 
 #include "base/arith.h"
 #include "base/array.h"
+#include "ctl/nearby.h"
 #include "ctl/output/order.h"
 #include "ctl/output/outfile.h"
 #include "ctl/output/stream.h"
@@ -230,11 +231,8 @@ static int write_whole(struct export_run *run)
     return rc < 0 ? rc : write_part(run, run->parts, options->export_path);
 }
 
-static void confirm(const struct export_run *run)
+static void confirm(const struct export_run *run, int64_t launches)
 {
-    int64_t launches = 0;
-    for (size_t i = 0; i < run->count; i++)
-        launches += run->parts[i].launches;
     if (run->count == 0) {
         stream_say(stderr, "no launches match, so no file was written");
         return;
@@ -266,12 +264,17 @@ int command_export(struct invocation *invocation)
 
     /* No file gets its name until all are whole, so that old and new ranks are never mixed. */
     int rc = options->split ? write_ranks(&run) : write_whole(&run);
-    for (size_t i = 0; rc == 0 && i < run.count; i++)
+    int64_t launches = 0;
+    for (size_t i = 0; rc == 0 && i < run.count; i++) {
+        launches += run.parts[i].launches;
         rc = outfile_publish(run.parts[i].file, &invocation->error);
+    }
     if (rc == 0) {
-        confirm(&run);
+        confirm(&run, launches);
         coverage_warn(&run.coverage, stderr);
     }
+    if (rc == 0 && launches == 0 && !run.coverage.only_totals_left)
+        nearby_warn(invocation, &options->filter);
 
     for (size_t i = 0; i < run.count; i++)
         outfile_free(run.parts[i].file);

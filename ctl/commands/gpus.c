@@ -2,6 +2,7 @@
 
 #include "base/arith.h"
 #include "base/array.h"
+#include "ctl/nearby.h"
 #include "ctl/output/order.h"
 #include "ctl/output/stream.h"
 #include "ctl/question.h"
@@ -94,6 +95,8 @@ int command_gpus(struct invocation *invocation)
                          &invocation->error);
         json_decref(sorted);
     }
+    if (rc == 0 && json_array_size(rows) == 0)
+        nearby_say(invocation, &invocation->options.filter);
     json_decref(rows);
     return rc;
 }

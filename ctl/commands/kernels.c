@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "ctl/kernel_order.h"
+#include "ctl/nearby.h"
 
 static const struct column all_columns[] = {
     {"name", "KERNEL", UNIT_KERNEL, 0},
@@ -96,6 +97,8 @@ int command_kernels(struct invocation *invocation)
     int rc = kernel_totals_add(&totals, invocation);
     if (rc == 0)
         rc = kernels_print(invocation, &totals);
+    if (rc == 0 && totals.kernels.count == 0)
+        nearby_say(invocation, &invocation->options.filter);
     kernel_totals_free(&totals);
     return rc;
 }

@@ -1,5 +1,6 @@
 #include "base/arith.h"
 #include "base/array.h"
+#include "ctl/nearby.h"
 #include "ctl/question.h"
 
 /* Only for people: JSON and CSV are the export's own text, which is far faster to pass on than to
@@ -30,11 +31,16 @@ struct listing {
     int64_t received;
 };
 
+static void count_selected(struct listing *listing, const struct page *page)
+{
+    if (page->first)
+        listing->selected += max_i64(row_number(page->head, "total"), 0);
+}
+
 static int list_page(void *context, const struct page *page, struct error *error)
 {
     struct listing *listing = context;
-    if (page->first)
-        listing->selected += max_i64(row_number(page->head, "total"), 0);
+    count_selected(listing, page);
 
     const char *end = page->text + page->text_len;
     for (const char *line = page->text; line < end; listing->received++) {
@@ -52,6 +58,7 @@ static int list_page(void *context, const struct page *page, struct error *error
 static int pass_page(void *context, const struct page *page, struct error *error)
 {
     struct listing *listing = context;
+    count_selected(listing, page);
     return table_add_exported(listing->table, page->text, page->text_len, error);
 }
 
@@ -79,6 +86,8 @@ int command_launches(struct invocation *invocation)
             table_skip(listing.table, listing.selected - listing.received);
         rc = table_finish(listing.table, &coverage, &invocation->error);
     }
+    if (rc == 0 && listing.selected == 0 && !coverage.only_totals_left)
+        nearby_say(invocation, &invocation->options.filter);
     table_free(listing.table);
     return rc;
 }

@@ -1,6 +1,7 @@
 #include "base/arith.h"
 #include "base/array.h"
 #include "base/dict.h"
+#include "ctl/nearby.h"
 #include "ctl/output/order.h"
 #include "ctl/question.h"
 #include "ctl/user_names.h"
@@ -71,6 +72,8 @@ int command_processes(struct invocation *invocation)
                          &invocation->error);
         json_decref(sorted);
     }
+    if (rc == 0 && json_array_size(rows) == 0)
+        nearby_say(invocation, &invocation->options.filter);
     json_decref(rows);
     return rc;
 }

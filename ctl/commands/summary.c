@@ -2,6 +2,7 @@
 #include "base/array.h"
 #include "base/dict.h"
 #include "base/hash.h"
+#include "ctl/nearby.h"
 #include "ctl/question.h"
 
 static const struct column columns[] = {
@@ -116,6 +117,8 @@ int command_summary(struct invocation *invocation)
         rc = table_print(style, &layout, rows, &summary.coverage, &invocation->error);
         json_decref(rows);
     }
+    if (rc == 0 && summary.all.launches == 0)
+        nearby_say(invocation, &invocation->options.filter);
     json_decref(summary.hottest_name);
     dict_free(&summary.kernels);
     stats_free(&summary.all);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "ctl/kernel_order.h"
+#include "ctl/nearby.h"
 #include "ctl/occupancy/report.h"
 #include "ctl/occupancy/rows.h"
 #include "ctl/occupancy/sweep.h"
@@ -207,6 +208,8 @@ int recorded_print(struct invocation *invocation, const struct gpu_model *model)
         rc = question_list(invocation, "gpus", recording.gpus, &counted_with_the_shapes);
     if (rc == 0)
         rc = print_recording(&recording, &invocation->error);
+    if (rc == 0 && recording.totals.kernels.count == 0)
+        nearby_say(invocation, &invocation->options.filter);
 
     json_decref(recording.gpus);
     free(recording.ranked);

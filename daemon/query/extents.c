@@ -18,9 +18,9 @@ static int add_track(struct answer *answer, const struct track *track)
                 db_integer(window.until_ns));
     int64_t first_ns = UNKNOWN;
     int64_t last_ns = UNKNOWN;
-    int rc = db_value_of(answer->reader.db,
-                         "SELECT first_ns" CELLS_IN_WINDOW " ORDER BY minute LIMIT 1", args,
-                         &first_ns);
+    int rc =
+        db_value_of(answer->reader.db, "SELECT first_ns" CELLS_IN_WINDOW " ORDER BY minute LIMIT 1",
+                    args, &first_ns);
     if (rc == 0 && first_ns != UNKNOWN)
         rc = db_value_of(answer->reader.db,
                          "SELECT last_ns" CELLS_IN_WINDOW " ORDER BY minute DESC LIMIT 1", args,

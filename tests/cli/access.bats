@@ -39,7 +39,7 @@ reload_with() {
 all_that_alice_learns() {
     local op filter n=0
     for op in '"kernels", "busy": true' '"kernels", "by": "shape_and_gpu"' '"kernels", "by": "shape"' \
-        '"processes"' '"jobs"' '"gpus"' \
+        '"processes"' '"jobs"' '"gpus"' '"extents"' \
         '"launches"' '"export", "format": "'{chrome,json,csv}'"' '"'{pause,resume}'", "check": true' \
         '"purge"' '"gaps"'; do
         for filter in '' "\"uid\": $BOB" '"uid": 0' '"uid": -1' '"job": "shared"' '"job": "secret"' \

@@ -90,7 +90,7 @@ LAUNCHES    TOTAL  SHARE     MEAN      P50      P99    OCC  ACHIEVED  KERNEL
 @test "an empty selection says so, and is no error" {
     for name in summary kernels launches processes gpus; do
         run -0 kstatctl "$name"
-        [[ $output == "No "*" match." ]]
+        [[ ${lines[0]} == "No "*" match." ]]
     done
     same "$(ask .rows kernels)" '[]'
     same "$(kstatctl kernels --format csv | wc -l)" 1

@@ -93,7 +93,7 @@ has_no_child() {
 @test "a driver that hangs is killed in time, and gpus waits for that" {
     STANDIN_INIT=hang start_daemon --probe-timeout 1s
     run -0 kstatctl gpus
-    same "$output" "No GPUs match."
+    same "${lines[0]}" "No GPUs match."
     shows '["failed",null]' "$PROBE" status
     probe_ends failed "did not finish"
     wait_until has_no_child
