@@ -397,6 +397,8 @@ libctl_a_SOURCES = \
 	ctl/import/clip.c ctl/import/clip.h \
 	ctl/import/csv.c ctl/import/csv.h \
 	ctl/import/csv_header.c ctl/import/csv_header.h \
+	ctl/import/database.c ctl/import/database.h \
+	ctl/import/database_vfs.c ctl/import/database_vfs.h \
 	ctl/import/decimal.c ctl/import/decimal.h \
 	ctl/import/draft.c ctl/import/draft.h \
 	ctl/import/draft_launch.c \
@@ -405,8 +407,10 @@ libctl_a_SOURCES = \
 	ctl/import/format_chrome.c \
 	ctl/import/format_csv.c \
 	ctl/import/format_json.c \
+	ctl/import/format_nsys.c \
 	ctl/import/input.c ctl/import/input.h \
 	ctl/import/kineto.c ctl/import/kineto.h \
+	ctl/import/nsys_target.c ctl/import/nsys_target.h \
 	ctl/import/numeral.c ctl/import/numeral.h \
 	ctl/import/paths.c ctl/import/paths.h \
 	ctl/import/progress.c ctl/import/progress.h \
@@ -414,6 +418,7 @@ libctl_a_SOURCES = \
 	ctl/import/recording.c ctl/import/recording.h \
 	ctl/import/replay.c ctl/import/replay.h \
 	ctl/import/rows.c ctl/import/rows.h \
+	ctl/import/scratch.c ctl/import/scratch.h \
 	ctl/import/spool.c ctl/import/spool.h \
 	ctl/import/tokenizer.c ctl/import/tokenizer.h \
 	ctl/import/tokenizer_string.c \
@@ -465,7 +470,7 @@ libctl_a_SOURCES = \
 
 kstatctl_SOURCES = ctl/main.c
 kstatctl_LDADD = libctl.a libgpu.a libclient.la libcommon.a $(NNG_LIBS) $(JANSSON_LIBS) \
-	$(INIH_LIBS) $(ZLIB_LIBS) -lstdc++ -ldl
+	$(INIH_LIBS) $(SQLITE_LIBS) $(ZLIB_LIBS) -lstdc++ -ldl
 
 # ---- Examples and manual pages
 
@@ -690,7 +695,7 @@ unit_tests = \
 
 # A unit test is tests/unit/NAME_test.c, and links with these unless it names its own.
 LDADD = libcommon.a $(JANSSON_LIBS) $(CMOCKA_LIBS)
-ctl_test_libs = libctl.a libgpu.a $(LDADD) $(ZLIB_LIBS)
+ctl_test_libs = libctl.a libgpu.a $(LDADD) $(SQLITE_LIBS) $(ZLIB_LIBS)
 daemon_test_libs = $(daemon_libs) $(CMOCKA_LIBS)
 
 client_peer_sources = tests/unit/client_peer.c tests/unit/client_peer.h

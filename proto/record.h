@@ -20,6 +20,9 @@
 /* What stands for every name past a limit. */
 #define FOLDED_NAME "(other kernels)"
 
+/* The name of a launch that is the run of a whole graph. */
+#define GRAPH_LAUNCH_NAME "(CUDA graph)"
+
 #define DURATION_MAX_NS (366 * NS_PER_DAY)
 
 enum {

@@ -6,8 +6,7 @@
 #include <stdatomic.h>
 
 #include "driver/cupti.h"
-
-#define GRAPH_LAUNCH_NAME "(CUDA graph)"
+#include "proto/record.h"
 
 enum {
     DEVICES_MAX = 256

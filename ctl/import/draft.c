@@ -95,6 +95,8 @@ int draft_refuse(const struct draft *draft, enum field field, const char *proble
     const char *name = as_argument ? info->argument : info->column;
     const struct buf *value = &draft->text[field];
 
+    if (draft->spelling[field])
+        name = draft->spelling[field];
     if (!draft_has(draft, field))
         return error_set(error, -EINVAL, "%s is missing: %s", name, problem);
     return error_set(error, -EINVAL, "%s is \"%.*s%s\": %s", name, VALUE_SHOWN, value->data,

@@ -14,8 +14,9 @@ struct draft {
     uint64_t mentioned; /* a bit for each field that was there, if only as null */
     uint64_t known;     /* and for each that has a text */
     struct buf text[FIELDS];
-    struct buf key; /* scratch */
-    bool failed;    /* out of memory */
+    const char *spelling[FIELDS]; /* for messages, where a format has names of its own */
+    struct buf key;               /* scratch */
+    bool failed;                  /* out of memory */
 };
 _Static_assert(FIELDS <= 64, "each field has a bit");
 

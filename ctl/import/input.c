@@ -27,6 +27,7 @@ enum encoding {
 
 struct input_file {
     gzFile stream; /* zlib passes plain files through */
+    int plain_fd;  /* if the content is all the bytes of a regular file; else -1 */
     uint64_t size; /* 0: not known */
     struct progress *progress;
     XXH3_state_t *hash;
@@ -117,6 +118,8 @@ static size_t read_content(struct input_file *file, char *out)
     size_t len = read_bytes(file, out);
     if (file->encoding == ENCODING_UNSEEN) {
         size_t mark = detect_encoding(file, out, len);
+        if (mark || file->encoding != ENCODING_UTF8 || !gzdirect(file->stream))
+            file->plain_fd = -1;
         len -= mark;
         memmove(out, out + mark, len);
     }
@@ -185,6 +188,7 @@ int input_open(struct input *input, int fd, struct progress *progress, struct er
     struct stat status;
     if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
         file->size = (uint64_t)status.st_size;
+    file->plain_fd = file->size && lseek(fd, 0, SEEK_CUR) == 0 ? fd : -1;
     gzbuffer(stream, READ_SIZE / 2); /* zlib copies nothing for reads of twice its buffer */
     XXH3_128bits_reset(hash);
     file->stream = stream;
@@ -202,6 +206,12 @@ void input_close(struct input *input)
     XXH3_freeState(input->file->hash);
     free(input->file);
     *input = (struct input){0};
+}
+
+int input_plain_file(const struct input *input, int64_t *size)
+{
+    *size = input->file->plain_fd < 0 ? 0 : (int64_t)input->file->size;
+    return input->file->plain_fd;
 }
 
 struct input input_view(const struct input *input)

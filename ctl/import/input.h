@@ -31,6 +31,10 @@ struct input {
 int input_open(struct input *input, int fd, struct progress *progress, struct error *error);
 void input_close(struct input *input);
 
+/* For a format that cannot be read in order: the descriptor and size of the file, if that is a
+ * regular one whose bytes are the content. Otherwise -1. */
+int input_plain_file(const struct input *input, int64_t *size);
+
 /* A second reader of what is in view, with no file behind it. It needs no closing. */
 struct input input_view(const struct input *input);
 

@@ -58,8 +58,9 @@ int paths_walk(const char *folder, path_fn *visit, void *context)
 /* Only known ones go, since dots also part the words of names such as llama-3.1.before.json. */
 static size_t extension_size(const char *name, size_t len)
 {
-    static const char *const extensions[] = {".gz",  ".json", ".jsonl", ".ndjson", ".csv",
-                                             ".tsv", ".txt",  ".trace", ".pt"};
+    static const char *const extensions[] = {".gz",  ".json",   ".jsonl",   ".ndjson",
+                                             ".csv", ".tsv",    ".txt",     ".trace",
+                                             ".pt",  ".sqlite", ".sqlite3", ".db"};
     for (size_t i = 0; i < ARRAY_LEN(extensions); i++) {
         size_t size = strlen(extensions[i]);
         if (size < len && strncasecmp(name + len - size, extensions[i], size) == 0)

@@ -5,7 +5,8 @@
 #include "base/array.h"
 
 /* The first that recognizes a file reads it. */
-static const struct format *const formats[] = {&format_json, &format_csv, &format_chrome};
+static const struct format *const formats[] = {&format_nsys, &format_json, &format_csv,
+                                               &format_chrome};
 
 static bool has_text(const char *head, size_t len, const char *text)
 {

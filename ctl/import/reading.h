@@ -34,6 +34,7 @@ struct format {
 extern const struct format format_chrome;
 extern const struct format format_csv;
 extern const struct format format_json;
+extern const struct format format_nsys;
 
 /* Tells the format and reads all of the file. Takes ownership of `fd`. Returns -ENOMSG if the file
  * is of no format that kstat knows. */

@@ -2,7 +2,6 @@
  * start. The runs of a process form a list. Offset 0 is left empty, to stand for "none". */
 #include "ctl/import/spool.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -10,6 +9,7 @@
 #include "base/array.h"
 #include "base/dict.h"
 #include "base/hash.h"
+#include "ctl/import/scratch.h"
 
 enum {
     BATCH_LAUNCHES = 32 * 1024,
@@ -33,7 +33,6 @@ struct run_list {
 
 struct spool {
     int fd;
-    const char *folder;
     uint64_t size;
     struct dict shapes; /* hash of shape and name -> offset */
     struct run_list *lists;
@@ -43,27 +42,6 @@ struct spool {
     struct spooled batch[BATCH_LAUNCHES];
 };
 
-static int fail(const struct spool *spool, int code, struct error *error)
-{
-    if (code == -ENOMEM)
-        return error_set(error, code, "out of memory");
-    return error_set(error, -EIO,
-                     "cannot use a temporary file in %s: %s (TMPDIR chooses the folder)",
-                     spool->folder, strerror(-code));
-}
-
-static int write_at(const struct spool *spool, uint64_t offset, const void *data, size_t len)
-{
-    for (size_t done = 0; done < len;) {
-        ssize_t size =
-            pwrite(spool->fd, (const char *)data + done, len - done, (off_t)(offset + done));
-        if (size < 0)
-            return -errno;
-        done += (size_t)size;
-    }
-    return 0;
-}
-
 static int read_at(const struct spool *spool, uint64_t offset, void *data, size_t len)
 {
     return pread(spool->fd, data, len, (off_t)offset) == (ssize_t)len ? 0 : -EIO;
@@ -72,27 +50,11 @@ static int read_at(const struct spool *spool, uint64_t offset, void *data, size_
 static int append(struct spool *spool, const void *header, size_t header_len, const void *body,
                   size_t body_len)
 {
-    int rc = write_at(spool, spool->size, header, header_len);
+    int rc = scratch_write(spool->fd, spool->size, header, header_len);
     if (rc == 0)
-        rc = write_at(spool, spool->size + header_len, body, body_len);
+        rc = scratch_write(spool->fd, spool->size + header_len, body, body_len);
     spool->size += header_len + body_len;
     return rc;
-}
-
-static int create_unlinked(const char *folder)
-{
-    struct buf path = {0};
-    buf_printf(&path, "%s/kstat-import.XXXXXX", folder);
-    int fd = buf_status(&path);
-    if (fd == 0) {
-        fd = mkostemp(path.data, O_CLOEXEC);
-        if (fd < 0)
-            fd = -errno;
-        else
-            unlink(path.data);
-    }
-    buf_free(&path);
-    return fd;
 }
 
 int spool_open(struct spool **spool, struct error *error)
@@ -101,13 +63,11 @@ int spool_open(struct spool **spool, struct error *error)
     if (!made)
         return error_set(error, -ENOMEM, "out of memory");
 
-    const char *folder = getenv("TMPDIR");
-    made->folder = folder && *folder ? folder : "/tmp";
     made->size = 1;
     made->shapes = DICT_OF(uint64_t);
-    made->fd = create_unlinked(made->folder);
+    made->fd = scratch_open();
     if (made->fd < 0) {
-        int rc = fail(made, made->fd, error);
+        int rc = scratch_fail(made->fd, error);
         free(made);
         return rc;
     }
@@ -149,7 +109,7 @@ static int write_run(struct spool *spool, const struct spooled *launches, size_t
     uint64_t offset = spool->size;
     int rc = append(spool, &header, sizeof(header), launches, count * sizeof(*launches));
     if (rc == 0 && list->last)
-        rc = write_at(spool, list->last, &offset, sizeof(offset));
+        rc = scratch_write(spool->fd, list->last, &offset, sizeof(offset));
     if (!list->first)
         list->first = offset;
     list->last = offset;
@@ -168,7 +128,7 @@ int spool_seal(struct spool *spool, struct error *error)
             end++;
         int rc = write_run(spool, batch + first, end - first);
         if (rc < 0)
-            return fail(spool, rc, error);
+            return scratch_fail(rc, error);
     }
     return 0;
 }
@@ -201,7 +161,7 @@ int spool_add(struct spool *spool, uint32_t process, const struct launch *launch
 
     int rc = find_shape(spool, shape, name, &slot->shape);
     if (rc < 0)
-        return fail(spool, rc, error);
+        return scratch_fail(rc, error);
     return ++spool->batched == BATCH_LAUNCHES ? spool_seal(spool, error) : 0;
 }
 
@@ -221,7 +181,7 @@ int spool_read(struct spool *spool, struct spool_cursor *cursor, const struct sp
     if (read_at(spool, offset, &header, sizeof(header)) < 0 || header.count > BATCH_LAUNCHES ||
         read_at(spool, offset + sizeof(header), spool->batch,
                 header.count * sizeof(struct spooled)) < 0)
-        return fail(spool, -EIO, error);
+        return scratch_fail(-EIO, error);
     cursor->next_run = header.next;
     *launches = spool->batch;
     return (int)header.count;
@@ -232,13 +192,13 @@ int spool_read_shape(const struct spool *spool, uint64_t key, struct shape *shap
 {
     struct shape_header header;
     if (read_at(spool, key, &header, sizeof(header)) < 0)
-        return fail(spool, -EIO, error);
+        return scratch_fail(-EIO, error);
 
     buf_clear(name);
     char *room = buf_room(name, header.name_len + 1);
     int rc = room ? read_at(spool, key + sizeof(header), room, header.name_len) : -ENOMEM;
     if (rc < 0)
-        return fail(spool, rc, error);
+        return scratch_fail(rc, error);
     name->len = header.name_len;
     *shape = header.shape;
     return 0;

@@ -12,27 +12,36 @@ setup() {
     AWKWARD=$KSTAT_CORPUS/awkward
 }
 
-kineto_answers() {
-    grep '^kineto/' "$KSTAT_CORPUS/expected.tsv"
+answers() {
+    grep "^$1/" "$KSTAT_CORPUS/expected.tsv"
 }
 
-@test "every Kineto file gives its expected totals exactly" {
+# gives_expected_totals FOLDER WARNINGS: for each file in it, with so many warnings.
+gives_expected_totals() {
     local checked=0
     while read -r file launches kernels total busy min max first; do
         echo "$file"
-        same "$(kstatctl import --job "$file" "$KSTAT_CORPUS/$file" 2>&1 | grep -c warning)" 0
+        same "$(kstatctl import --job "$file" "$KSTAT_CORPUS/$file" 2>&1 | grep -c warning)" "$2"
         same "$(values 'launches kernels total_ns busy_ns min_ns max_ns first_ns' summary --job "$file")" \
             "$launches $kernels $total $busy ${min:-null} ${max:-null} ${first:-null}"
         checked=$((checked + 1))
-    done < <(kineto_answers)
-    same "$checked" "$(find "$KSTAT_CORPUS/kineto" -type f | wc -l)"
+    done < <(answers "$1")
+    same "$checked" "$(find "$KSTAT_CORPUS/$1" -type f | wc -l)"
+}
+
+@test "every Kineto file gives its expected totals exactly" {
+    gives_expected_totals kineto 0
+}
+
+@test "every Nsight Systems file gives its expected totals exactly" {
+    gives_expected_totals nsys 0
 }
 
 @test "a folder of ranks is one job" {
     kstatctl import "$KSTAT_CORPUS/kineto/dlrm-8-ranks"
     same "$(kstatctl processes --job dlrm-8-ranks --format json |
         jq -r '.rows | sort_by(.rank)[] | "rank-\(.rank).json.gz\t\(.launches)"')" \
-        "$(kineto_answers | grep dlrm-8-ranks/ | cut -f1,2 | cut -d/ -f3)"
+        "$(answers kineto | grep dlrm-8-ranks/ | cut -f1,2 | cut -d/ -f3)"
 }
 
 # Durations fit a double, so jq can work out the exact nearest ranks from the trace itself.
@@ -53,7 +62,7 @@ kineto_answers() {
 
 @test "all Kineto files together come back from each export" {
     kstatctl import "$KSTAT_CORPUS/kineto"
-    same "$(values launches summary)" "$(kineto_answers | awk '{ sum += $2 } END { print sum }')"
+    same "$(values launches summary)" "$(answers kineto | awk '{ sum += $2 } END { print sum }')"
     survives_round_trips
 }
 

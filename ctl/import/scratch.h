@@ -1,0 +1,18 @@
+/* Temporary files with no name, in $TMPDIR or /tmp. */
+#ifndef CTL_IMPORT_SCRATCH_H
+#define CTL_IMPORT_SCRATCH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+/* Returns a descriptor, or a negative errno. */
+int scratch_open(void);
+
+int scratch_write(int fd, uint64_t offset, const void *data, size_t len);
+
+/* Explains a failure of either. Returns -ENOMEM or -EIO. */
+int scratch_fail(int code, struct error *error);
+
+#endif
