@@ -52,6 +52,7 @@ libcommon_a_SOURCES = \
 	demangler/demangler.c demangler/demangler.h \
 	demangler/pipe.c demangler/pipe.h \
 	proto/environment.h \
+	proto/history.h \
 	proto/query.c proto/query.h \
 	proto/record.c proto/record.h \
 	proto/stats.c proto/stats.h \
@@ -264,6 +265,10 @@ libdaemon_a_SOURCES = \
 	daemon/export/layout.c daemon/export/layout.h \
 	daemon/export/timeline.c daemon/export/timeline.h \
 	daemon/export/value.c daemon/export/value.h \
+	daemon/history/decoded.c \
+	daemon/history/members.c daemon/history/members.h \
+	daemon/history/rolled.c \
+	daemon/history/strip.c daemon/history/strip.h \
 	daemon/ingest/attribution.c daemon/ingest/attribution.h \
 	daemon/ingest/ingest.c daemon/ingest/ingest.h \
 	daemon/ingest/naming.c daemon/ingest/naming.h \
@@ -276,6 +281,7 @@ libdaemon_a_SOURCES = \
 	daemon/query/extents.c \
 	daemon/query/gaps.c \
 	daemon/query/gpus.c \
+	daemon/query/history.c \
 	daemon/query/identity.c daemon/query/identity.h \
 	daemon/query/jobs.c \
 	daemon/query/kernels.c \
@@ -393,6 +399,9 @@ libctl_a_SOURCES = \
 	ctl/doctor/gpu.c \
 	ctl/doctor/service.c \
 	ctl/doctor/trials.c ctl/doctor/trials.h \
+	ctl/history/merge.c ctl/history/merge.h \
+	ctl/history/series.c ctl/history/series.h \
+	ctl/history/step.c ctl/history/step.h \
 	ctl/import/chrome_event.c ctl/import/chrome_event.h \
 	ctl/import/clip.c ctl/import/clip.h \
 	ctl/import/csv.c ctl/import/csv.h \

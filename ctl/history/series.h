@@ -13,6 +13,7 @@
 struct series_request {
     int64_t step_ns; /* 0: choose a round one that what is left of the window can answer */
     size_t buckets;  /* for that choice: at most about so many */
+    bool coarsen;    /* take a longer step than `step_ns` if that gives more than `buckets` */
     bool stats;      /* fill in each point's `stats` */
     bool by_gpu;     /* fill in the series' `gpus` */
 };
@@ -22,7 +23,7 @@ struct series_point {
     int64_t launches;    /* those recorded; UNKNOWN where only coarser totals are left */
     int64_t busy_ns;     /* as in `summary`: a union for each process and GPU, added up */
     int64_t occupied_ns; /* one union on each GPU, added up */
-    double rate;         /* launches a second of the bucket's span */
+    double rate;         /* launches a second of its span; UNKNOWN if a hole left none */
     double busy_share;   /* from 0 to 1: occupied_ns over the span, and over the GPUs */
     uint32_t holes;      /* 1 << cause for the holes that touch it; the figures are then floors */
     bool stats_unknown;  /* only coarser totals are left, and `stats` is empty */
@@ -49,8 +50,6 @@ struct series {
     struct series_gpu *gpus; /* those with launches or holes, by node and index */
     size_t gpu_count;
 
-    int64_t kernels;   /* under a filter's `kernel`: the most names that matched on one node */
-    char *kernel_name; /* of those, the one with the most time; or NULL */
     bool busy_skipped; /* under a filter's `kernel`: too many launches to measure busy time */
 };
 

@@ -12,6 +12,7 @@ static const struct operation *const operations[] = {
     &extents_operation,
     &gaps_operation,
     &gpus_operation,
+    &history_operation,
     &jobs_operation,
     &kernels_operation,
     &launches_operation,

@@ -85,6 +85,7 @@ extern const struct operation gaps_operation;
 extern const struct operation processes_operation;
 extern const struct operation jobs_operation;
 extern const struct operation gpus_operation;
+extern const struct operation history_operation;
 extern const struct operation extents_operation;
 extern const struct operation launches_operation;
 extern const struct operation export_operation;
