@@ -374,10 +374,13 @@ libctl_a_SOURCES = \
 	ctl/options.c ctl/options.h \
 	ctl/nearby.c ctl/nearby.h \
 	ctl/question.c ctl/question.h \
+	ctl/summary.c ctl/summary.h \
 	ctl/user_names.c ctl/user_names.h \
+	ctl/advice/findings.c ctl/advice/findings.h \
 	ctl/advice/gather.c ctl/advice/gather.h \
 	ctl/advice/matching.c ctl/advice/matching.h \
 	ctl/advice/prose.c ctl/advice/prose.h \
+	ctl/advice/remarks.c ctl/advice/remarks.h \
 	ctl/commands/advise.c \
 	ctl/commands/backup.c \
 	ctl/commands/doctor.c \

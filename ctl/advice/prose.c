@@ -2,6 +2,7 @@
 
 #include "base/arith.h"
 #include "base/text.h"
+#include "ctl/advice/remarks.h"
 #include "ctl/output/kernel_name.h"
 #include "ctl/output/stream.h"
 #include "ctl/output/terminal.h"
@@ -43,29 +44,14 @@ static void end_paragraph(struct prose *prose, const char *indent, const char *c
     buf_free(&shown);
 }
 
-static void put_share(struct prose *prose, int64_t part_ns)
-{
-    units_put_duration(&prose->text, part_ns);
-    if (prose->workload->total_ns <= 0)
-        return;
-    buf_puts(&prose->text, " (");
-    units_put_fraction(&prose->text, (double)part_ns / (double)prose->workload->total_ns);
-    buf_puts(&prose->text, " of kernel time)");
-}
-
 static void put_heading(struct prose *prose, size_t index)
 {
     const struct advice *advice = &prose->list->items[index];
     buf_puts(&prose->text, advice->rule);
     if (advice->severity)
         buf_printf(&prose->text, " (%s)", advice->severity);
-    buf_puts(&prose->text, advice->estimated ? ": about " : ": ");
-    put_share(prose, advice->total_ns);
-    if (advice->idle_ns) {
-        buf_puts(&prose->text, " and ");
-        units_put_duration(&prose->text, advice->idle_ns);
-        buf_puts(&prose->text, " of gaps");
-    }
+    buf_puts(&prose->text, ": ");
+    remarks_put_extent(&prose->text, advice, prose->workload);
 
     char number[32];
     (void)snprintf(number, sizeof(number), "%2zu. ", index + 1);
@@ -131,35 +117,6 @@ static void put_advice(struct prose *prose, size_t index)
     buf_putc(&prose->out, '\n');
 }
 
-/* The time of the shapes that lack what a group of rules needs. */
-static void put_unjudged(struct prose *prose)
-{
-    int64_t no_grid_ns = 0;
-    int64_t no_occupancy_ns = 0;
-    for (size_t i = 0; i < prose->workload->kernel_count; i++) {
-        const struct workload_kernel *kernel = &prose->workload->kernels[i];
-        for (size_t j = 0; j < kernel->shape_count; j++) {
-            const struct workload_shape *shape = &kernel->shapes[j];
-            const struct workload_launch *launch = &shape->launch;
-            if (!launch->grid[0] || launch->sm_count <= 0)
-                no_grid_ns = add_saturated(no_grid_ns, shape->total_ns);
-            if (!launch->arch || !launch->block[0] || launch->registers < 0 ||
-                launch->shared_bytes < 0)
-                no_occupancy_ns = add_saturated(no_occupancy_ns, shape->total_ns);
-        }
-    }
-    if (no_grid_ns) {
-        buf_puts(&prose->text, "The grid or the GPU's SM count is not known for ");
-        put_share(prose, no_grid_ns);
-        buf_puts(&prose->text, ". ");
-    }
-    if (no_occupancy_ns) {
-        buf_puts(&prose->text, "Occupancy and waves cannot be computed for ");
-        put_share(prose, no_occupancy_ns);
-        buf_puts(&prose->text, ". ");
-    }
-}
-
 static void put_notes(struct prose *prose, size_t shown, const struct gathered *gathered)
 {
     const struct advice_list *list = prose->list;
@@ -169,42 +126,11 @@ static void put_notes(struct prose *prose, size_t shown, const struct gathered *
         buf_puts(&prose->text, " more (--limit all shows all findings)");
         end_paragraph(prose, "", COLOUR_DIM);
     }
-    if (list->minor) {
-        buf_puts(&prose->text, "Left out: ");
-        units_put_counted(&prose->text, list->minor, "finding", "findings");
-        buf_printf(&prose->text, " below %g%% of kernel time (--kernel shows a kernel's own). ",
-                   100 * ADVICE_SHARE_MIN);
-    }
-    if (list->communication_ns) {
-        buf_puts(&prose->text, "Communication kernels take ");
-        put_share(prose, list->communication_ns);
-        buf_puts(&prose->text, " and are not judged: they use few SMs by design, and their time "
-                               "includes waiting for other GPUs. ");
-    }
-    put_unjudged(prose);
-    if (gathered->kernels_with_code) {
-        buf_puts(&prose->text, "PTX was found for ");
-        units_put_counted(&prose->text, gathered->kernels_with_code, "kernel", "kernels");
-        buf_puts(&prose->text, " with ");
-        put_share(prose, gathered->with_code_ns);
-        buf_puts(&prose->text, ". ");
-    }
-    if (gathered->gaps_sampled)
-        buf_puts(&prose->text, "Gaps were measured on a sample of the launches. ");
-    if (gathered->coverage.only_totals_left)
-        buf_puts(&prose->text, "Gaps cannot be measured where only totals are left.");
+    remarks_put_limits(&prose->text, list, gathered);
     end_paragraph(prose, "", COLOUR_DIM);
 
     coverage_put_words(&prose->text, &gathered->coverage);
     end_paragraph(prose, "", COLOUR_YELLOW);
-}
-
-static const char *why_nothing(const struct workload *workload)
-{
-    if (workload->kernel_count == 0)
-        return NO_LAUNCHES;
-    return workload->total_ns > 0 ? "No rule found anything to change."
-                                  : "No launch has a duration, so there is nothing to rank.";
 }
 
 int prose_print(const struct table_style *style, const struct advice_list *list,
@@ -220,7 +146,7 @@ int prose_print(const struct table_style *style, const struct advice_list *list,
     for (size_t i = 0; i < shown; i++)
         put_advice(&prose, i);
     if (list->count == 0) {
-        buf_puts(&prose.text, why_nothing(prose.workload));
+        buf_puts(&prose.text, remarks_why_nothing(prose.workload));
         end_paragraph(&prose, "", NULL);
     }
     if (prose.labels.numbered) {
