@@ -13,6 +13,13 @@ void histogram_free(struct histogram *histogram)
     *histogram = (struct histogram){0};
 }
 
+int64_t histogram_bin_start(uint32_t bin)
+{
+    if (bin >= HISTOGRAM_BINS)
+        return INT64_MAX;
+    return bin < 128 ? bin : (int64_t)(64 + bin % 64) << (bin / 64 - 1);
+}
+
 /* The index of the first entry at or after the bin. */
 static size_t position_of(const struct histogram *histogram, uint32_t bin)
 {

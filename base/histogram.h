@@ -32,6 +32,9 @@ static inline uint32_t histogram_bin(int64_t value)
     return (uint32_t)(shift * 64) + (uint32_t)(value >> shift);
 }
 
+/* The least value in a bin; past the last bin, INT64_MAX. */
+int64_t histogram_bin_start(uint32_t bin);
+
 /* These return 0 or -ENOMEM. */
 int histogram_add(struct histogram *histogram, uint32_t bin, int64_t count);
 int histogram_merge(struct histogram *into, const struct histogram *from);

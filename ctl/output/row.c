@@ -52,6 +52,14 @@ void row_set_all(json_t **row, json_t *object)
         row_set(row, json_object_iter_key(at), json_incref(json_object_iter_value(at)));
 }
 
+void row_append(json_t **array, json_t *value)
+{
+    if (json_array_append_new(*array, value) < 0) {
+        json_decref(*array);
+        *array = NULL;
+    }
+}
+
 int64_t row_number(const json_t *row, const char *key)
 {
     const json_t *value = json_object_get(row, key);

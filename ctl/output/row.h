@@ -28,6 +28,9 @@ void row_set_share(json_t **row, const char *key, int64_t part, int64_t whole);
 /* Copies in every key of the object, if it is one. */
 void row_set_all(json_t **row, json_t *object);
 
+/* Takes the reference to `value`. The array becomes NULL as a row does. */
+void row_append(json_t **array, json_t *value);
+
 /* UNKNOWN unless the key holds an integer that is not negative. */
 int64_t row_number(const json_t *row, const char *key);
 

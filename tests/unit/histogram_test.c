@@ -42,6 +42,17 @@ static void bins_have_their_documented_numbers(void **state)
     assert_int_equal(histogram_bin(INT64_MAX), HISTOGRAM_BINS - 1);
 }
 
+static void a_bin_starts_at_the_least_value_in_it(void **state)
+{
+    (void)state;
+    assert_int_equal(histogram_bin_start(0), 0);
+    for (uint32_t bin = 1; bin < HISTOGRAM_BINS; bin++) {
+        assert_int_equal(histogram_bin(histogram_bin_start(bin)), bin);
+        assert_int_equal(histogram_bin(histogram_bin_start(bin) - 1), bin - 1);
+    }
+    assert_int_equal(histogram_bin_start(HISTOGRAM_BINS), INT64_MAX);
+}
+
 static void both_ends_of_every_bin_are_within_the_error_bound(void **state)
 {
     (void)state;
@@ -125,6 +136,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bins_have_their_documented_numbers),
+        cmocka_unit_test(a_bin_starts_at_the_least_value_in_it),
         cmocka_unit_test(both_ends_of_every_bin_are_within_the_error_bound),
         cmocka_unit_test(percentiles_follow_the_nearest_rank_of_the_sorted_values),
         cmocka_unit_test(merging_adds_the_counts_bin_by_bin),
