@@ -279,7 +279,6 @@ libdaemon_a_SOURCES = \
 	daemon/query/coverage.c daemon/query/coverage.h \
 	daemon/query/cursors.c daemon/query/cursors.h \
 	daemon/query/extents.c \
-	daemon/query/gaps.c \
 	daemon/query/gpus.c \
 	daemon/query/history.c \
 	daemon/query/identity.c daemon/query/identity.h \
@@ -292,6 +291,7 @@ libdaemon_a_SOURCES = \
 	daemon/query/purge.c \
 	daemon/query/server.c daemon/query/server.h \
 	daemon/query/status.c \
+	daemon/query/swarms.c \
 	daemon/query/turns.c daemon/query/turns.h \
 	daemon/store/age.c daemon/store/age.h \
 	daemon/store/aggregate.c daemon/store/aggregate.h \

@@ -183,7 +183,7 @@ static bool add_swarm(struct swarm *swarm, const json_t *object)
 }
 
 /* A kernel that first ran after the totals were taken is passed over. */
-static int take_gaps(void *context, const struct page *page, struct error *error)
+static int take_swarms(void *context, const struct page *page, struct error *error)
 {
     struct gathered *gathered = context;
     const json_t *rows = json_object_get(page->head, "rows");
@@ -203,11 +203,12 @@ static int take_gaps(void *context, const struct page *page, struct error *error
 }
 
 /* Both answers have the same holes, so only what reading single launches adds is taken over. */
-static int gather_gaps(struct gathered *gathered, struct invocation *invocation)
+static int gather_swarms(struct gathered *gathered, struct invocation *invocation)
 {
     struct coverage *coverage = &gathered->coverage;
     struct coverage own = {0};
-    int rc = question_ask(invocation, json_pack("{s:s}", "op", "gaps"), take_gaps, gathered, &own);
+    int rc =
+        question_ask(invocation, json_pack("{s:s}", "op", "swarms"), take_swarms, gathered, &own);
 
     coverage->only_totals_left |= own.only_totals_left;
     coverage->exportable_from_ns = max_i64(coverage->exportable_from_ns, own.exportable_from_ns);
@@ -225,7 +226,7 @@ int gather_workload(struct gathered *gathered, struct invocation *invocation)
     int rc = question_ask(invocation, request, take_shapes, gathered, &gathered->coverage);
     if (rc == 0)
         rc = question_explain(lay_out_shapes(gathered), &invocation->error);
-    return rc < 0 ? rc : gather_gaps(gathered, invocation);
+    return rc < 0 ? rc : gather_swarms(gathered, invocation);
 }
 
 void gathered_free(struct gathered *gathered)

@@ -10,7 +10,6 @@ static const struct operation *const operations[] = {
     &backup_operation,
     &export_operation,
     &extents_operation,
-    &gaps_operation,
     &gpus_operation,
     &history_operation,
     &jobs_operation,
@@ -21,6 +20,7 @@ static const struct operation *const operations[] = {
     &purge_operation,
     &resume_operation,
     &status_operation,
+    &swarms_operation,
 };
 /* clang-format on */
 

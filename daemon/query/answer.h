@@ -81,7 +81,7 @@ struct operation {
 
 extern const struct operation status_operation;
 extern const struct operation kernels_operation;
-extern const struct operation gaps_operation;
+extern const struct operation swarms_operation;
 extern const struct operation processes_operation;
 extern const struct operation jobs_operation;
 extern const struct operation gpus_operation;

@@ -41,7 +41,7 @@ all_that_alice_learns() {
     for op in '"kernels", "busy": true' '"kernels", "by": "shape_and_gpu"' '"kernels", "by": "shape"' \
         '"processes"' '"jobs"' '"gpus"' '"extents"' \
         '"launches"' '"export", "format": "'{chrome,json,csv}'"' '"'{pause,resume}'", "check": true' \
-        '"purge"' '"gaps"'; do
+        '"purge"' '"swarms"'; do
         for filter in '' "\"uid\": $BOB" '"uid": 0' '"uid": -1' '"job": "shared"' '"job": "secret"' \
             '"rank": 7' '"kernel": "secret"' '"gpu": "A100"' "\"pid\": $1"; do
             echo "{\"op\": $op, \"filter\": {$filter}}" >"request-$n"
@@ -79,11 +79,11 @@ all_that_alice_learns() {
     shows '["secret"]' '[.rows[].name]' kernels --pid "$held"
 }
 
-@test "gaps are of the user's own launches alone" {
+@test "swarms are of the user's own launches alone" {
     start_daemon
     produce_as "$BOB" b gpu=0 name=secret start="$T0" duration=2000 step=20000 record=60
     produce_as "$ALICE" a gpu=0 name=mine start="$T0" duration=2000 step=20000 record=3
-    same "$(request_as "$ALICE" '{"op": "gaps"}' | jq -c '[.rows[] | [.raw_name, .single.launches]]')" \
+    same "$(request_as "$ALICE" '{"op": "swarms"}' | jq -c '[.rows[] | [.raw_name, .single.launches]]')" \
         '[["mine",2]]'
     sees "$ALICE" '[]' .rows advise
     sees "$BOB" '[["tiny_kernels",59]]' '[.rows[] | [.rule, .launches]]' advise

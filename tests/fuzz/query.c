@@ -154,6 +154,7 @@ void fuzz_start(void)
         "{'op': 'processes', 'filter': {'since_ns': 1740000030000000000}}",
         "{'op': 'gpus', 'filter': {'until_ns': 1740000130000000000, 'gpu': '1'}}",
         "{'op': 'backup'}",
+        "{'op': 'swarms'}",
         "{'op': 'jobs', 'filter': {'uid': 1000}}",
         "{'op': 'launches', 'limit': 20}",
         "{'op': 'export', 'format': 'chrome', 'base_ns': 5}",

@@ -1,4 +1,4 @@
-/* The request "gaps": for each kernel, its tiny launches that the GPU had to wait for. Rollups do
+/* The request "swarms": for each kernel, its tiny launches that the GPU had to wait for. Rollups do
  * not know what lay between launches, so this reads chunks, and of many only a sample. */
 #include <stdlib.h>
 
@@ -130,8 +130,8 @@ static int begin(struct answer *answer)
     return rc;
 }
 
-const struct operation gaps_operation = {
-    .name = "gaps",
+const struct operation swarms_operation = {
+    .name = "swarms",
     .begin = begin,
     .about_launches = true,
     .lists_launches = true,
