@@ -386,6 +386,7 @@ libctl_a_SOURCES = \
 	ctl/commands/doctor.c \
 	ctl/commands/export.c \
 	ctl/commands/gpus.c \
+	ctl/commands/history.c \
 	ctl/commands/import.c \
 	ctl/commands/jobs.c \
 	ctl/commands/kernels.c ctl/commands/kernels.h \
@@ -402,8 +403,13 @@ libctl_a_SOURCES = \
 	ctl/doctor/gpu.c \
 	ctl/doctor/service.c \
 	ctl/doctor/trials.c ctl/doctor/trials.h \
+	ctl/history/axis.c ctl/history/axis.h \
+	ctl/history/chart.c ctl/history/chart.h \
+	ctl/history/figure.c ctl/history/figure.h \
 	ctl/history/merge.c ctl/history/merge.h \
 	ctl/history/series.c ctl/history/series.h \
+	ctl/history/sheet.c ctl/history/sheet.h \
+	ctl/history/shift.c ctl/history/shift.h \
 	ctl/history/step.c ctl/history/step.h \
 	ctl/import/chrome_event.c ctl/import/chrome_event.h \
 	ctl/import/clip.c ctl/import/clip.h \
@@ -626,6 +632,7 @@ cli_tests = \
 	tests/cli/doctor.bats \
 	tests/cli/formats.bats \
 	tests/cli/gpu_bundle.bats \
+	tests/cli/history.bats \
 	tests/cli/import.bats \
 	tests/cli/import_exports.bats \
 	tests/cli/import_kineto.bats \
@@ -667,6 +674,8 @@ unit_tests = \
 	tests/unit/export_chrome_test \
 	tests/unit/export_test \
 	tests/unit/histogram_test \
+	tests/unit/history_series_test \
+	tests/unit/history_strip_test \
 	tests/unit/idmap_test \
 	tests/unit/inject_test \
 	tests/unit/kernel_name_test \
@@ -738,6 +747,9 @@ tests_unit_export_chrome_test_SOURCES = tests/unit/export_chrome_test.c $(export
 tests_unit_advice_traits_test_LDADD = libgpu.a $(LDADD)
 tests_unit_export_test_LDADD = $(daemon_test_libs)
 tests_unit_export_test_SOURCES = tests/unit/export_test.c $(export_test_sources)
+tests_unit_history_series_test_LDADD = $(kstatctl_LDADD) $(CMOCKA_LIBS)
+tests_unit_history_strip_test_LDADD = $(daemon_test_libs)
+tests_unit_history_strip_test_SOURCES = tests/unit/history_strip_test.c $(store_oracle_sources)
 tests_unit_inject_test_SOURCES = \
 	client/inject/buffers.c \
 	client/inject/settings.c \

@@ -108,6 +108,19 @@ const struct command commands[] = {
                     "gpus --job 4711 --format json\n",
     },
     {
+        .name = "history",
+        .run = command_history,
+        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER | OPTIONS_HISTORY,
+        .summary = "Chart launch rate, busy share and a kernel's duration over time",
+        .details = "With --kernel it adds the mean and p99. Where a figure moves from one level to "
+                   "another, its title says when. In a chart ? is not known and ! marks a hole in "
+                   "the recording. JSON and CSV have a row for each bucket. Steps of whole minutes "
+                   "are the cheapest, and need no single launches to be kept.",
+        .examples = "history --since 1d\n"
+                    "history --job 4711 --kernel flash_fwd\n"
+                    "history --since 7d --gpu 0 --step 1h --format csv\n",
+    },
+    {
         .name = "occupancy",
         .run = command_occupancy,
         .check = request_check,

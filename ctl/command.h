@@ -51,6 +51,7 @@ int command_backup(struct invocation *invocation);
 int command_doctor(struct invocation *invocation);
 int command_export(struct invocation *invocation);
 int command_gpus(struct invocation *invocation);
+int command_history(struct invocation *invocation);
 int command_import(struct invocation *invocation);
 int command_jobs(struct invocation *invocation);
 int command_kernels(struct invocation *invocation);

@@ -115,6 +115,9 @@ const struct option option_table[] = {
     {"sort", "total|launches|mean|min|max|p50|p95|p99|occupancy|achieved|name", OPTIONS_KERNELS, 0,
      set_text, AT(sort), "Largest first, except names and occupancies. Default: total"},
 
+    {"step", "DURATION", OPTIONS_HISTORY, 0, set_timeout, AT(step_ns),
+     "The length of a bucket: 500us, 10s, 1h. Default: a round one that fits the terminal"},
+
     {"format", "chrome|json|csv", OPTIONS_EXPORT, 0, set_text, AT(export_format),
      "Default: csv for a file named *.csv, otherwise chrome"},
     {"output", "FILE", OPTIONS_EXPORT, 'o', set_text, AT(export_path),

@@ -20,6 +20,7 @@ enum option_group {
     OPTIONS_PTX = 1 << 17,
     OPTIONS_OCCUPANCY = 1 << 16,
     OPTIONS_ADVISE = 1 << 18,
+    OPTIONS_HISTORY = 1 << 21,
     OPTIONS_FILTER = 1 << 3,
     OPTIONS_TABLE = 1 << 4,
     OPTIONS_SERVICE = 1 << 5,
@@ -47,6 +48,8 @@ struct options {
 
     const char *by;   /* NULL: by kernel */
     const char *sort; /* NULL: by total time */
+
+    int64_t step_ns; /* 0: chosen from the window */
 
     const char *export_format; /* NULL: told from the file's name */
     const char *export_path;   /* NULL: standard output */

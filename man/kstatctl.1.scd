@@ -95,6 +95,19 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 	own count. An open end of the window is drawn in to the GPU's launches. If
 	kstatd has just started, this waits up to 15 seconds for its list of GPUs.
 
+*history* [*--step* _DURATION_]
+	Charts of the launch rate and the busy share over time, and with *--kernel*
+	of the mean and p99 duration. If a figure moved from one level to another,
+	its title says when, and a ^ marks that on the axis. A ? is a value that is
+	not known, and a ! a hole in the recording. Where the locale is not UTF-8
+	the charts are in ASCII.
+
+	The step is by default a round one that fits the terminal and that the data
+	left can answer. A *--step* that is too short for the terminal is widened,
+	unless *--full* is given. JSON and CSV have a row for each bucket, at the
+	step asked for, and *--limit* applies only to them. Steps of whole minutes
+	are answered from rollups; any other decodes the window's launches.
+
 *occupancy*
 	How many blocks of a kernel fit on an SM, and what would fit more. See
 	*OCCUPANCY*.

@@ -177,9 +177,21 @@ int merge_page(void *context, const struct page *page, struct error *error)
     return question_explain(rc, error);
 }
 
+static bool has_no_durations(const struct series_point *points, size_t count)
+{
+    bool launched = false;
+    for (size_t i = 0; i < count; i++) {
+        if (points[i].busy_ns != 0)
+            return false;
+        launched |= points[i].launches > 0;
+    }
+    return launched;
+}
+
 static void finish_points(const struct merge *merge, struct series_point *points, size_t gpus)
 {
     const struct series *series = merge->series;
+    bool untimed = has_no_durations(points, series->count);
     for (size_t i = 0; i < series->count; i++) {
         struct series_point *point = &points[i];
         int64_t start_ns = series_start_ns(series, i);
@@ -192,8 +204,8 @@ static void finish_points(const struct merge *merge, struct series_point *points
 
         /* That nothing was recorded in a hole says nothing of what ran. */
         bool unseen = point->holes && point->launches == 0 && point->busy_ns <= 0;
-        if (point->launches > 0 && point->busy_ns == 0)
-            point->busy_ns = UNKNOWN;
+        if (untimed || (point->launches > 0 && point->busy_ns == 0))
+            point->busy_ns = point->occupied_ns = UNKNOWN;
         double span_ns = (double)series_span_ns(series, i);
         point->rate = unseen || point->launches == UNKNOWN
                           ? UNKNOWN

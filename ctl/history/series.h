@@ -3,8 +3,8 @@
  * Buckets begin at multiples of the step. A launch counts in the bucket in which it starts, and its
  * busy time in those in which it runs. A figure that is not known is UNKNOWN, never 0.
  *
- * A step of whole minutes is answered from rollups. Any other decodes the window's launches once, so
- * whoever polls should ask for a short window. */
+ * A step of whole minutes is answered from rollups. Any other decodes the window's launches once,
+ * so whoever polls should ask for a short window. */
 #ifndef CTL_HISTORY_SERIES_H
 #define CTL_HISTORY_SERIES_H
 

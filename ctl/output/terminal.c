@@ -1,5 +1,6 @@
 #include "ctl/output/terminal.h"
 
+#include <langinfo.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -30,6 +31,16 @@ struct terminal terminal_of(FILE *stream)
     else if (ioctl(fd, TIOCGWINSZ, &size) == 0)
         terminal.width = size.ws_col ? size.ws_col : 80;
     return terminal;
+}
+
+bool terminal_is_utf8(void)
+{
+    locale_t locale = newlocale(LC_CTYPE_MASK, "", (locale_t)0);
+    if (!locale)
+        return false;
+    bool utf8 = strcmp(nl_langinfo_l(CODESET, locale), "UTF-8") == 0;
+    freelocale(locale);
+    return utf8;
 }
 
 void terminal_put_colour(struct buf *out, const struct terminal *terminal, const char *colour)

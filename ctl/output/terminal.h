@@ -19,6 +19,9 @@ struct terminal {
 
 struct terminal terminal_of(FILE *stream);
 
+/* Whether the user's locale can show more than ASCII. */
+bool terminal_is_utf8(void);
+
 /* Switch a colour on, and with "" off again. Nothing is written where there is no colour. */
 void terminal_put_colour(struct buf *out, const struct terminal *terminal, const char *colour);
 

@@ -72,7 +72,8 @@ static int list_chunks(struct pass *pass, const struct minute *minute)
     struct walk *walk = &pass->walk;
     int rc = reader_renew(walk->reader);
     walk->chunks.count = 0;
-    for (struct cell *cell = minute->cells; rc == 0 && cell < minute->cells + minute->count; cell++) {
+    for (struct cell *cell = minute->cells; rc == 0 && cell < minute->cells + minute->count;
+         cell++) {
         if (max_i64(cell->end_ns - 1, cell->last_ns) < walk->window.since_ns)
             continue;
         rc = cell_reload(walk->reader->db, cell);

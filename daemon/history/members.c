@@ -9,7 +9,8 @@ static void extend(struct window *window, struct window other)
 {
     if (other.since_ns >= other.until_ns)
         return;
-    window->since_ns = window->until_ns ? min_i64(window->since_ns, other.since_ns) : other.since_ns;
+    window->since_ns =
+        window->until_ns ? min_i64(window->since_ns, other.since_ns) : other.since_ns;
     window->until_ns = max_i64(window->until_ns, other.until_ns);
 }
 

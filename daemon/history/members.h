@@ -9,7 +9,8 @@ struct member {
     const struct track *track; /* NULL for a process that has holes and nothing else */
     int64_t gpu_id;            /* or UNKNOWN */
 
-    /* From the first start to the last end, and from the first hole to the last. Zeroed if empty. */
+    /* From the first start to the last end, and from the first hole to the last. Zeroed if empty.
+     */
     struct window active;
     struct window holed;
 };

@@ -1,5 +1,6 @@
 #include "daemon/history/strip.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "proto/history.h"
@@ -57,6 +58,7 @@ static int mark_holes(struct strip *strip, const struct selected_process *owner)
 int strip_fill(struct strip *strip)
 {
     size_t count = strip_range_of(strip, strip->window).end;
+    assert(count > 0);
     strip->buckets = calloc(count, sizeof(*strip->buckets));
     if (!strip->buckets)
         return -ENOMEM;

@@ -67,13 +67,14 @@ static json_t *strip_to_json(const struct answer *answer, const struct strip *st
         if (strip->members[i].track->gpu_index != index)
             index = UNKNOWN;
     int64_t on_node = survey_find(survey, track->gpu_uuid);
+    int64_t start_ns = strip->window.since_ns - strip->window.since_ns % strip->step_ns;
 
     /* clang-format off */
     return json_pack("{s:s?, s:o, s:o, s:I, s:o}",
         "uuid", track->gpu_uuid,
         "index", json_optional(on_node == UNKNOWN ? index : on_node),
         "name", query_string(track->gpu_name),
-        "start_ns", (json_int_t)(strip->window.since_ns / strip->step_ns * strip->step_ns),
+        "start_ns", (json_int_t)start_ns,
         "buckets", buckets_to_json(strip));
     /* clang-format on */
 }

@@ -41,6 +41,7 @@ all_that_alice_learns() {
     for op in '"kernels", "busy": true' '"kernels", "by": "shape_and_gpu"' '"kernels", "by": "shape"' \
         '"processes"' '"jobs"' '"gpus"' '"extents"' \
         '"launches"' '"export", "format": "'{chrome,json,csv}'"' '"'{pause,resume}'", "check": true' \
+        '"history"' '"history", "stats": true, "step_ns": '{10000,60000000000} \
         '"purge"' '"swarms"'; do
         for filter in '' "\"uid\": $BOB" '"uid": 0' '"uid": -1' '"job": "shared"' '"job": "secret"' \
             '"rank": 7' '"kernel": "secret"' '"gpu": "A100"' "\"pid\": $1"; do

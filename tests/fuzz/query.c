@@ -154,6 +154,8 @@ void fuzz_start(void)
         "{'op': 'processes', 'filter': {'since_ns': 1740000030000000000}}",
         "{'op': 'gpus', 'filter': {'until_ns': 1740000130000000000, 'gpu': '1'}}",
         "{'op': 'backup'}",
+        "{'op': 'history', 'step_ns': 60000000000, 'filter': {'kernel': 'odd'}}",
+        "{'op': 'history', 'step_ns': 7000000000, 'stats': true}",
         "{'op': 'swarms'}",
         "{'op': 'jobs', 'filter': {'uid': 1000}}",
         "{'op': 'launches', 'limit': 20}",

@@ -1,0 +1,222 @@
+#include "ctl/history/sheet.h"
+
+#include "base/arith.h"
+#include "base/text.h"
+#include "ctl/history/axis.h"
+#include "ctl/history/step.h"
+#include "ctl/output/kernel_name.h"
+#include "ctl/output/units.h"
+
+enum {
+    NAME_WIDTH = 60,
+};
+
+/* What the buckets come to. */
+struct tally {
+    int64_t launches;
+    int64_t untimed;
+    bool coarse;    /* some bucket's launches or durations are in coarser totals */
+    bool shareless; /* some other bucket has no busy share */
+    bool holes;
+};
+
+static struct tally tally_of(const struct sheet *sheet)
+{
+    const struct series *series = &sheet->series;
+    struct tally tally = {0};
+    for (const struct series_point *at = series->points; at < series->points + series->count;
+         at++) {
+        bool coarse = at->launches == UNKNOWN || at->stats_unknown;
+        tally.launches = add_known(tally.launches, at->launches);
+        tally.untimed = add_saturated(tally.untimed, at->stats.launches - at->stats.timed);
+        tally.coarse |= coarse;
+        tally.shareless |= at->occupied_ns == UNKNOWN && !coarse;
+        tally.holes |= at->holes != 0;
+    }
+    return tally;
+}
+
+static void put_hottest(struct buf *out, const struct kernel_totals *kernels)
+{
+    const struct kernel_total *hottest = dict_value(&kernels->kernels, 0);
+    for (size_t i = 1; i < kernels->kernels.count; i++) {
+        const struct kernel_total *total = dict_value(&kernels->kernels, i);
+        hottest = total->stats.total_ns > hottest->stats.total_ns ? total : hottest;
+    }
+    struct buf name = {0};
+    text_put_printable(&name, hottest->name, strlen(hottest->name));
+    kernel_name_put_short(out, buf_text(&name), NAME_WIDTH);
+    buf_free(&name);
+}
+
+static void put_several(struct buf *out, const struct sheet *sheet)
+{
+    buf_putc(out, '\'');
+    text_put_printable(out, sheet->kernel_text, strlen(sheet->kernel_text));
+    buf_puts(out, "' matches ");
+    units_put_count(out, (int64_t)sheet->kernels.kernels.count);
+    buf_puts(out, " kernels, so a change in their mix moves the mean and p99 too. The most time is "
+                  "in ");
+    put_hottest(out, &sheet->kernels);
+    buf_puts(out, "; 'kstatctl kernels' lists them.\n");
+}
+
+static void put_resolution(struct buf *out, const struct sheet *sheet, const struct tally *tally)
+{
+    const struct coverage *coverage = &sheet->coverage;
+    bool hourly = coverage->resolution == RESOLUTION_HOUR && sheet->kernel_text;
+    buf_printf(out, "Of some launches only totals by the %s are left, up to ",
+               hourly ? "hour" : "minute");
+    units_put_time(out, coverage->exportable_from_ns, false);
+    if (tally->coarse)
+        buf_printf(out, ", so their buckets are not known: try --step %s", hourly ? "1h" : "1m");
+    buf_puts(out, ".\n");
+}
+
+static void put_why_share_is_unknown(struct buf *out, const struct sheet *sheet)
+{
+    if (sheet->series.busy_skipped) {
+        buf_puts(out, "The busy share of a kernel needs every launch decoded, and these are too "
+                      "many: take a shorter window for it.\n");
+        return;
+    }
+    buf_puts(out, "The busy share is not known where launches ");
+    if (sheet->coverage.resolution != RESOLUTION_LAUNCH)
+        buf_puts(out, "that it needs are no longer kept one by one, where they ");
+    buf_puts(out, "have no duration, or where several processes named no GPU.\n");
+}
+
+void sheet_put_notes(struct buf *out, const struct sheet *sheet)
+{
+    struct tally tally = tally_of(sheet);
+    if (sheet->kernels.kernels.count > 1)
+        put_several(out, sheet);
+    if (sheet->coverage.resolution != RESOLUTION_LAUNCH)
+        put_resolution(out, sheet, &tally);
+    if (tally.shareless)
+        put_why_share_is_unknown(out, sheet);
+    if (tally.untimed) {
+        units_put_counted(out, tally.untimed, "launch has", "launches have");
+        buf_puts(out, " no duration, and only the rate counts those.\n");
+    }
+}
+
+static void put_heading(struct buf *words, const struct sheet *sheet, const struct tally *tally)
+{
+    const struct series *series = &sheet->series;
+    if (tally->launches == UNKNOWN)
+        buf_puts(words, "Launches");
+    else
+        units_put_counted(words, tally->launches, "launch", "launches");
+    if (sheet->kernels.kernels.count == 1) {
+        buf_puts(words, " of ");
+        put_hottest(words, &sheet->kernels);
+    } else if (sheet->kernels.kernels.count > 1) {
+        buf_printf(words, " of %zu kernels", sheet->kernels.kernels.count);
+    }
+    if (series->gpus_used > 1)
+        buf_printf(words, " on %zu GPUs", series->gpus_used);
+
+    buf_puts(words, "\nFrom ");
+    axis_put_moment(words, series->since_ns, series->step_ns);
+    buf_puts(words, " for ");
+    units_put_duration(words, series->until_ns - series->since_ns);
+    buf_puts(words, ", in steps of ");
+    step_put(words, series->step_ns);
+    buf_putc(words, '\n');
+}
+
+static void put_shift(struct buf *words, const struct series *series, const struct course *course)
+{
+    const struct shift *shift = &course->shift;
+    buf_puts(words, shift->after > shift->before ? " rose from " : " fell from ");
+    figure_put(words, course->figure, shift->before);
+    buf_puts(words, " to ");
+    figure_put(words, course->figure, shift->after);
+    if (shift->before > 0 && shift->after > 0 && course->figure->unit != FIGURE_SHARE)
+        buf_printf(words, " (%+.0f%%)", 100 * (shift->after / shift->before - 1));
+    buf_puts(words, " around ");
+    axis_put_moment(words, series_start_ns(series, shift->at), series->step_ns);
+}
+
+/* Wraps each line of `words`, and empties it. */
+static void put_wrapped(struct buf *out, struct buf *words, const struct sheet *sheet,
+                        const char *colour)
+{
+    char *rest = NULL;
+    (void)buf_text(words);
+    out->failed |= words->failed;
+    if (words->len == 0 || words->failed)
+        return;
+    terminal_put_colour(out, &sheet->terminal, colour);
+    for (char *line = strtok_r(words->data, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        terminal_put_wrapped(out, line, 0, sheet->terminal.width);
+    terminal_put_colour(out, &sheet->terminal, "");
+    buf_clear(words);
+}
+
+static bool has_value(const struct chart *chart, const struct course *course, bool known)
+{
+    for (size_t i = chart->first; i < chart->end; i++)
+        if (known ? course->values[i] >= 0 : course->values[i] == UNKNOWN)
+            return true;
+    return false;
+}
+
+/* Returns whether a ? was drawn. */
+static bool put_course(struct buf *out, const struct sheet *sheet, const struct chart *chart,
+                       const struct course *course)
+{
+    struct buf words = {0};
+    bool known = has_value(chart, course, true);
+    buf_putc(out, '\n');
+    buf_puts(&words, course->figure->title);
+    if (course->shifted)
+        put_shift(&words, &sheet->series, course);
+    else if (!known)
+        buf_puts(&words, ": not known");
+    put_wrapped(out, &words, sheet, COLOUR_BOLD);
+    buf_free(&words);
+    if (known)
+        chart_put(out, chart, course);
+    return known && has_value(chart, course, false);
+}
+
+static void put_coarsened(struct buf *words, const struct sheet *sheet)
+{
+    buf_puts(words, "Steps of ");
+    step_put(words, sheet->asked_step_ns);
+    buf_puts(words, " do not fit this width. --full draws them all, and JSON and CSV hold them.\n");
+}
+
+void sheet_put(struct buf *out, const struct sheet *sheet)
+{
+    const struct series *series = &sheet->series;
+    struct chart chart =
+        chart_fit(series, sheet->terminal.width - CHART_MARGIN, terminal_is_utf8());
+    struct tally tally = tally_of(sheet);
+    struct buf words = {0};
+    put_heading(&words, sheet, &tally);
+    put_wrapped(out, &words, sheet, "");
+
+    bool unknown = false;
+    for (size_t i = 0; i < sheet->courses.count; i++)
+        unknown |= put_course(out, sheet, &chart, &sheet->courses.items[i]);
+
+    if (unknown)
+        buf_puts(&words, "? is not known, which is not zero.\n");
+    if (tally.holes)
+        buf_puts(&words,
+                 "! marks holes in the recording, where more may have run than is shown.\n");
+    if (sheet->asked_step_ns && sheet->asked_step_ns != series->step_ns)
+        put_coarsened(&words, sheet);
+    sheet_put_notes(&words, sheet);
+    struct buf missing = {0};
+    coverage_put_words(&missing, &sheet->coverage);
+    if (words.len || missing.len)
+        buf_putc(out, '\n');
+    put_wrapped(out, &words, sheet, "");
+    put_wrapped(out, &missing, sheet, COLOUR_YELLOW);
+    buf_free(&missing);
+    buf_free(&words);
+}
