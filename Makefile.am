@@ -383,6 +383,7 @@ libctl_a_SOURCES = \
 	ctl/advice/remarks.c ctl/advice/remarks.h \
 	ctl/commands/advise.c \
 	ctl/commands/backup.c \
+	ctl/commands/diff.c \
 	ctl/commands/doctor.c \
 	ctl/commands/export.c \
 	ctl/commands/gpus.c \
@@ -399,6 +400,19 @@ libctl_a_SOURCES = \
 	ctl/commands/run.c \
 	ctl/commands/status.c \
 	ctl/commands/summary.c \
+	ctl/diff/change.c ctl/diff/change.h \
+	ctl/diff/comparison.c ctl/diff/comparison.h \
+	ctl/diff/gather.c ctl/diff/gather.h \
+	ctl/diff/noise.c ctl/diff/noise.h \
+	ctl/diff/pairs.c ctl/diff/pairs.h \
+	ctl/diff/prose.c ctl/diff/prose.h \
+	ctl/diff/request.c ctl/diff/request.h \
+	ctl/diff/rows.c ctl/diff/rows.h \
+	ctl/diff/scale.c ctl/diff/scale.h \
+	ctl/diff/side.c ctl/diff/side.h \
+	ctl/diff/spelling.c ctl/diff/spelling.h \
+	ctl/diff/strata.c ctl/diff/strata.h \
+	ctl/diff/words.c ctl/diff/words.h \
 	ctl/doctor/checks.h \
 	ctl/doctor/gpu.c \
 	ctl/doctor/service.c \
@@ -488,7 +502,7 @@ libctl_a_SOURCES = \
 
 kstatctl_SOURCES = ctl/main.c
 kstatctl_LDADD = libctl.a libgpu.a libclient.la libcommon.a $(NNG_LIBS) $(JANSSON_LIBS) \
-	$(INIH_LIBS) $(SQLITE_LIBS) $(ZLIB_LIBS) -lstdc++ -ldl
+	$(INIH_LIBS) $(SQLITE_LIBS) $(ZLIB_LIBS) -lstdc++ -ldl -lm
 
 # ---- Examples and manual pages
 
@@ -716,7 +730,7 @@ unit_tests = \
 
 # A unit test is tests/unit/NAME_test.c, and links with these unless it names its own.
 LDADD = libcommon.a $(JANSSON_LIBS) $(CMOCKA_LIBS)
-ctl_test_libs = libctl.a libgpu.a $(LDADD) $(SQLITE_LIBS) $(ZLIB_LIBS)
+ctl_test_libs = libctl.a libgpu.a $(LDADD) $(SQLITE_LIBS) $(ZLIB_LIBS) -lm
 daemon_test_libs = $(daemon_libs) $(CMOCKA_LIBS)
 
 client_peer_sources = tests/unit/client_peer.c tests/unit/client_peer.h

@@ -69,7 +69,7 @@ int histogram_merge(struct histogram *into, const struct histogram *from)
     return 0;
 }
 
-static int64_t middle_of(uint32_t bin)
+int64_t histogram_middle(uint32_t bin)
 {
     if (bin < 128)
         return bin;
@@ -87,7 +87,7 @@ int64_t histogram_percentile(const struct histogram *histogram, int percent)
     for (size_t i = 0; i < histogram->count; i++) {
         rank -= histogram->entries[i].count;
         if (rank <= 0)
-            return middle_of(histogram->entries[i].bin);
+            return histogram_middle(histogram->entries[i].bin);
     }
     return -1;
 }

@@ -39,6 +39,8 @@ int64_t histogram_bin_start(uint32_t bin);
 int histogram_add(struct histogram *histogram, uint32_t bin, int64_t count);
 int histogram_merge(struct histogram *into, const struct histogram *from);
 
+int64_t histogram_middle(uint32_t bin);
+
 /* The middle of the bin that holds the nearest-rank percentile, or -1 if empty. */
 int64_t histogram_percentile(const struct histogram *histogram, int percent);
 

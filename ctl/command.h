@@ -48,6 +48,7 @@ int invocation_connect(struct invocation *invocation, enum service_access access
 
 int command_advise(struct invocation *invocation);
 int command_backup(struct invocation *invocation);
+int command_diff(struct invocation *invocation);
 int command_doctor(struct invocation *invocation);
 int command_export(struct invocation *invocation);
 int command_gpus(struct invocation *invocation);

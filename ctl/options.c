@@ -118,6 +118,19 @@ const struct option option_table[] = {
     {"step", "DURATION", OPTIONS_HISTORY, 0, set_timeout, AT(step_ns),
      "The length of a bucket: 500us, 10s, 1h. Default: a round one that fits the terminal"},
 
+    {"against-job", "JOB", OPTIONS_DIFF, 0, set_text, AT(diff.against.job),
+     "The baseline's job. All of it is taken if it did not run in the window"},
+    {"against-since", "TIME", OPTIONS_DIFF, 0, set_time, AT(diff.against.since_ns),
+     "The start of the baseline. With one end given, it is as long as the run's window"},
+    {"against-until", "TIME", OPTIONS_DIFF, 0, set_time, AT(diff.against.until_ns),
+     "The end of the baseline, and the start of a run that has none"},
+    {"against-rank", "N", OPTIONS_DIFF, 0, set_id, AT(diff.against.rank), "The baseline's rank"},
+    {"against-gpu", "GPU", OPTIONS_DIFF, 0, set_text, AT(diff.against.gpu), "The baseline's GPU"},
+    {"against-pid", "N", OPTIONS_DIFF, 0, set_id, AT(diff.against.pid), "The baseline's process"},
+    {"fail-over", "PERCENT", OPTIONS_DIFF, 0, diff_request_set_percent, AT(diff.fail_over),
+     "Exit with status 1 if significant changes add more than that to kernel time, or to a launch "
+     "of any kernel that has 1% of it"},
+
     {"format", "chrome|json|csv", OPTIONS_EXPORT, 0, set_text, AT(export_format),
      "Default: csv for a file named *.csv, otherwise chrome"},
     {"output", "FILE", OPTIONS_EXPORT, 'o', set_text, AT(export_path),
@@ -243,6 +256,7 @@ struct options options_default(int64_t now_ns)
         .service = {.timeout_ns = 10 * NS_PER_MINUTE},
         .output = {.stream = stdout, .notes = stderr},
         .filter = FILTER_ALL,
+        .diff = DIFF_REQUEST_EMPTY,
         .ptx = PTX_REQUEST_DEFAULT,
         .occupancy = OCCUPANCY_REQUEST_EMPTY,
     };

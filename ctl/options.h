@@ -2,6 +2,7 @@
 #ifndef CTL_OPTIONS_H
 #define CTL_OPTIONS_H
 
+#include "ctl/diff/request.h"
 #include "ctl/occupancy/request.h"
 #include "ctl/output/table.h"
 #include "ctl/ptx/request.h"
@@ -11,6 +12,7 @@
 /* A command takes the options of the groups that it names. */
 enum option_group {
     OPTIONS_KERNELS = 1 << 0,
+    OPTIONS_DIFF = 1 << 22,
     OPTIONS_EXPORT = 1 << 1,
     OPTIONS_IMPORT = 1 << 2,  /* --job and --rank as labels; they are still kept in `filter` */
     OPTIONS_TARGET = 1 << 10, /* the part of the filter that chooses processes */
@@ -55,6 +57,7 @@ struct options {
     const char *export_path;   /* NULL: standard output */
     const char *split;         /* NULL: one file */
 
+    struct diff_request diff;
     struct occupancy_request occupancy;
 
     bool salvage;

@@ -16,6 +16,11 @@ enum unit {
     UNIT_INSTANT,  /* the same, to the microsecond */
     UNIT_BYTES,
     UNIT_FRACTION, /* 0 to 1, as a percentage */
+
+    /* The same two, always with their sign. */
+    UNIT_DURATION_CHANGE,
+    UNIT_FRACTION_CHANGE,
+
     UNIT_DIMS,     /* an array of three. In CSV, the key NAME_dim gives NAME_x, NAME_y and NAME_z */
 };
 

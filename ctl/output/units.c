@@ -18,6 +18,21 @@ void units_put_time(struct buf *out, int64_t ns, bool microseconds)
         buf_printf(out, ".%06" PRId64, ns % NS_PER_SECOND / NS_PER_US);
 }
 
+void units_put_duration_change(struct buf *out, int64_t ns)
+{
+    buf_puts(out, ns > 0 ? "+" : ns < 0 ? "-" : "0");
+    if (ns != 0)
+        units_put_duration(out, ns > 0 ? ns : ns == INT64_MIN ? INT64_MAX : -ns);
+}
+
+void units_put_fraction_change(struct buf *out, double fraction)
+{
+    if (fraction > -0.0005 && fraction < 0.0005)
+        buf_puts(out, "0.0%");
+    else
+        buf_printf(out, "%+.1f%%", 100 * fraction);
+}
+
 static void put_integer(struct buf *out, int64_t value, enum unit unit)
 {
     switch (value < 0 ? UNIT_ID : unit) {
@@ -51,6 +66,10 @@ static void put_scalar(struct buf *out, const json_t *value, enum unit unit)
 {
     if (unit == UNIT_FRACTION && json_is_number(value))
         units_put_fraction(out, json_number_value(value));
+    else if (unit == UNIT_FRACTION_CHANGE && json_is_number(value))
+        units_put_fraction_change(out, json_number_value(value));
+    else if (unit == UNIT_DURATION_CHANGE && json_is_integer(value))
+        units_put_duration_change(out, json_integer_value(value));
     else if (unit == UNIT_COUNT && exact_wide_integer(value, unit))
         units_put_grouped(out, json_string_value(value));
     else if (json_is_integer(value))

@@ -1,0 +1,120 @@
+/* `diff`: compares a run with a baseline, kernel by kernel. */
+#include "base/text.h"
+#include "ctl/diff/prose.h"
+#include "ctl/diff/rows.h"
+#include "ctl/nearby.h"
+#include "ctl/output/kernel_name.h"
+#include "ctl/output/stream.h"
+
+enum {
+    NAME_WIDTH = 80,
+};
+
+static const char *const side_nouns[SIDES] = {"run", "baseline"};
+
+static int refuse_empty(struct invocation *invocation, const struct filter *filter,
+                        const char *what)
+{
+    stream_say(invocation->options.output.notes, "nothing to compare: %s", what);
+    invocation->options.output.format = FORMAT_JSON; /* an error's hints go with the notes */
+    nearby_say(invocation, filter);
+    return STATUS_FAILED;
+}
+
+/* A gate must not pass on what it could not look at. */
+static int check_judgeable(const struct comparison *comparison, struct error *error)
+{
+    for (size_t side = 0; side < SIDES; side++)
+        if (comparison->scale.sides[side].timed == 0)
+            return error_set(error, -EINVAL,
+                             "--fail-over cannot judge: no launch of the %s has a duration",
+                             side_nouns[side]);
+    if (comparison->scale.common == 0)
+        return error_set(error, -EINVAL, "--fail-over cannot judge: no kernel is on both sides");
+    if (comparison->untimed == comparison->count)
+        return error_set(error, -EINVAL,
+                         "--fail-over cannot judge: no kernel has durations on both sides");
+    return 0;
+}
+
+static int refuse_kernel(const struct change *change, double fraction, double limit,
+                         struct error *error)
+{
+    const char *name = pair_kernel(&change->pair)->name;
+    struct buf printable = {0};
+    struct buf shortened = {0};
+    text_put_printable(&printable, name, strlen(name));
+    kernel_name_put_short(&shortened, buf_text(&printable), NAME_WIDTH);
+    error_format(error, "a launch of %s takes %.1f%% longer, which is over --fail-over %g",
+                 buf_text(&shortened), 100 * fraction, 100 * limit);
+    buf_free(&shortened);
+    buf_free(&printable);
+    return -ERANGE;
+}
+
+static int apply_limit(const struct comparison *comparison, double limit, struct error *error)
+{
+    int rc = check_judgeable(comparison, error);
+    if (rc < 0)
+        return rc;
+    double fraction;
+    const struct change *worst = comparison_worst(comparison, &fraction);
+    if (worst && fraction > limit)
+        return refuse_kernel(worst, fraction, limit, error);
+
+    fraction = comparison_slowdown(comparison);
+    if (fraction > limit && comparison->baseline_ns <= 0)
+        return error_set(error, -ERANGE, "all of the time is new, which is over --fail-over %g",
+                         100 * limit);
+    if (fraction > limit)
+        return error_set(error, -ERANGE,
+                         "significant changes add %.1f%% to kernel time, which is over "
+                         "--fail-over %g",
+                         100 * fraction, 100 * limit);
+    return STATUS_DONE;
+}
+
+static int print_comparison(const struct table_style *style, const struct comparison *comparison,
+                            const struct selections *selections, struct error *error)
+{
+    bool for_people = style->format == FORMAT_TABLE;
+    int rc = for_people ? diff_print_opening(style, comparison, selections, error) : 0;
+    if (rc == 0)
+        rc = diff_print_rows(style, comparison, selections, error);
+    return rc == 0 && for_people ? diff_print_closing(style, comparison, selections, error) : rc;
+}
+
+static int compare(struct invocation *invocation, const struct selections *selections)
+{
+    const struct options *options = &invocation->options;
+    struct error *error = &invocation->error;
+    if (selections->sides[SIDE_RUN].launches == 0)
+        return refuse_empty(invocation, &selections->filters[SIDE_RUN], "the run has no launches");
+    if (selections->sides[SIDE_BASELINE].launches == 0)
+        return refuse_empty(invocation, &selections->filters[SIDE_BASELINE],
+                            "the baseline has no launches");
+
+    struct comparison comparison;
+    int rc = comparison_make(&comparison, selections->sides, options->filter.kernel);
+    if (rc < 0)
+        rc = question_explain(rc, error);
+    else if (comparison.count == 0)
+        rc = refuse_empty(invocation, &options->filter, "neither side has such a kernel");
+    else
+        rc = print_comparison(&options->output, &comparison, selections, error);
+
+    if (rc == 0 && options->diff.fail_over >= 0)
+        rc = apply_limit(&comparison, options->diff.fail_over, error);
+    comparison_free(&comparison);
+    return rc;
+}
+
+int command_diff(struct invocation *invocation)
+{
+    struct selections selections;
+    int rc = selections_gather(&selections, invocation);
+    if (rc == 0)
+        rc = compare(invocation, &selections);
+    selections_free(&selections);
+    return rc;
+}

@@ -1,0 +1,189 @@
+#include "ctl/diff/prose.h"
+
+#include <math.h>
+
+#include "base/arith.h"
+#include "base/text.h"
+#include "ctl/diff/words.h"
+#include "ctl/filter_words.h"
+#include "ctl/output/kernel_name.h"
+#include "ctl/output/stream.h"
+#include "ctl/output/terminal.h"
+#include "ctl/output/units.h"
+
+enum {
+    LINE_WIDTH_MAX = 100,
+    NAME_WIDTH = 60,
+};
+
+static const char *const labels[SIDES] = {"Run:      ", "Baseline: "};
+
+struct page_text {
+    struct terminal terminal;
+    struct buf out;
+    struct buf words; /* any bytes, until they are set as a paragraph */
+};
+
+static struct page_text begin(const struct table_style *style)
+{
+    struct page_text text = {.terminal = terminal_of(style->stream)};
+    text.terminal.width = min_size(text.terminal.width, LINE_WIDTH_MAX);
+    return text;
+}
+
+static void set_paragraph(struct page_text *text, const char *label, const char *colour)
+{
+    struct buf printable = {.failed = text->words.failed};
+    text_put_printable(&printable, text->words.data, text->words.len);
+    if (printable.len) {
+        terminal_put_colour(&text->out, &text->terminal, colour);
+        buf_puts(&text->out, label);
+        terminal_put_wrapped(&text->out, buf_text(&printable), strlen(label), text->terminal.width);
+        terminal_put_colour(&text->out, &text->terminal, "");
+    }
+    text->out.failed |= printable.failed;
+    buf_free(&printable);
+    buf_clear(&text->words);
+}
+
+static int finish(struct page_text *text, const struct table_style *style, struct error *error)
+{
+    int rc = stream_write(style->stream, &text->out, error);
+    buf_free(&text->out);
+    buf_free(&text->words);
+    return rc;
+}
+
+static void put_effect(struct buf *out, double ns, double whole_ns)
+{
+    units_put_duration_change(out, change_whole(ns));
+    if (whole_ns > 0) {
+        buf_puts(out, " (");
+        units_put_fraction_change(out, ns / whole_ns);
+        buf_putc(out, ')');
+    }
+}
+
+static void put_totals(struct buf *out, const struct comparison *comparison)
+{
+    if (comparison->scale.common == 0)
+        buf_puts(out, "The two have no kernel in common, so the baseline is scaled by its "
+                      "launches alone. ");
+    bool timed = comparison->untimed < comparison->count;
+    if (timed) {
+        buf_printf(out, "Against %.4g times the baseline, kernel time is ",
+                   comparison->scale.factor);
+        put_effect(out, comparison->effect_ns, comparison->baseline_ns);
+        buf_puts(out, ". ");
+    }
+    if (comparison->significant == 0) {
+        buf_puts(out, "No change is beyond noise.");
+        return;
+    }
+    buf_puts(out, "Beyond noise: ");
+    if (timed) {
+        put_effect(out, comparison->significant_ns, comparison->baseline_ns);
+        buf_puts(out, " in ");
+    }
+    units_put_counted(out, (int64_t)comparison->significant, "kernel.", "kernels.");
+}
+
+int diff_print_opening(const struct table_style *style, const struct comparison *comparison,
+                       const struct selections *selections, struct error *error)
+{
+    struct page_text text = begin(style);
+    for (size_t side = 0; side < SIDES; side++) {
+        filter_put_words(&text.words, &selections->filters[side]);
+        buf_puts(&text.words, " (");
+        units_put_counted(&text.words, selections->sides[side].launches, "launch", "launches");
+        buf_puts(&text.words, " of ");
+        units_put_counted(&text.words, selections->sides[side].processes, "process)", "processes)");
+        set_paragraph(&text, labels[side], "");
+    }
+    put_totals(&text.words, comparison);
+    set_paragraph(&text, "", "");
+    buf_putc(&text.out, '\n');
+    return finish(&text, style, error);
+}
+
+/* The effect goes with the name, since short names can be alike. */
+static void set_explanation(struct page_text *text, const struct change *change, bool full)
+{
+    const char *name = pair_kernel(&change->pair)->name;
+    struct buf printable = {0};
+    text_put_printable(&printable, name, strlen(name));
+    if (full)
+        buf_puts(&text->words, buf_text(&printable));
+    else
+        kernel_name_put_short(&text->words, buf_text(&printable), NAME_WIDTH);
+    text->out.failed |= printable.failed;
+    buf_free(&printable);
+
+    if (change->timed) {
+        buf_puts(&text->words, ", ");
+        units_put_duration_change(&text->words, change_whole(change_effect_ns(change)));
+    }
+    set_paragraph(text, "", COLOUR_BOLD);
+    change_put_explanation(&text->words, change);
+    set_paragraph(text, "    ", "");
+}
+
+static void set_explanations(struct page_text *text, const struct comparison *comparison,
+                             size_t shown, bool full)
+{
+    for (size_t i = 0; i < shown; i++) {
+        change_put_explanation(&text->words, &comparison->changes[i]);
+        bool has_one = text->words.len > 0;
+        buf_clear(&text->words);
+        if (has_one && text->out.len == 0)
+            buf_putc(&text->out, '\n');
+        if (has_one)
+            set_explanation(text, &comparison->changes[i], full);
+    }
+}
+
+static void put_unshown(struct buf *out, const struct comparison *comparison, size_t shown)
+{
+    size_t significant = 0;
+    size_t lone[SIDES] = {0};
+    for (size_t i = shown; i < comparison->count; i++) {
+        const struct change *change = &comparison->changes[i];
+        significant += change_is_significant(change);
+        for (size_t side = 0; side < SIDES; side++)
+            lone[side] += !pair_is_whole(&change->pair) && change->pair.kernels[side];
+    }
+    if (significant || lone[SIDE_RUN] || lone[SIDE_BASELINE])
+        buf_printf(out, "Among the rows not shown: %zu significant, %zu new, %zu vanished.",
+                   significant, lone[SIDE_RUN], lone[SIDE_BASELINE]);
+}
+
+static void put_lacks(struct buf *out, const struct selections *selections, size_t name)
+{
+    const struct side *side = &selections->sides[name];
+    coverage_put_words(out, &selections->coverages[name]);
+    if (isinf(side->missing))
+        buf_puts(out, " Launch counts are therefore not judged.");
+    else if (side->missing > 0)
+        buf_puts(out, " Counts that the drops could explain are taken as noise.");
+    if (side->timed < side->launches) {
+        buf_puts(out, out->len ? " " : "");
+        units_put_counted(out, side->launches - side->timed, "launch has", "launches have");
+        buf_puts(out, " no duration. Means are over the rest, and a kernel with none has no "
+                      "effect.");
+    }
+}
+
+int diff_print_closing(const struct table_style *style, const struct comparison *comparison,
+                       const struct selections *selections, struct error *error)
+{
+    struct page_text text = begin(style);
+    size_t shown = (size_t)min_i64((int64_t)comparison->count, table_row_limit(style));
+    put_unshown(&text.words, comparison, shown);
+    set_paragraph(&text, "", COLOUR_DIM);
+    set_explanations(&text, comparison, shown, style->full);
+    for (size_t side = 0; side < SIDES; side++) {
+        put_lacks(&text.words, selections, side);
+        set_paragraph(&text, labels[side], COLOUR_YELLOW);
+    }
+    return finish(&text, style, error);
+}
