@@ -642,6 +642,7 @@ cli_tests = \
 	tests/cli/daemon_systemd.bats \
 	tests/cli/damage.bats \
 	tests/cli/demo.bats \
+	tests/cli/diff.bats \
 	tests/cli/disk_faults.bats \
 	tests/cli/doctor.bats \
 	tests/cli/formats.bats \
@@ -685,6 +686,8 @@ unit_tests = \
 	tests/unit/decimal_test \
 	tests/unit/demangler_test \
 	tests/unit/dict_test \
+	tests/unit/diff_rates_test \
+	tests/unit/diff_test \
 	tests/unit/export_chrome_test \
 	tests/unit/export_test \
 	tests/unit/histogram_test \
@@ -756,6 +759,8 @@ tests_unit_cupti_oracle_test_SOURCES = tests/unit/cupti_oracle_test.c client/inj
 tests_unit_cursors_test_LDADD = $(daemon_test_libs)
 tests_unit_decimal_test_LDADD = $(ctl_test_libs)
 tests_unit_demangler_test_LDADD = $(daemon_test_libs)
+tests_unit_diff_rates_test_LDADD = $(ctl_test_libs)
+tests_unit_diff_test_LDADD = $(ctl_test_libs)
 tests_unit_export_chrome_test_LDADD = $(daemon_test_libs)
 tests_unit_export_chrome_test_SOURCES = tests/unit/export_chrome_test.c $(export_test_sources)
 tests_unit_advice_traits_test_LDADD = libgpu.a $(LDADD)
@@ -1045,6 +1050,7 @@ EXTRA_DIST = \
 	tests/tools/client_user.c \
 	tests/tools/cuda_user.c \
 	tests/tools/make_job.py \
+	tests/unit/diff_fixture.h \
 	tests/unit/input_fixture.h \
 	tests/unit/ptx_analysed.h \
 	tests/unit/tap.sh \

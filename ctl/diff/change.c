@@ -72,8 +72,8 @@ static bool judge_within(const struct study *study, bool same_shape, struct part
     return part->significant_ns != 0;
 }
 
-/* A side's launches, had each taken the baseline's mean for its shape where there is one. `range` is
- * how far apart those means lie. */
+/* A side's launches, had each taken the baseline's mean for its shape where there is one. `range`
+ * is how far apart those means lie. */
 static struct moments mix_of(const struct study *study, size_t side, double *range)
 {
     struct moments mix = {.count = fmax(study->timed[side] / study->sharers[side], 1)};
@@ -114,7 +114,8 @@ static struct part judge_mix(const struct study *study)
     return (struct part){ns, fabs(estimate.value) > noise_ns ? ns : 0};
 }
 
-/* The stratum with the most time among those in which this side has a shape that the other lacks. */
+/* The stratum with the most time among those in which this side has a shape that the other lacks.
+ */
 static const struct stratum *find_unmatched(const struct study *study, size_t side, size_t *count)
 {
     const struct stratum *found = NULL;
@@ -145,6 +146,21 @@ static const struct stratum *find_most_moved(const struct study *study)
     return found;
 }
 
+/* A kernel that was compiled anew has its new registers with every grid. */
+static void include_rebuilt_alike(const struct study *study, const struct stratum *chosen,
+                                  struct reshaping *reshaping)
+{
+    for (size_t i = 0; i < study->strata.count; i++) {
+        const struct stratum *stratum = &study->strata.items[i];
+        if (stratum == chosen || stratum->same_shape || !stratum_has_both(stratum) ||
+            !strata_built_alike(stratum, chosen))
+            continue;
+        for (size_t side = 0; side < SIDES; side++)
+            reshaping->shares[side] += share_of(study, stratum, side);
+        reshaping->unmatched -= SIDES;
+    }
+}
+
 static struct reshaping describe_shapes(const struct study *study, bool mix_changed)
 {
     struct reshaping reshaping = {0};
@@ -168,6 +184,8 @@ static struct reshaping describe_shapes(const struct study *study, bool mix_chan
         reshaping.shares[side] = share_of(study, chosen[side], side);
         reshaping.unmatched -= !chosen[side]->same_shape;
     }
+    if (reshaping.kind == RESHAPING_REPLACED && chosen[SIDE_RUN] == chosen[SIDE_BASELINE])
+        include_rebuilt_alike(study, chosen[SIDE_RUN], &reshaping);
     return reshaping;
 }
 

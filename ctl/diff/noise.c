@@ -76,7 +76,8 @@ void estimate_add(struct estimate *estimate, double weight, struct moments a, st
     add_variance(estimate, weight * weight * fmax(b.variance, pooled) / b.count, b.count);
 }
 
-/* Student's t from the normal quantile, by Peizer and Pratt's approximation. */
+/* Student's t from the normal quantile, by Peizer and Pratt's approximation. With few degrees of
+ * freedom that errs on the high side. */
 double estimate_noise(const struct estimate *estimate, double sigmas)
 {
     if (estimate->unsteadiness <= 0)

@@ -131,11 +131,12 @@ static void set_explanation(struct page_text *text, const struct change *change,
 static void set_explanations(struct page_text *text, const struct comparison *comparison,
                              size_t shown, bool full)
 {
+    size_t start = text->out.len;
     for (size_t i = 0; i < shown; i++) {
         change_put_explanation(&text->words, &comparison->changes[i]);
         bool has_one = text->words.len > 0;
         buf_clear(&text->words);
-        if (has_one && text->out.len == 0)
+        if (has_one && text->out.len == start)
             buf_putc(&text->out, '\n');
         if (has_one)
             set_explanation(text, &comparison->changes[i], full);

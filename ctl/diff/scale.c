@@ -12,9 +12,6 @@
 /* A count that drifts by less than this part of itself has not changed. */
 #define COUNT_DRIFT 0.02
 
-/* A kernel is absent for a reason if so many launches were due: chance gives none under 1 in 100. */
-#define ABSENT_LAUNCHES 5
-
 struct vote {
     double value;
     double weight;
@@ -120,10 +117,13 @@ bool scale_count_changed(const struct scale *scale, const struct pair *pair, dou
     double now = launches_of(pair, SIDE_RUN);
     double before = launches_of(pair, SIDE_BASELINE);
     double expected = scale_expected(scale, pair);
+
+    /* Where n launches are due, chance gives none once in e^n times. */
+    double due_min = sigmas * sigmas / 2;
     if (before == 0)
-        return now / scale->factor - scale->sides[SIDE_BASELINE].missing >= ABSENT_LAUNCHES;
+        return now / scale->factor - scale->sides[SIDE_BASELINE].missing >= due_min;
     if (now == 0)
-        return expected - scale->sides[SIDE_RUN].missing >= ABSENT_LAUNCHES;
+        return expected - scale->sides[SIDE_RUN].missing >= due_min;
 
     /* Launches fall on either side by chance, and a window can cut a step at each end. */
     double chance = sigmas * sqrt((now + before) * scale->factor);

@@ -1,4 +1,5 @@
-/* How long the run is beside the baseline, and so how often each kernel should be launched in it. */
+/* How long the run is beside the baseline, and so how often each kernel should be launched in it.
+ */
 #ifndef CTL_DIFF_SCALE_H
 #define CTL_DIFF_SCALE_H
 

@@ -129,3 +129,12 @@ void strata_free(struct strata *strata)
             stats_free(&strata->items[i].stats[side]);
     free(strata->items);
 }
+
+bool strata_built_alike(const struct stratum *a, const struct stratum *b)
+{
+    for (size_t side = 0; side < SIDES; side++)
+        for (size_t trait = TRAIT_REGISTERS; trait < TRAITS; trait++)
+            if (a->traits[side].of[trait][0] != b->traits[side].of[trait][0])
+                return false;
+    return true;
+}

@@ -22,6 +22,9 @@ struct strata {
 int strata_make(const struct pair *pair, struct strata *strata);
 void strata_free(struct strata *strata);
 
+/* Whether, side by side, the two have the same registers and memory. */
+bool strata_built_alike(const struct stratum *a, const struct stratum *b);
+
 static inline bool stratum_has_both(const struct stratum *stratum)
 {
     return stratum->stats[SIDE_RUN].timed && stratum->stats[SIDE_BASELINE].timed;

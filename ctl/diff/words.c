@@ -8,6 +8,9 @@
 /* A mean that moved by less is called unchanged, and one that moved by more within noise. */
 #define UNCHANGED_WITHIN 0.02
 
+/* Fewer launches do not show what the noise is. */
+#define JUDGED_LAUNCHES_MIN 3
+
 static const char *const trait_names[TRAITS] = {
     "grid", "block", "cluster", "registers", "shared memory", "local memory",
 };
@@ -17,13 +20,6 @@ int64_t change_whole(double value)
     return llround(fmax(fmin(value, 9e18), -9e18));
 }
 
-static const char *verdict_on_presence(const struct change *change)
-{
-    if (!change->pair.kernels[SIDE_BASELINE])
-        return "new";
-    return change->pair.kernels[SIDE_RUN] ? NULL : "vanished";
-}
-
 static double extra_launches(const struct change *change)
 {
     return (double)change->pair.kernels[SIDE_RUN]->stats.launches - change->expected_launches;
@@ -31,8 +27,8 @@ static double extra_launches(const struct change *change)
 
 const char *change_verdict(const struct change *change)
 {
-    if (verdict_on_presence(change))
-        return verdict_on_presence(change);
+    if (!pair_is_whole(&change->pair))
+        return change->pair.kernels[SIDE_RUN] ? "new" : "vanished";
 
     double each_ns = change->time.significant_ns + change->shape.significant_ns;
     if (change->count_changed && fabs(change->share.ns) >= fabs(each_ns))
@@ -46,7 +42,11 @@ const char *change_verdict(const struct change *change)
     bool same_time =
         fabs(change_mean_ns(change, SIDE_RUN) - before_ns) <= UNCHANGED_WITHIN * before_ns;
     bool same_count = fabs(extra_launches(change)) <= fmax(0.1 * change->expected_launches, 1);
-    return same_time && same_count ? "unchanged" : "within noise";
+    if (same_time && same_count)
+        return "unchanged";
+    bool few = change->pair.kernels[SIDE_RUN]->stats.timed < JUDGED_LAUNCHES_MIN ||
+               change->pair.kernels[SIDE_BASELINE]->stats.timed < JUDGED_LAUNCHES_MIN;
+    return few ? "too few" : "within noise";
 }
 
 static void put_trait(struct buf *out, const struct traits *traits, size_t trait)
@@ -107,7 +107,7 @@ static void put_reshaping(struct buf *out, const struct reshaping *reshaping)
         buf_putc(out, ')');
     }
 
-    if (reshaping->shares[side] < 1 || reshaping->kind != RESHAPING_REPLACED) {
+    if (reshaping->shares[side] < 0.999 || reshaping->kind != RESHAPING_REPLACED) {
         buf_puts(out, ", for ");
         units_put_fraction(out, reshaping->shares[side]);
         buf_puts(out, " of the launches");
@@ -127,7 +127,7 @@ static void put_time(struct buf *out, const struct change *change)
 {
     double launches = (double)change->pair.kernels[SIDE_RUN]->stats.launches;
     double ns = change->time.significant_ns;
-    buf_puts(out, "At the same shape a launch takes ");
+    buf_puts(out, "At the same shape, a launch takes ");
     units_put_duration(out, change_whole(fabs(ns) / launches));
     buf_puts(out, ns > 0 ? " more" : " less");
     buf_puts(out, change->despite_tails ? ", the shortest and longest tenth aside. " : ". ");
