@@ -5,6 +5,7 @@
 
 #define OPENERS "<({["
 #define CLOSERS ">)}]"
+#define NVIDIA_ANONYMOUS "<unnamed>"
 
 bool slice_is(struct slice slice, const char *text)
 {
@@ -118,7 +119,8 @@ bool cxx_name_is_valid(struct slice text)
     while (depth == 0 && text.len) {
         struct slice component = take_until(&text, "::");
         valid = is_component(component);
-        if (!valid && !slice_is(component, "(anonymous namespace)"))
+        if (!valid && !slice_is(component, "(anonymous namespace)") &&
+            !slice_is(component, NVIDIA_ANONYMOUS))
             break;
     }
     return valid;
@@ -138,6 +140,8 @@ struct cxx_name cxx_name_of(struct slice text)
     bool in_function = false;
     while (text.len) {
         struct slice component = take_until(&text, "::");
+        if (slice_is(component, NVIDIA_ANONYMOUS))
+            continue;
         if (starts_with(component, "{lambda(")) {
             struct slice parameters = inside(after(component, 1), "(", ")");
             parts.lambda_type = cxx_name_take_argument(&parameters);

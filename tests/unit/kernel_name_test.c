@@ -27,6 +27,8 @@ static void return_type_parameters_and_namespaces_go(void **state)
     assert_short("vector_add(float const*, float*)", 80, "vector_add");
     assert_short("void lib::(anonymous namespace)::softmax_forward<c10::Half, 8>(int)", 80,
                  "softmax_forward<Half, 8>");
+    assert_short("void lib::<unnamed>::softmax_forward<c10::Half, (int)8>(T1)", 80,
+                 "softmax_forward<Half, 8>");
     assert_short("std::enable_if<(((8)>(0)))&&ok<int>::value, void>::type lib::add_norm<8>(int)",
                  80, "lib::add_norm<8>");
     assert_short("std::enable_if<!(false), void>::type inner::gemvx::kernel<int, true>(int)", 80,
