@@ -70,6 +70,9 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 	*--nvcc-flags* _FLAGS_
 		As for *ptx*.
 
+*diff*
+	Compares two jobs, windows, ranks or GPUs, kernel by kernel. See *DIFF*.
+
 *launches*
 	Single launches, earliest first. JSON and CSV have the fields of the
 	exports, and are streamed.
@@ -283,6 +286,39 @@ A failure of kstat's own is a message, and the program runs without capture. The
 same holds if *KSTAT_DISABLE* is set, if the node's socket folder has a file
 named _off_, or if *CUDA_INJECTION64_PATH* names another tool, which is left in
 place.
+
+# DIFF
+
+The filters select the run. The baseline is the same selection with the options
+below in their place, of which one is needed. *--kernel* only chooses rows: all
+kernels give the scale. A side with no launches is an error.
+
+A row's EFFECT is the time that the kernel took beyond what the baseline would
+have in a run as long. It is the sum of three parts: BY TIME per launch at the
+same shape, BY SHARE of the launches, and BY SHAPE, registers or memory. A row is
+SIGNIFICANT if one of them is beyond noise; a drift under 2% never is. The largest
+effect comes first, whatever its sign. _methods.md_ has the tests and the keys.
+
+*--against-job* _JOB_
+	Another job does not inherit *--pid*. It inherits the window if it has
+	launches in it, and is otherwise taken whole.
+
+*--against-rank* _N_, *--against-gpu* _GPU_, *--against-pid* _N_
+	Any of them replaces all of *--rank*, *--gpu* and *--pid*. A pid also
+	replaces *--job*, and treats the window as a job does.
+
+*--against-since* _TIME_, *--against-until* _TIME_
+	Either replaces the whole window. With one of them, the baseline is as long
+	as the run's window, but stops where that starts; for another job or pid,
+	the other end is open. If only the time differs, a run with no start begins
+	at *--against-until*.
+
+*--fail-over* _PERCENT_
+	After the output, exit with status 1 if the significant parts of all rows,
+	gains included, add more than _PERCENT_ to the baseline's kernel time; or if
+	a launch of one kernel is significantly longer by more than _PERCENT_, and
+	that kernel has at least 1% of the time of the run's rows. The status is
+	also 1 if the sides have no kernel in common, or no durations to compare.
 
 # DOCTOR
 

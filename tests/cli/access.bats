@@ -111,6 +111,15 @@ all_that_alice_learns() {
     request_as "$ALICE" "{\"op\": \"next\", \"cursor\": $cursor}" | sed -n 1p | jq -e '.launches > 0'
 }
 
+@test "another user's job cannot be the baseline of a diff" {
+    start_daemon
+    produce_for_both
+    run -1 as "$ALICE" kstatctl diff --job a --against-job b
+    contains "$output" "the baseline has no launches"
+    contains "$output" "Jobs recorded: a."
+    shows '[1]' '[.rows[].baseline_launches]' diff --job a --against-job b
+}
+
 @test "a user who has another's producer id writes into a process of their own" {
     start_daemon
     batch 1 0 "$(process a)" "$(gpu 1 sm_90)" "$(kernel 1 k)" "$(launch 1 1000 10 1)" >alice.bin
