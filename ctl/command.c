@@ -71,11 +71,12 @@ const struct command commands[] = {
         .check = diff_request_check,
         .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER | OPTIONS_DIFF,
         .summary = "Compare two jobs, windows, ranks or GPUs, kernel by kernel",
-        .details = "The filters select the run, and the baseline is the same with the --against "
-                   "options in their place. EFFECT is the time that a kernel took beyond what the "
-                   "baseline would have in a run as long. It is split BY TIME per launch at the "
-                   "same shape, BY SHARE of the launches, and BY SHAPE or registers. A row is "
-                   "SIGNIFICANT if one of those is beyond noise.",
+        .details =
+            "The filters select the run, and the baseline is the same with the options below "
+            "in their place. EFFECT is the time that a kernel took beyond what the "
+            "baseline would have in a run as long. It is split BY TIME per launch at the "
+            "same shape, BY SHARE of the launches, and BY SHAPE or registers. A row is "
+            "SIGNIFICANT if one of those is beyond noise.",
         .examples = "diff --job 4712 --against-job 4711\n"
                     "diff --job 4711 --since 1h --against-since 25h\n"
                     "diff --job 4711 --rank 7 --against-rank 0\n"

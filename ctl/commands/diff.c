@@ -10,6 +10,9 @@ enum {
     NAME_WIDTH = 80,
 };
 
+/* A slowdown of exactly the limit passes, however it was rounded. */
+#define ROUNDING 1e-9
+
 static const char *const side_nouns[SIDES] = {"run", "baseline"};
 
 static int refuse_empty(struct invocation *invocation, const struct filter *filter,
@@ -59,14 +62,14 @@ static int apply_limit(const struct comparison *comparison, double limit, struct
         return rc;
     double fraction;
     const struct change *worst = comparison_worst(comparison, &fraction);
-    if (worst && fraction > limit)
+    if (worst && fraction > limit + ROUNDING)
         return refuse_kernel(worst, fraction, limit, error);
 
     fraction = comparison_slowdown(comparison);
-    if (fraction > limit && comparison->baseline_ns <= 0)
+    if (fraction > limit + ROUNDING && comparison->baseline_ns <= 0)
         return error_set(error, -ERANGE, "all of the time is new, which is over --fail-over %g",
                          100 * limit);
-    if (fraction > limit)
+    if (fraction > limit + ROUNDING)
         return error_set(error, -ERANGE,
                          "significant changes add %.1f%% to kernel time, which is over "
                          "--fail-over %g",

@@ -16,7 +16,7 @@ static const struct {
     {"false", "0"},
     {"true", "1"},
     {"const", ""}, /* it stands before a type or after it */
-    {"void ", ""}, /* a return type, which some leave out */
+    {"void", ""},  /* a return type, which some leave out */
     {"[lambda", "{lambda"},
     {" (instance ", "#"},
     {" [clone .kd]", ""},

@@ -95,6 +95,13 @@ at() {
     contains "${lines[3]}" "gone,gone,gone,-1000000,vanished,true,"
 }
 
+@test "the gate passes at exactly its limit" {
+    steady old '' 50 name=k duration=100000 record=50
+    steady new '' 50 name=k duration=107000 record=50
+    kstatctl diff --job new --against-job old --fail-over 7
+    run -1 kstatctl diff --job new --against-job old --fail-over 6.99
+}
+
 @test "what the baseline leaves unsaid comes from the run" {
     steady x 0 30 step=1000000000 name=a record=100
     steady x 1 30 step=1000000000 name=a record=100

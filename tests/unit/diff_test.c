@@ -316,6 +316,7 @@ static void demanglers_spell_one_kernel_alike_and_two_apart(void **state)
         {"void f<void g<int>(const T1 &)::[lambda(int) (instance 12)]>(T1)",
          "void f<g<int>(int const&)::{lambda(int)#12}>(g<int>(int const&)::{lambda(int)#12})"},
         {"void f<(int)-1>()", "void f<-1>()"},
+        {"f(const void *, void *)", "f(void const*, void*)"},
         {"gemm.kd", "gemm"},
         {"f(int) [clone .kd]", "f(int)"},
     };
