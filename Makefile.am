@@ -55,6 +55,7 @@ libcommon_a_SOURCES = \
 	proto/history.h \
 	proto/query.c proto/query.h \
 	proto/record.c proto/record.h \
+	proto/sql.h \
 	proto/stats.c proto/stats.h \
 	proto/wire.c proto/wire.h \
 	$(cupti_sources)
@@ -290,9 +291,23 @@ libdaemon_a_SOURCES = \
 	daemon/query/processes.c \
 	daemon/query/purge.c \
 	daemon/query/server.c daemon/query/server.h \
+	daemon/query/sql.c \
 	daemon/query/status.c \
 	daemon/query/swarms.c \
 	daemon/query/turns.c daemon/query/turns.h \
+	daemon/sql/column.c daemon/sql/column.h \
+	daemon/sql/functions.c daemon/sql/functions.h \
+	daemon/sql/heap.c daemon/sql/heap.h \
+	daemon/sql/holes.c \
+	daemon/sql/launches.c \
+	daemon/sql/minutes.c \
+	daemon/sql/narrowing.c daemon/sql/narrowing.h \
+	daemon/sql/sandbox.c daemon/sql/sandbox.h \
+	daemon/sql/session.h \
+	daemon/sql/statement.c daemon/sql/statement.h \
+	daemon/sql/sums.c \
+	daemon/sql/table.c daemon/sql/table.h \
+	daemon/sql/view.h \
 	daemon/store/age.c daemon/store/age.h \
 	daemon/store/aggregate.c daemon/store/aggregate.h \
 	daemon/store/allowance.c daemon/store/allowance.h \
@@ -398,6 +413,7 @@ libctl_a_SOURCES = \
 	ctl/commands/ptx.c \
 	ctl/commands/purge.c \
 	ctl/commands/run.c \
+	ctl/commands/sql.c \
 	ctl/commands/status.c \
 	ctl/commands/summary.c \
 	ctl/diff/change.c ctl/diff/change.h \
@@ -497,6 +513,8 @@ libctl_a_SOURCES = \
 	ctl/service/link.c ctl/service/link.h \
 	ctl/service/private.c ctl/service/private.h \
 	ctl/service/service.c ctl/service/service.h \
+	ctl/sql/columns.c ctl/sql/columns.h \
+	ctl/sql/text.c ctl/sql/text.h \
 	ctl/stragglers/stragglers.h \
 	driver/survey.c driver/survey.h
 

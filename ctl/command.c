@@ -175,6 +175,23 @@ const struct command commands[] = {
                     "resume\n",
     },
     {
+        .name = "sql",
+        .run = command_sql,
+        .check = command_sql_check,
+        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER | OPTIONS_SQL,
+        .operands = "[STATEMENT]",
+        .reads_input = true,
+        .summary = "Ask anything else in read-only SQL, as an administrator",
+        .details = "One SELECT in SQLite's dialect, from the operand or standard input, over the "
+                   "views launches, timeline, minutes, processes, gpus, kernels, shapes and holes. "
+                   "The filters narrow what the views hold. launches and timeline decode single "
+                   "launches; the totals come from rollups, are far faster and outlast them. "
+                   "'SELECT * FROM VIEW LIMIT 1' shows a view's columns.",
+        .examples = "sql 'SELECT name, launches, p99_ns FROM kernels ORDER BY p99_ns DESC'\n"
+                    "sql --since 5m 'SELECT * FROM timeline WHERE duration_us > 10000'\n"
+                    "sql --db run.db --format csv <query.sql\n",
+    },
+    {
         .name = "export",
         .run = command_export,
         .option_groups = OPTIONS_SERVICE | OPTIONS_FILTER | OPTIONS_EXPORT,

@@ -216,6 +216,9 @@ const struct option option_table[] = {
     {"timeout", "DURATION", OPTIONS_PTX, 0, set_timeout, AT(ptx.timeout_ns),
      "For one run of a tool. Default: 30s for ptxas, 10m for nvcc and cuobjdump"},
 
+    {"time-limit", "DURATION", OPTIONS_SQL, 0, set_timeout, AT(time_limit_ns),
+     "How long the statement may run. Default: 30s, and at most 5m"},
+
     {"since", "TIME", OPTIONS_FILTER, 0, set_time, AT(filter.since_ns),
      "Launches that start at or after TIME: 15m, '2h ago', 03:12, ISO 8601 or @EPOCH_SECONDS"},
     {"until", "TIME", OPTIONS_FILTER, 0, set_time, AT(filter.until_ns),

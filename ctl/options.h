@@ -23,6 +23,7 @@ enum option_group {
     OPTIONS_OCCUPANCY = 1 << 16,
     OPTIONS_ADVISE = 1 << 18,
     OPTIONS_HISTORY = 1 << 21,
+    OPTIONS_SQL = 1 << 26,
     OPTIONS_FILTER = 1 << 3,
     OPTIONS_TABLE = 1 << 4,
     OPTIONS_SERVICE = 1 << 5,
@@ -70,6 +71,8 @@ struct options {
     struct ptx_request ptx;
     struct path_list ptx_paths;
     const char *fail_on; /* a severity, or NULL */
+
+    int64_t time_limit_ns; /* 0: the daemon's default */
 
     bool help;
     bool version;

@@ -6,6 +6,7 @@
 #include "daemon/memory.h"
 #include "daemon/probe/probe.h"
 #include "daemon/service.h"
+#include "daemon/sql/heap.h"
 #include "demangler/demangler.h"
 
 enum {
@@ -17,6 +18,7 @@ enum {
 static void prepare_process(void)
 {
     memory_prepare();
+    sql_heap_install();
 
     /* Each of these would kill the daemon over something that a failed call reports. */
     (void)signal(SIGPIPE, SIG_IGN);

@@ -59,9 +59,9 @@ void exact_put_json_row(struct buf *out, const struct table_layout *layout, cons
     buf_putc(out, '{');
     for (size_t i = 0; i < layout->column_count; i++) {
         const struct column *column = &layout->columns[i];
-        buf_puts(out, i ? ", \"" : "\"");
-        buf_puts(out, column->key);
-        buf_puts(out, "\": ");
+        buf_puts(out, i ? ", " : "");
+        text_put_json(out, column->key, strlen(column->key));
+        buf_puts(out, ": ");
         put_json_value(out, json_object_get(row, column->key), column->unit);
     }
     buf_putc(out, '}');
@@ -76,7 +76,7 @@ void exact_put_csv_header(struct buf *out, const struct table_layout *layout)
             int stem = (int)(strlen(key) - strlen("dim"));
             buf_printf(out, "%.*sx,%.*sy,%.*sz", stem, key, stem, key, stem, key);
         } else {
-            buf_puts(out, key);
+            text_put_csv(out, key, strlen(key));
         }
     }
     buf_puts(out, CSV_LINE_END);

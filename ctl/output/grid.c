@@ -9,7 +9,7 @@
 #define UNKNOWN_CELL "-"
 
 enum {
-    COLUMNS_MAX = 48,
+    COLUMNS_MAX = 128,
     GAP = 2,
     DATE_SIZE = sizeof("2025-06-30"),
 
@@ -148,7 +148,8 @@ static bool narrow_widest_text(struct grid *grid)
 {
     struct slot *widest = NULL;
     for (struct slot *slot = grid->slots; slot < grid->slots + grid->count; slot++)
-        if (is_text(slot->column) && slot->width > TEXT_WIDTH_MIN &&
+        if (is_text(slot->column) &&
+            slot->width > max_size(strlen(slot->column->heading), TEXT_WIDTH_MIN) &&
             (!widest || slot->width > widest->width))
             widest = slot;
     if (widest)
@@ -170,7 +171,8 @@ static void fit(struct grid *grid)
 {
     size_t room = grid->terminal->width;
     for (struct slot *slot = grid->slots; slot < grid->slots + grid->count; slot++)
-        slot->width = min_size(slot->natural, wanted_width(slot->column, room));
+        slot->width = min_size(slot->natural, max_size(wanted_width(slot->column, room),
+                                                       strlen(slot->column->heading)));
 
     while (total_width(grid) > room && (drop_column(grid) || narrow_widest_text(grid)))
         continue;

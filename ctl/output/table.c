@@ -25,6 +25,7 @@ struct table {
     struct buf out;
     int64_t written;
     int64_t left_out;
+    bool maybe_more; /* than were counted as left out */
     bool exported;
 };
 
@@ -122,6 +123,12 @@ void table_skip(struct table *table, int64_t rows)
     table->left_out += rows;
 }
 
+void table_skip_at_least(struct table *table, int64_t rows)
+{
+    table_skip(table, rows);
+    table->maybe_more = true;
+}
+
 void table_annex(struct table *table, json_t *object)
 {
     table->annex = object;
@@ -154,7 +161,7 @@ static void finish_text(struct table *table, const struct coverage *coverage)
         put_note(table, &terminal, COLOUR_DIM, &note);
     }
     if (table->left_out > 0) {
-        buf_puts(&note, "... and ");
+        buf_puts(&note, table->maybe_more ? "... and at least " : "... and ");
         units_put_count(&note, table->left_out);
         buf_printf(&note, " more (--limit all shows all %s)", layout->noun);
         put_note(table, &terminal, COLOUR_DIM, &note);

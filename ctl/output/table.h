@@ -51,6 +51,9 @@ int table_add_exported(struct table *table, const char *text, size_t len, struct
 /* Counts rows that exist but were never fetched. */
 void table_skip(struct table *table, int64_t rows);
 
+/* The same where there may be more than those. */
+void table_skip_at_least(struct table *table, int64_t rows);
+
 /* Puts the keys of an object beside "rows" in JSON. Takes the reference. Call it at most once. */
 void table_annex(struct table *table, json_t *object);
 

@@ -19,6 +19,7 @@ static const struct operation *const operations[] = {
     &processes_operation,
     &purge_operation,
     &resume_operation,
+    &sql_operation,
     &status_operation,
     &swarms_operation,
 };
@@ -159,6 +160,7 @@ static int begin(struct answer *answer)
 
     struct vantage vantage = {clock_wall_ns(), store_is_live(answer->node->store), NULL};
     (void)probe_outcome(answer->node->probe, &vantage.survey);
+    answer->lists_launches = answer->operation->lists_launches;
     answer->reader.stored_only = answer->operation->lists_launches;
     int rc = reach_select(&answer->selection, &answer->reach, &answer->reader, &answer->filter,
                           &vantage, !answer->operation->lists_launches);

@@ -47,6 +47,7 @@ struct answer {
     struct selection selection;
     int64_t lost_until_ns; /* earlier launches may have gone with a damaged database; or -1 */
     struct reach reach;
+    bool lists_launches; /* as the operation does, unless its begin() knows better */
     struct error error;
 
     json_t *head;     /* the keys of the page being made */
@@ -93,6 +94,7 @@ extern const struct operation backup_operation;
 extern const struct operation pause_operation;
 extern const struct operation purge_operation;
 extern const struct operation resume_operation;
+extern const struct operation sql_operation;
 
 /* Takes ownership of the request, and confines it to what the asker may see; a member of the
  * administrators' group is recognised only with the first page. Returns 0, -ENOMEM, -EINVAL, or

@@ -41,7 +41,7 @@ json_t *coverage_of(const struct answer *answer)
     const struct reach *reach = &answer->reach;
     struct window window = selection->window;
     size_t damaged = answer->reader.damaged.count;
-    bool unlisted = answer->operation->lists_launches && reach->exportable_from_ns != UNKNOWN;
+    bool unlisted = answer->lists_launches && reach->exportable_from_ns != UNKNOWN;
     bool complete = json_array_size(holes) == 0 && damaged == 0 && !unlisted &&
                     !reach->expired_in_window && !answer->reader.overtaken;
 

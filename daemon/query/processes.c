@@ -12,20 +12,6 @@ struct findings {
     json_t *holes;
 };
 
-static const char *state_name(enum process_state state)
-{
-    switch (state) {
-    case PROCESS_RUNNING:
-        return "running";
-    case PROCESS_CLOSED:
-        return "closed";
-    case PROCESS_EXITED:
-        return "exited";
-    default:
-        return "no_goodbye";
-    }
-}
-
 static int add_text(json_t *array, const char *text)
 {
     return json_array_append_new(array, json_string(text)) == 0 ? 0 : -ENOMEM;
@@ -61,7 +47,7 @@ static json_t *process_to_json(const struct selected_process *owner, const struc
         "source", process->source,
         "note", process->note,
         "imported", process->imported,
-        "state", state_name(process->state),
+        "state", process_state_name(process->state),
         "paused", owner->paused,
         "connected_ns", (json_int_t)process->connected_ns,
         "seen_ns", (json_int_t)process->seen_ns,

@@ -189,6 +189,8 @@ static int queue_first(struct paging *paging, json_t *message, struct error *err
     if (rc < 0)
         return rc;
 
+    /* A statement can keep its worker for minutes, and take much memory. */
+    paging->turn.exclusive = paging->answer->operation == &sql_operation;
     paging->turn.lane = lane_of(paging->answer->operation);
     if (turns_add(&server->turns, &paging->turn, server->user_queries))
         return 0;

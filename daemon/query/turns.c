@@ -42,9 +42,12 @@ static struct turn *choose(struct turn *first, int workers_max)
 {
     int64_t running[LONG_WORKERS + BRIEF_WORKERS];
     int count = 0;
-    for (const struct turn *turn = first; turn; turn = turn->next)
+    bool excluded = false;
+    for (const struct turn *turn = first; turn; turn = turn->next) {
         if (turn->running)
             running[count++] = turn->uid;
+        excluded |= turn->running && turn->exclusive;
+    }
 
     struct turn *chosen = NULL;
     int fewest = LONG_WORKERS_A_USER;
@@ -52,7 +55,7 @@ static struct turn *choose(struct turn *first, int workers_max)
         int own = 0;
         for (int i = 0; i < count; i++)
             own += running[i] == turn->uid;
-        if (!turn->running && own < fewest) {
+        if (!turn->running && own < fewest && !(excluded && turn->exclusive)) {
             chosen = turn;
             fewest = own;
         }

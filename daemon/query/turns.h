@@ -24,6 +24,7 @@ enum {
 struct turn {
     int64_t uid;
     enum lane lane;
+    bool exclusive; /* no two such run at once */
     bool running;
     struct turn *next;
 };

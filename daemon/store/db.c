@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/buf.h"
+#include "base/clock.h"
 #include "base/idmap.h"
 
 enum {
@@ -17,6 +18,8 @@ struct db {
     struct idmap statements; /* by the address of their text */
     struct error last;
     struct db_alarms *alarms; /* or NULL */
+    atomic_bool *interrupted; /* or NULL */
+    int64_t deadline_ns;
 };
 
 static int errno_of(int code)
@@ -113,15 +116,28 @@ void db_checkpoint_on_close(struct db *db)
     sqlite3_db_config(db->sqlite, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
 }
 
-static int is_set(void *flag)
+bool db_is_interrupted(const struct db *db)
 {
-    return *(atomic_bool *)flag;
+    return (db->interrupted && *db->interrupted) ||
+           (db->deadline_ns && clock_steady_ns() >= db->deadline_ns);
+}
+
+static int on_progress(void *db)
+{
+    return db_is_interrupted(db);
 }
 
 void db_watch(struct db *db, atomic_bool *interrupted)
 {
-    sqlite3_progress_handler(db->sqlite, STEPS_BETWEEN_CHECKS, interrupted ? is_set : NULL,
-                             interrupted);
+    db->interrupted = interrupted;
+    sqlite3_progress_handler(db->sqlite, STEPS_BETWEEN_CHECKS,
+                             interrupted || db->deadline_ns ? on_progress : NULL, db);
+}
+
+void db_set_deadline(struct db *db, int64_t deadline_ns)
+{
+    db->deadline_ns = deadline_ns;
+    db_watch(db, db->interrupted);
 }
 
 void db_set_alarms(struct db *db, struct db_alarms *alarms)
@@ -284,6 +300,11 @@ const void *db_blob_at(struct db_rows *rows, int column, size_t *len)
     const void *blob = sqlite3_column_blob(rows->statement, column);
     *len = (size_t)sqlite3_column_bytes(rows->statement, column);
     return blob;
+}
+
+bool db_holds_snapshot(struct db *db)
+{
+    return sqlite3_txn_state(db->sqlite, NULL) != SQLITE_TXN_NONE;
 }
 
 void db_rollback(struct db *db)

@@ -87,6 +87,12 @@ void db_checkpoint_on_close(struct db *db);
 /* Makes statements fail with -EINTR while the flag is set. NULL: no longer. */
 void db_watch(struct db *db, atomic_bool *interrupted);
 
+/* The same from that time of the steady clock on. 0: never. */
+void db_set_deadline(struct db *db, int64_t deadline_ns);
+
+/* Whether one of those two holds now. */
+bool db_is_interrupted(const struct db *db);
+
 void db_set_alarms(struct db *db, struct db_alarms *alarms);
 
 /* For the few parts of SQLite that have no call here. */
@@ -130,6 +136,9 @@ int64_t db_integer_at(struct db_rows *rows, int column);
 double db_real_at(struct db_rows *rows, int column);
 const char *db_text_at(struct db_rows *rows, int column);
 const void *db_blob_at(struct db_rows *rows, int column, size_t *len);
+
+/* Whether the transaction has read anything yet, and so keeps the WAL from being emptied. */
+bool db_holds_snapshot(struct db *db);
 
 /* Ends the transaction, if there still is one, and keeps the message of the failure before. */
 void db_rollback(struct db *db);

@@ -15,6 +15,20 @@ enum process_state {
     PROCESS_NO_GOODBYE = 3,
 };
 
+static inline const char *process_state_name(enum process_state state)
+{
+    switch (state) {
+    case PROCESS_RUNNING:
+        return "running";
+    case PROCESS_CLOSED:
+        return "closed";
+    case PROCESS_EXITED:
+        return "exited";
+    default:
+        return "no_goodbye";
+    }
+}
+
 struct process {
     int64_t id;     /* never shown, since it would tell of other users' processes */
     int64_t number; /* among its user's, from 1 */

@@ -19,13 +19,23 @@ int reader_begin(struct reader *reader, struct db *db)
     return db_run(db, "BEGIN", NULL);
 }
 
+static int begin_again(struct reader *reader)
+{
+    db_rollback(reader->db);
+    reader->renewals++;
+    return reader_begin(reader, reader->db);
+}
+
 int reader_renew(struct reader *reader)
 {
     if (!reader->snapshot_ns || clock_steady_ns() - reader->snapshot_ns < SNAPSHOT_LIFE_NS)
         return 0;
-    db_rollback(reader->db);
-    reader->renewals++;
-    return reader_begin(reader, reader->db);
+    return begin_again(reader);
+}
+
+int reader_let_go(struct reader *reader)
+{
+    return reader->snapshot_ns && db_holds_snapshot(reader->db) ? begin_again(reader) : 0;
 }
 
 void reader_rest(struct reader *reader)
@@ -57,6 +67,7 @@ int reader_read_chunk(struct reader *reader, int64_t chunk_id, int64_t track_id,
     struct db_rows rows =
         db_query(reader->db, "SELECT data FROM chunks WHERE id = ?", DB_ARGS(db_integer(chunk_id)));
     int rc = -EBADMSG;
+    reader->chunks_read++;
     if (db_next(&rows)) {
         size_t len;
         const void *data = db_blob_at(&rows, 0, &len);

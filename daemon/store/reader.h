@@ -23,6 +23,7 @@ struct reader {
 
     int64_t snapshot_ns; /* when its snapshot was taken, if it may be renewed; or 0 */
     int64_t renewals;
+    int64_t chunks_read;
 };
 
 /* Starts a transaction that reader_renew() may replace. */
@@ -32,6 +33,9 @@ int reader_begin(struct reader *reader, struct db *db);
  * No statement may be running, and what was read of cells and chunks may be out of date after it.
  */
 int reader_renew(struct reader *reader);
+
+/* The same at once, before work of unknown length. No snapshot is held until the next read. */
+int reader_let_go(struct reader *reader);
 
 void reader_free(struct reader *reader);
 

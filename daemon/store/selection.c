@@ -163,17 +163,22 @@ int64_t selection_dropped(const struct selected_process *owner)
     return dropped;
 }
 
-/* `ended_ns` closes the holes that the process left open. */
-static int load_holes(struct loading *loading, struct selected_process *owner, int64_t ended_ns)
+struct hole selection_hole_at(struct db_rows *rows, const struct selected_process *owner)
+{
+    struct hole hole = {db_integer_at(rows, 0), db_integer_at(rows, 1), db_integer_at(rows, 2),
+                        (uint32_t)db_integer_at(rows, 3)};
+    if (hole.last_ns == HOLE_OPEN)
+        hole.last_ns = max_i64(owner->ended_ns, hole.first_ns);
+    return hole;
+}
+
+static int load_holes(struct loading *loading, struct selected_process *owner)
 {
     struct db_rows rows = db_query(
         loading->db, "SELECT first_ns, last_ns, dropped, cause FROM holes WHERE process_id = ?",
         DB_ARGS(db_integer(owner->process.id)));
     while (db_next(&rows)) {
-        struct hole hole = {db_integer_at(&rows, 0), db_integer_at(&rows, 1),
-                            db_integer_at(&rows, 2), (uint32_t)db_integer_at(&rows, 3)};
-        if (hole.last_ns == HOLE_OPEN)
-            hole.last_ns = max_i64(ended_ns, hole.first_ns);
+        struct hole hole = selection_hole_at(&rows, owner);
         owner->paused |= hole.cause == HOLE_PAUSE && hole.last_ns == HOLE_OPEN;
         add_hole(owner, loading->selection->window, &hole);
     }
@@ -239,6 +244,7 @@ static int load_process(struct loading *loading, struct db_rows *rows)
     int64_t ended_ns = max_i64(process->seen_ns, db_integer_at(rows, 14));
     if (process->state == PROCESS_RUNNING)
         ended_ns = HOLE_OPEN;
+    found.ended_ns = ended_ns;
     found.lived_in_window =
         !process->imported && touches(selection->window, began_ns(process, loading->vantage),
                                       max_i64(ended_ns, process->connected_ns));
@@ -254,7 +260,7 @@ static int load_process(struct loading *loading, struct db_rows *rows)
         return rc;
 
     /* A process that named no GPU may have used the wanted one during a hole. */
-    rc = load_holes(loading, &found, ended_ns);
+    rc = load_holes(loading, &found);
     if (rc < 0 || (off_gpu && !has_holes(&found)))
         return rc;
     rc = array_reserve(&selection->processes, &selection->process_capacity,

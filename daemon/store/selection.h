@@ -18,6 +18,7 @@ struct hole_sum {
 struct selected_process {
     struct process process;
     int64_t longest_ns;
+    int64_t ended_ns; /* HOLE_OPEN while it runs */
     bool lived_in_window;
     bool paused;     /* now, by its own word */
     bool has_tracks; /* selected or not */
@@ -65,6 +66,10 @@ static inline const struct selected_process *selection_owner(const struct track 
 bool selection_lists_idle(const struct selected_process *owner, const struct filter *filter);
 
 int64_t selection_dropped(const struct selected_process *owner);
+
+/* The hole in a row that starts with first_ns, last_ns, dropped and cause. One that its process
+ * left open ends with the process. */
+struct hole selection_hole_at(struct db_rows *rows, const struct selected_process *owner);
 
 void hole_sum_merge(struct hole_sum *into, const struct hole_sum *from);
 

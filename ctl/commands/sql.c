@@ -1,0 +1,96 @@
+#include "base/arith.h"
+#include "ctl/nearby.h"
+#include "ctl/question.h"
+#include "ctl/sql/columns.h"
+#include "ctl/sql/text.h"
+
+/* The rows of several daemons follow each other, under the columns of the first. */
+struct result {
+    const struct table_style *style;
+    struct sql_columns columns;
+    struct table *table; /* opened with the first page */
+    int64_t chunks_read;
+    bool selected; /* on some daemon, an empty result would not be the filter's doing */
+};
+
+int command_sql_check(const struct options *options, struct error *error)
+{
+    if (options->time_limit_ns > SQL_TIME_LIMIT_MAX_NS)
+        return error_set(error, -EINVAL, "--time-limit is at most %dm",
+                         (int)(SQL_TIME_LIMIT_MAX_NS / NS_PER_MINUTE));
+    return 0;
+}
+
+static int begin_daemon(struct result *result, json_t *head, struct error *error)
+{
+    int rc = question_explain(
+        sql_columns_adopt(&result->columns, json_object_get(head, "columns"), result->style),
+        error);
+    if (rc == 0 && !result->table)
+        rc = table_open(result->style, &result->columns.layout, &result->table, error);
+    if (rc < 0)
+        return rc;
+
+    int64_t left_out = max_i64(row_number(head, "rows_left_out"), 0);
+    if (json_is_true(json_object_get(head, "counted_all")))
+        table_skip(result->table, left_out);
+    else
+        table_skip_at_least(result->table, left_out);
+    result->chunks_read = add_saturated(result->chunks_read, row_number(head, "chunks_read"));
+    result->selected |= !json_is_true(json_object_get(head, "nothing_selected"));
+    return 0;
+}
+
+static int take_page(void *context, const struct page *page, struct error *error)
+{
+    struct result *result = context;
+    const json_t *rows = json_object_get(page->head, "rows");
+    if (!json_is_array(rows))
+        return service_bad_reply(error);
+
+    int rc = page->first ? begin_daemon(result, page->head, error) : 0;
+    for (size_t i = 0; rc == 0 && i < json_array_size(rows); i++) {
+        json_t *row;
+        rc = sql_columns_make_row(&result->columns, json_array_get(rows, i), &row) < 0
+                 ? service_bad_reply(error)
+                 : table_add(result->table, row, error);
+    }
+    return rc;
+}
+
+static json_t *make_request(const struct options *options, const char *statement)
+{
+    int64_t limit = table_row_limit(&options->output);
+    json_t *request = json_pack("{s:s, s:s}", "op", "sql", "statement", statement);
+    if (options->time_limit_ns)
+        row_set_number(&request, "time_limit_ns", options->time_limit_ns);
+    if (limit != LIMIT_NONE)
+        row_set_number(&request, "limit", limit);
+    return request;
+}
+
+int command_sql(struct invocation *invocation)
+{
+    const struct options *options = &invocation->options;
+    struct result result = {.style = &options->output};
+    struct coverage coverage = {0};
+    struct buf text = {0};
+
+    int rc = sql_text_read(options->operands[0], &text, &invocation->error);
+    if (rc == 0)
+        rc = question_ask(invocation, make_request(options, buf_text(&text)), take_page, &result,
+                          &coverage);
+    if (rc == 0) {
+        sql_columns_fit(&result.columns, result.style);
+        table_annex(result.table,
+                    json_pack("{s:I}", "chunks_read", (json_int_t)result.chunks_read));
+        rc = table_finish(result.table, &coverage, &invocation->error);
+    }
+    if (rc == 0 && !result.selected)
+        nearby_say(invocation, &options->filter);
+
+    table_free(result.table);
+    sql_columns_free(&result.columns);
+    buf_free(&text);
+    return rc;
+}
