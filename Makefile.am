@@ -686,6 +686,9 @@ cli_tests = \
 	tests/cli/run_process.bats \
 	tests/cli/run_report.bats \
 	tests/cli/soak.bats \
+	tests/cli/sql_limits.bats \
+	tests/cli/sql_narrowing.bats \
+	tests/cli/sql_views.bats \
 	tests/cli/standin_cuda.bats
 
 unit_tests = \
@@ -1035,6 +1038,7 @@ EXTRA_DIST = \
 	tests/cli/protocol.bash \
 	tests/cli/ptx_command.bash \
 	tests/cli/run.bash \
+	tests/cli/sql.bash \
 	tests/cli/trace.bash \
 	tests/cli/users.bash \
 	tests/fuzz/seeds \

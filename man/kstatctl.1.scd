@@ -130,6 +130,18 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 	acknowledges it, so its first launches, or all those of a very short
 	program, may be stored.
 
+*sql* [_STATEMENT_]
+	Runs one SELECT in SQLite's dialect, from the operand or else standard
+	input. Only an administrator may, or with *--db* whoever can read the file.
+	The views are *launches* and *timeline*, which decode single launches;
+	*minutes*, *processes*, *gpus*, *kernels* and *shapes*, whose totals come
+	from rollups and outlast them; and *holes*. The filters narrow what they
+	hold. A statement cannot write, attach or read files, and its memory and
+	its result are bounded. _sql.md_ has the columns, examples and limits.
+
+	*--time-limit* _DURATION_
+		How long the statement may run. The default is 30s, and the most 5m.
+
 *export*
 	Writes the selected launches. See *EXPORT*.
 

@@ -86,7 +86,9 @@ static int append_dumped(const char *text, size_t len, void *buf)
 
 int query_put_json(struct buf *out, const json_t *value)
 {
-    return json_dump_callback(value, append_dumped, out, JSON_COMPACT) == 0 ? 0 : -ENOMEM;
+    return json_dump_callback(value, append_dumped, out, JSON_COMPACT | JSON_ENCODE_ANY) == 0
+               ? 0
+               : -ENOMEM;
 }
 
 static json_t *object_unless(int failed, json_t *object)

@@ -53,7 +53,7 @@ bool filter_is_all(const struct filter *filter);
  * memory. */
 json_t *query_string(const char *text);
 
-/* Appends an object or an array, with no white space. Returns 0 or -ENOMEM. */
+/* Appends any value, with no white space. Returns 0 or -ENOMEM. */
 int query_put_json(struct buf *out, const json_t *value);
 
 /* NULL when out of memory. */

@@ -6,9 +6,10 @@
 enum {
     VIEW_COLUMNS_MAX = 40,
 
-    /* A plan is a text with two characters for each constraint that it uses: this plus the column's
-     * number, and SQLite's code of the operator. */
+    /* A plan has two characters for each constraint that it uses: the column's number and SQLite's
+     * code of the operator, added to these. */
     PLAN_COLUMN_BASE = '0',
+    PLAN_OP_BASE = 'A',
 };
 
 /* It is the module's own data, and each module has this one table. */
@@ -101,7 +102,7 @@ static int on_best_index(sqlite3_vtab *base, sqlite3_index_info *info)
             continue;
         info->aConstraintUsage[i].argvIndex = ++used;
         *end++ = (char)(PLAN_COLUMN_BASE + number);
-        *end++ = (char)op;
+        *end++ = (char)(PLAN_OP_BASE + op);
         rows *= share_left(view, table->columns[number], number, op);
     }
 
@@ -190,7 +191,7 @@ static int on_filter(sqlite3_vtab_cursor *base, int number, const char *plan, in
     int rc = db_is_interrupted(scan->session->reader->db) ? -EINTR : 0;
     for (int i = 0; rc == 0 && i < argc; i++, plan += 2)
         rc = sql_narrowing_add(&scan->narrowing, table->columns[plan[0] - PLAN_COLUMN_BASE],
-                               plan[0] == PLAN_COLUMN_BASE, plan[1], argv[i]);
+                               plan[0] == PLAN_COLUMN_BASE, plan[1] - PLAN_OP_BASE, argv[i]);
     if (rc == 0)
         rc = scan->view->start(scan);
     return rc < 0 ? hand_back(scan->session, rc) : on_next(base);

@@ -42,6 +42,7 @@ all_that_alice_learns() {
         '"processes"' '"jobs"' '"gpus"' '"extents"' \
         '"launches"' '"export", "format": "'{chrome,json,csv}'"' '"'{pause,resume}'", "check": true' \
         '"history"' '"history", "stats": true, "step_ns": '{10000,60000000000} \
+        '"sql", "statement": "SELECT * FROM launches"' \
         '"purge"' '"swarms"'; do
         for filter in '' "\"uid\": $BOB" '"uid": 0' '"uid": -1' '"job": "shared"' '"job": "secret"' \
             '"rank": 7' '"kernel": "secret"' '"gpu": "A100"' "\"pid\": $1"; do
@@ -174,6 +175,20 @@ all_that_alice_learns() {
     shows "[[$BOB,2]]" '[.rows[] | [.uid, .launches]]' jobs
     as "$ALICE:$ADMINS" kstatctl purge --yes --user "$BOB"
     shows '[]' .rows jobs
+}
+
+@test "only administrators run SQL, and the reader of a file" {
+    start_daemon --admin-group "$ADMINS"
+    produce_for_both
+    local statement='SELECT job FROM launches ORDER BY 1'
+    run -1 as "$ALICE" kstatctl sql "$statement"
+    contains "$output" "only an administrator may run SQL"
+    sees "$ALICE:$ADMINS" '["a","b"]' '[.rows[].job]' sql "$statement"
+
+    kstatctl backup copy.db
+    chown "$ALICE" copy.db
+    cp "$KSTAT_BUILD/kstatd" .
+    sees "$ALICE" '["a","b"]' '[.rows[].job]' sql --db copy.db "$statement"
 }
 
 @test "only administrators take a backup" {

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/hash.h"
 #include "base/random.h"
+#include "daemon/sql/heap.h"
 #include "daemon/store/upkeep.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/node.h"
@@ -30,6 +31,12 @@ void fuzz_one(const uint8_t *data, size_t len)
 
     /* The administrator's exports have several pages, which takes long. */
     bool as_admin = XXH3_64bits(data, len) % 8 == 0;
+
+    /* Only an administrator gets as far as a statement, which could then run for minutes. */
+    if (json_object_get(request, "statement")) {
+        as_admin = !as_admin;
+        json_object_set_new(request, "time_limit_ns", json_integer(50 * NS_PER_MS));
+    }
     node_ask(request, as_admin ? 0 : USER, &pages);
     if (!as_admin && !memmem(data, len, SECRET, strlen(SECRET)))
         assert_null(strstr(buf_text(&pages), SECRET));
@@ -131,6 +138,7 @@ static void send_secret_process(struct rig *rig, int sender)
 /* The store has rollups, late launches, a hole, and processes that run and that have gone. */
 void fuzz_start(void)
 {
+    sql_heap_install();
     struct rig *rig = node_open();
     struct hole hole = {BASE_NS, BASE_NS + NS_PER_SECOND, 3, HOLE_BUFFER_FULL};
 
@@ -157,6 +165,8 @@ void fuzz_start(void)
         "{'op': 'history', 'step_ns': 60000000000, 'filter': {'kernel': 'odd'}}",
         "{'op': 'history', 'step_ns': 7000000000, 'stats': true}",
         "{'op': 'swarms'}",
+        "{'op': 'sql', 'statement': 'SELECT * FROM timeline WHERE rank IN (0, 1.5)', 'limit': 3}",
+        "{'op': 'sql', 'statement': 'SELECT * FROM minutes JOIN shapes USING (shape_id), holes'}",
         "{'op': 'jobs', 'filter': {'uid': 1000}}",
         "{'op': 'launches', 'limit': 20}",
         "{'op': 'export', 'format': 'chrome', 'base_ns': 5}",

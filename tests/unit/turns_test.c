@@ -77,12 +77,28 @@ static void more_users_than_workers_take_turns(void **state)
     }
 }
 
+static void exclusive_turns_run_one_at_a_time(void **state)
+{
+    struct queue queue = {0};
+    (void)state;
+    for (int64_t uid = 1; uid <= 3; uid++)
+        assert_true(ask(&queue, uid, LANE_LONG));
+    queue.all[0].exclusive = queue.all[1].exclusive = true;
+
+    struct turn *first = assert_starts(&queue, 1, LANE_LONG);
+    assert_starts(&queue, 3, LANE_LONG);
+    assert_null(turns_start(&queue.turns));
+    turns_remove(&queue.turns, first);
+    assert_starts(&queue, 2, LANE_LONG);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_user_leaves_a_worker_for_the_next),
         cmocka_unit_test(brief_requests_pass_all_long_ones),
         cmocka_unit_test(more_users_than_workers_take_turns),
+        cmocka_unit_test(exclusive_turns_run_one_at_a_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
