@@ -330,7 +330,8 @@ effect comes first, whatever its sign. _methods.md_ has the tests and the keys.
 	gains included, add more than _PERCENT_ to the baseline's kernel time; or if
 	a launch of one kernel is significantly longer by more than _PERCENT_, and
 	that kernel has at least 1% of the time of the run's rows. The status is
-	also 1 if the sides have no kernel in common, or no durations to compare.
+	also 1 if the sides have no kernel in common, or if on either side the rows
+	have no launch with a duration.
 
 # DOCTOR
 

@@ -24,14 +24,25 @@ static int refuse_empty(struct invocation *invocation, const struct filter *filt
     return STATUS_FAILED;
 }
 
+static bool has_durations(const struct comparison *comparison, size_t side)
+{
+    for (size_t i = 0; i < comparison->count; i++) {
+        const struct side_kernel *kernel = comparison->changes[i].pair.kernels[side];
+        if (kernel && kernel->stats.timed)
+            return true;
+    }
+    return false;
+}
+
 /* A gate must not pass on what it could not look at. */
 static int check_judgeable(const struct comparison *comparison, struct error *error)
 {
     for (size_t side = 0; side < SIDES; side++)
-        if (comparison->scale.sides[side].timed == 0)
-            return error_set(error, -EINVAL,
-                             "--fail-over cannot judge: no launch of the %s has a duration",
-                             side_nouns[side]);
+        if (!has_durations(comparison, side))
+            return error_set(
+                error, -EINVAL,
+                "--fail-over cannot judge: the %s has no selected launch with a duration",
+                side_nouns[side]);
     if (comparison->scale.common == 0)
         return error_set(error, -EINVAL, "--fail-over cannot judge: no kernel is on both sides");
     if (comparison->untimed == comparison->count)

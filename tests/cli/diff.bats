@@ -148,7 +148,10 @@ at() {
     run -1 kstatctl diff --job other --against-job old --fail-over 900
     contains "$output" "no kernel is on both sides"
     run -1 kstatctl diff --job untimed --against-job old --fail-over 900
-    contains "$output" "no launch of the run has a duration"
+    contains "$output" "the run has no selected launch with a duration"
+    steady more '' 10 name=extra record=10
+    run -1 kstatctl diff --job old --against-job more --kernel extra --fail-over 900
+    contains "$output" "the run has no selected launch with a duration"
     shows '["untimed",null,null,false]' '.rows[0] | [.verdict, .effect_ns, .mean_ns, .significant]' \
         diff --job untimed --against-job old --kernel a
 }

@@ -74,6 +74,9 @@ peak_size() {
         summary "${window[@]}"
     same "$(kstatctl summary --format json "${window[@]}" | field since_ns)" "$START"
     contains "$(TZ=UTC kstatctl kernels "${window[@]}")" "widened"
+    shows '["unchanged",120000,true,false]' '[.rows[0].verdict, .rows[0].launches,
+        .run.coverage.widened, .baseline.coverage.widened]' diff "${window[@]}" --against-job big \
+        --against-since @0 --against-until @1800000000
     shows '[[],false,true]' '[.rows, .coverage.complete, .coverage.only_totals_left]' \
         launches "${window[@]}"
 }
