@@ -3,7 +3,7 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/client/include \
 	-DKSTAT_VERSION='"$(PACKAGE_VERSION)"' -DSYSCONFDIR='"$(sysconfdir)"' \
 	-DSBINDIR='"$(sbindir)"' $(UV_CFLAGS) $(SQLITE_CFLAGS) $(ZSTD_CFLAGS) $(JANSSON_CFLAGS) \
-	$(INIH_CFLAGS) $(ZLIB_CFLAGS) $(SYSTEMD_CFLAGS) $(CMOCKA_CFLAGS) \
+	$(INIH_CFLAGS) $(ZLIB_CFLAGS) $(NCURSES_CFLAGS) $(SYSTEMD_CFLAGS) $(CMOCKA_CFLAGS) \
 	-DPKGLIBDIR='"$(pkglibdir)"'
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2
 
@@ -416,6 +416,7 @@ libctl_a_SOURCES = \
 	ctl/commands/sql.c \
 	ctl/commands/status.c \
 	ctl/commands/summary.c \
+	ctl/commands/top.c \
 	ctl/diff/change.c ctl/diff/change.h \
 	ctl/diff/comparison.c ctl/diff/comparison.h \
 	ctl/diff/gather.c ctl/diff/gather.h \
@@ -516,11 +517,30 @@ libctl_a_SOURCES = \
 	ctl/sql/columns.c ctl/sql/columns.h \
 	ctl/sql/text.c ctl/sql/text.h \
 	ctl/stragglers/stragglers.h \
+	ctl/top/canvas.c ctl/top/canvas.h \
+	ctl/top/derived.c ctl/top/derived.h \
+	ctl/top/detail.c \
+	ctl/top/durations.c ctl/top/durations.h \
+	ctl/top/feed.c ctl/top/feed.h \
+	ctl/top/fields.c ctl/top/fields.h \
+	ctl/top/frame.c ctl/top/frame.h \
+	ctl/top/glyphs.c ctl/top/glyphs.h \
+	ctl/top/keys.c ctl/top/keys.h \
+	ctl/top/listing.c ctl/top/listing.h \
+	ctl/top/once.c ctl/top/once.h \
+	ctl/top/overview.c \
+	ctl/top/pane.c ctl/top/pane.h \
+	ctl/top/sample.c ctl/top/sample.h \
+	ctl/top/screen.c ctl/top/screen.h \
+	ctl/top/subject.c ctl/top/subject.h \
+	ctl/top/trend.c ctl/top/trend.h \
+	ctl/top/view.c ctl/top/view.h \
+	ctl/top/words.c ctl/top/words.h \
 	driver/survey.c driver/survey.h
 
 kstatctl_SOURCES = ctl/main.c
 kstatctl_LDADD = libctl.a libgpu.a libclient.la libcommon.a $(NNG_LIBS) $(JANSSON_LIBS) \
-	$(INIH_LIBS) $(SQLITE_LIBS) $(ZLIB_LIBS) -lstdc++ -ldl -lm
+	$(INIH_LIBS) $(SQLITE_LIBS) $(ZLIB_LIBS) $(NCURSES_LIBS) -lstdc++ -ldl -lm
 
 # ---- Examples and manual pages
 
@@ -689,7 +709,10 @@ cli_tests = \
 	tests/cli/sql_limits.bats \
 	tests/cli/sql_narrowing.bats \
 	tests/cli/sql_views.bats \
-	tests/cli/standin_cuda.bats
+	tests/cli/standin_cuda.bats \
+	tests/cli/top_life.bats \
+	tests/cli/top_once.bats \
+	tests/cli/top_screen.bats
 
 unit_tests = \
 	tests/unit/advice_traits_test \
@@ -1039,6 +1062,7 @@ EXTRA_DIST = \
 	tests/cli/ptx_command.bash \
 	tests/cli/run.bash \
 	tests/cli/sql.bash \
+	tests/cli/top.bash \
 	tests/cli/trace.bash \
 	tests/cli/users.bash \
 	tests/fuzz/seeds \

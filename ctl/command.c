@@ -28,6 +28,21 @@ const struct command commands[] = {
                     "status --db run.db --format json\n",
     },
     {
+        .name = "top",
+        .run = command_top,
+        .check = command_top_check,
+        .option_groups = OPTIONS_TOP | OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,
+        .summary = "Watch the GPUs, processes and kernels that are running now",
+        .details = "A full-screen view of the last minute, or with --db of all that the file "
+                   "holds. Press ? for its keys, and q to quit. When it is not on a terminal it "
+                   "prints once. The rows of JSON and CSV are the kernels, and JSON has the GPUs "
+                   "and processes beside them.",
+        .examples = "top\n"
+                    "top --job 4711 --window 15m --sort p99\n"
+                    "top --db run.db\n"
+                    "top --format json\n",
+    },
+    {
         .name = "summary",
         .run = command_summary,
         .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,

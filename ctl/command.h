@@ -68,5 +68,7 @@ int command_sql(struct invocation *invocation);
 int command_sql_check(const struct options *options, struct error *error);
 int command_status(struct invocation *invocation);
 int command_summary(struct invocation *invocation);
+int command_top(struct invocation *invocation);
+int command_top_check(const struct options *options, struct error *error);
 
 #endif

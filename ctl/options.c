@@ -112,8 +112,13 @@ static int add_path(const struct option_value *value, struct error *error)
 const struct option option_table[] = {
     {"by", "kernel|shape", OPTIONS_KERNELS, 0, set_text, AT(by),
      "A row for each kernel (the default), or for each way that it was launched"},
-    {"sort", "total|launches|mean|min|max|p50|p95|p99|occupancy|achieved|name", OPTIONS_KERNELS, 0,
-     set_text, AT(sort), "Largest first, except names and occupancies. Default: total"},
+    {"sort", "total|launches|mean|min|max|p50|p95|p99|occupancy|achieved|name",
+     OPTIONS_KERNELS | OPTIONS_TOP, 0, set_text, AT(sort),
+     "Largest first, except names and occupancies. Default: total"},
+
+    {"interval", "DURATION", OPTIONS_TOP, 0, set_timeout, AT(interval_ns),
+     "From one update to the next, if the daemon answers quickly. Default: 1s"},
+    {"once", NULL, OPTIONS_TOP, 0, set_flag, AT(once), "Print once, also on a terminal"},
 
     {"step", "DURATION", OPTIONS_HISTORY, 0, set_timeout, AT(step_ns),
      "The length of a bucket: 500us, 10s, 1h. Default: a round one that fits the terminal"},
@@ -260,6 +265,7 @@ struct options options_default(int64_t now_ns)
         .output = {.stream = stdout, .notes = stderr},
         .filter = FILTER_ALL,
         .diff = DIFF_REQUEST_EMPTY,
+        .interval_ns = NS_PER_SECOND,
         .ptx = PTX_REQUEST_DEFAULT,
         .occupancy = OCCUPANCY_REQUEST_EMPTY,
     };

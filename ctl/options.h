@@ -24,6 +24,7 @@ enum option_group {
     OPTIONS_ADVISE = 1 << 18,
     OPTIONS_HISTORY = 1 << 21,
     OPTIONS_SQL = 1 << 26,
+    OPTIONS_TOP = 1 << 19,
     OPTIONS_FILTER = 1 << 3,
     OPTIONS_TABLE = 1 << 4,
     OPTIONS_SERVICE = 1 << 5,
@@ -60,6 +61,9 @@ struct options {
 
     struct diff_request diff;
     struct occupancy_request occupancy;
+
+    int64_t interval_ns;
+    bool once;
 
     bool salvage;
     bool replace;

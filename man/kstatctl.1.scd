@@ -35,6 +35,10 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 	launches fit in it at the rate of the last day, how many pauses are in force,
 	what came of its listing the node's GPUs, and any fault.
 
+*top*
+	The GPUs, processes and kernels that are running now, on the whole screen.
+	See *TOP*.
+
 *summary*
 	One row for all selected launches. Total time adds up their durations.
 	Busy time is the union of the launches of each process on each GPU, added
@@ -253,6 +257,60 @@ went away without closing within the window, if a part of the database is
 damaged, or if something that it needs has been deleted. Where only totals are
 left, a window is widened to whole minutes or hours. A table then says so below its rows, JSON in *coverage*, and CSV and
 exports on standard error. The exit status is still 0.
+
+# TOP
+
+*kstatctl top* shows three panes: GPUs with their busy share and a sparkline,
+processes with their job and rank, and kernels. It opens on the last minute, or
+with *--db* on all that the file holds. *--window* opens another, and *--since*
+and *--until* add a fifth window. The line above the keys always has the
+coverage.
+
+*--interval* _DURATION_
+	From one update to the next; at least 100ms. Default: 1s. After a slow
+	answer it rests three times as long as that took.
+
+*--sort* _KEY_
+	The kernels' first order, as for *kernels*.
+
+*--once*
+	Print the panes once, which it also does when standard input or output is
+	not a terminal, or the terminal cannot move its cursor.
+
+With *--format* json or csv it prints once, and the rows are the kernels. JSON
+has *window*, *untimed_launches*, *gpus* and *processes* beside them. *--limit*
+and *--full* apply only to printing once.
+
+[[ *Key*
+:[ *Action*
+|  1 2 3 4, w
+:  The last 1, 5 or 15 minutes, or all; the next window
+|  Tab
+:  The next pane
+|  Up, Down, k, j, PgUp, PgDn, g, G
+:  Select a row
+|  Enter
+:  Open a kernel, or narrow the panes below to a GPU or process
+|  Esc
+:  Go back
+|  /
+:  Filter the pane by typing
+|  Left, Right, s; r
+:  Sort by another column; reverse the order
+|  z
+:  Give the pane the whole screen
+|  Space
+:  Hold the figures still
+|  n, c, ?
+:  The kernel's whole name, the coverage in full, help
+|  q
+:  Quit
+
+An open kernel has its percentiles, a histogram of its durations, and its shapes
+with their occupancy and what limits it.
+
+If the daemon stops answering, the figures are dimmed and marked *STALE* with
+their age, and top keeps trying. Outside a UTF-8 locale it draws in ASCII.
 
 # RUN
 

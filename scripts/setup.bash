@@ -15,6 +15,7 @@ build  libtool         has_program libtoolize
 build  pkg-config      has_program pkg-config
 build  libinih-dev     has_header ini.h
 build  libjansson-dev  has_header jansson.h
+build  libncurses-dev  has_header curses.h
 build  libnng-dev      has_header nng/nng.h
 build  libsqlite3-dev  has_header sqlite3.h
 build  libsystemd-dev  has_header systemd/sd-daemon.h
@@ -33,6 +34,7 @@ test   python3         has_program python3
 test   sqlite3         has_program sqlite3
 test   strace          has_program strace
 test   systemd         has_program systemd-analyze
+test   tmux            has_program tmux
 fuzz   clang           has_program clang
 fuzz   libclang-rt-dev has_clang_runtime fuzzer
 lint   clang-format    has_program clang-format

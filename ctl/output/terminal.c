@@ -2,6 +2,7 @@
 
 #include <langinfo.h>
 #include <locale.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -49,14 +50,20 @@ void terminal_put_colour(struct buf *out, const struct terminal *terminal, const
         buf_printf(out, "\033[%sm", colour);
 }
 
+static locale_t utf8;
+
+static void load_utf8(void)
+{
+    utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
 /* Our texts are UTF-8 whatever the user's locale is. An unknown character gets the most room. */
 static size_t character_width(uint32_t code_point)
 {
-    static locale_t utf8;
+    static pthread_once_t loaded = PTHREAD_ONCE_INIT;
     if (code_point < 0x80)
         return 1;
-    if (!utf8)
-        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    pthread_once(&loaded, load_utf8);
     locale_t before = uselocale(utf8);
     int width = wcwidth((wchar_t)code_point);
     uselocale(before);
