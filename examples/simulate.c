@@ -1,16 +1,20 @@
 /* One rank of a simulated training job: no GPU is used, and every time is made up.
  *
- *     simulate RANK
+ *     simulate RANK            half a second of it, at once
+ *     simulate RANK SECONDS    in real time, to watch with 'kstatctl top'
  *
  * It records the way a framework would. The GPU and each kernel's shape are registered once, and
  * the hot loop then records by handle, which neither hashes nor copies a name. */
 #include <errno.h>
 #include <inttypes.h>
 #include <kstat/kstat.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+#define NS_PER_S INT64_C(1000000000)
 
 enum {
     STEPS = 50,
@@ -18,6 +22,9 @@ enum {
     STREAM = 7,
     GAP_NS = 2000, /* between two kernels */
     RANK_MAX = 255,
+    SECONDS_MAX = 86400,
+    CHECKPOINT_EVERY_S = 20,
+    CHECKPOINT_S = 3,
 };
 
 static const struct kernel {
@@ -68,39 +75,77 @@ static int64_t made_up_duration(const struct kernel *kernel, uint32_t *random)
     return kernel->typical_ns * (9500 + (*random >> 16) % 1001) / 10000;
 }
 
-static int train(struct kstat_client *client, int32_t rank)
-{
-    struct kstat_launch launch = KSTAT_LAUNCH_INIT;
+struct job {
+    struct kstat_client *client;
     uint32_t shapes[KERNELS];
-    int rc = register_gpu(client, rank, &launch.gpu);
-    for (size_t i = 0; i < KERNELS && rc == 0; i++)
-        rc = register_shape(client, &layer[i], &shapes[i]);
-    if (rc != 0)
-        return rc;
+    struct kstat_launch launch; /* the next one */
+    uint32_t random;
+};
 
-    /* The job's half second is not waited out: it is said to have begun in the last whole one. */
-    launch.start_ns = (int64_t)(time(NULL) - 1) * 1000000000;
-    launch.stream = STREAM;
-    uint32_t random = (uint32_t)rank;
-    for (size_t i = 0; i < KERNELS * LAYERS * STEPS; i++) {
-        launch.duration_ns = made_up_duration(&layer[i % KERNELS], &random);
-        launch.correlation_id = (int64_t)i;
+static int take_step(struct job *job)
+{
+    struct kstat_launch *launch = &job->launch;
+    for (size_t i = 0; i < KERNELS * LAYERS; i++) {
+        launch->duration_ns = made_up_duration(&layer[i % KERNELS], &job->random);
 
         /* With no room the launch is dropped and counted, and a job simply goes on. */
-        rc = kstat_record_shape(client, shapes[i % KERNELS], &launch);
+        int rc = kstat_record_shape(job->client, job->shapes[i % KERNELS], launch);
         if (rc < 0 && rc != -ENOBUFS)
             return rc;
-        launch.start_ns += launch.duration_ns + GAP_NS;
+        launch->start_ns += launch->duration_ns + GAP_NS;
+        launch->correlation_id++;
     }
-    return kstat_flush(client, 30000);
+    return 0;
+}
+
+/* Between steps the GPU waits for data, longer in some seconds than in others, and now and then for
+ * a checkpoint. */
+static void wait_for_host(struct kstat_launch *launch, int32_t rank)
+{
+    int64_t second = launch->start_ns / NS_PER_S;
+    if (second % CHECKPOINT_EVERY_S == 0)
+        launch->start_ns += CHECKPOINT_S * NS_PER_S;
+    else
+        launch->start_ns += (second * second + rank) % 13 * (second + rank) % 7 * 600000;
+    struct timespec until = {launch->start_ns / NS_PER_S, launch->start_ns % NS_PER_S};
+    clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &until, NULL);
+}
+
+static int train(struct kstat_client *client, int32_t rank, long seconds)
+{
+    struct job job = {.client = client, .launch = KSTAT_LAUNCH_INIT, .random = (uint32_t)rank};
+    int rc = register_gpu(client, rank, &job.launch.gpu);
+    for (size_t i = 0; i < KERNELS && rc == 0; i++)
+        rc = register_shape(client, &layer[i], &job.shapes[i]);
+
+    /* The short job is not waited out: it is said to have begun in the last whole second. */
+    job.launch.start_ns = (time(NULL) - 1) * NS_PER_S;
+    job.launch.stream = STREAM;
+    job.launch.correlation_id = 0;
+    for (int step = 0; rc == 0 && !seconds && step < STEPS; step++)
+        rc = take_step(&job);
+    for (time_t end = time(NULL) + seconds; rc == 0 && time(NULL) < end;) {
+        rc = take_step(&job);
+        wait_for_host(&job.launch, rank);
+    }
+    return rc == 0 ? kstat_flush(client, 30000) : rc;
+}
+
+static bool read_number(const char *text, long most, long *number)
+{
+    char *end;
+    *number = strtol(text, &end, 10);
+    return end != text && !*end && *number >= 0 && *number <= most;
 }
 
 int main(int argc, char **argv)
 {
-    char *end = NULL;
-    long rank = argc == 2 ? strtol(argv[1], &end, 10) : -1;
-    if (rank < 0 || rank > RANK_MAX || end == argv[1] || *end) {
-        fprintf(stderr, "usage: simulate RANK (0 to %d)\n", RANK_MAX);
+    long rank;
+    long seconds = 0;
+    if (argc < 2 || argc > 3 || !read_number(argv[1], RANK_MAX, &rank) ||
+        (argc == 3 && !read_number(argv[2], SECONDS_MAX, &seconds))) {
+        fprintf(stderr, "usage: simulate RANK (0 to %d) [SECONDS (up to %d)]\n", RANK_MAX,
+                SECONDS_MAX);
         return 2;
     }
 
@@ -113,7 +158,7 @@ int main(int argc, char **argv)
     struct kstat_counters counters = KSTAT_COUNTERS_INIT;
     int rc = kstat_open(&client, &options);
     if (rc == 0) {
-        rc = train(client, options.rank);
+        rc = train(client, options.rank, seconds);
         kstat_get_counters(client, &counters);
         kstat_close(client);
     }
