@@ -22,3 +22,10 @@ void memory_prepare(void)
     (void)mallopt(M_TRIM_THRESHOLD, SPARE_BYTES);
 #endif
 }
+
+void memory_give_back(void)
+{
+#ifdef __GLIBC__
+    (void)malloc_trim(0);
+#endif
+}

@@ -5,4 +5,7 @@
 /* Call it before there are threads. */
 void memory_prepare(void);
 
+/* Returns to the system what free() has kept in the middle of the heap. For after a large job. */
+void memory_give_back(void);
+
 #endif

@@ -1,6 +1,7 @@
 /* The request "sql". The statement runs to its end for the first page, so that its failure is the
  * answer's, and nothing of SQLite's waits for a slow reader. */
 #include "proto/sql.h"
+#include "daemon/memory.h"
 #include "daemon/query/answer.h"
 #include "daemon/sql/statement.h"
 #include "daemon/store/aggregate.h"
@@ -97,6 +98,13 @@ static int run(struct answer *answer, struct sql_statement *statement, const str
     return rc < 0 ? rc : describe(answer, statement);
 }
 
+/* The state of an answer with a large result is that result. */
+static void free_result(void *rows)
+{
+    buf_free(rows);
+    memory_give_back();
+}
+
 static int begin(struct answer *answer)
 {
     struct order order;
@@ -117,6 +125,8 @@ static int begin(struct answer *answer)
 
     answer->reader.stored_only = false;
     rc = run(answer, &statement, &order);
+    if (answer->rows.len > FIRST_ROWS_BYTES)
+        answer->state = &answer->rows;
 
     /* Deleted launches are missing from the answer only if the statement went where they were. */
     answer->lists_launches = session.met_shed;
@@ -128,6 +138,7 @@ const struct operation sql_operation = {
     .name = "sql",
     .keys = (const char *const[]){"statement", "time_limit_ns", "limit", NULL},
     .begin = begin,
+    .free_state = free_result,
     .about_launches = true,
     .lists_launches = true,
 };

@@ -11,6 +11,9 @@
 
 enum {
     SQL_TERMS_MAX = 16,
+
+    /* Beside SQLite's codes of operators: IN, with all its values at once. */
+    SQL_OP_IN = 1,
 };
 
 /* Both ends are in it. It is empty if they cross. */
@@ -23,7 +26,9 @@ struct sql_range {
 struct sql_term {
     const struct sql_column *column;
     struct sql_range range; /* for an integer column */
-    sqlite3_value *equal;   /* for a text column */
+    sqlite3_value **values; /* a text column equals one of these */
+    size_t count;
+    size_t capacity;
 };
 
 struct sql_narrowing {
@@ -35,10 +40,9 @@ struct sql_narrowing {
 /* Frees what it holds, which a zeroed one allows, and makes it admit everything. */
 void sql_narrowing_reset(struct sql_narrowing *narrowing);
 
-/* Whether it can make use of the constraint `column op value`. `op` is one of SQLite's
- * SQLITE_INDEX_CONSTRAINT_ codes. */
-bool sql_narrowing_takes(const struct sql_column *column, bool is_first, int op,
-                         const char *collation);
+/* For xBestIndex. The operator by which it takes that usable constraint on the column, or 0 if it
+ * has no use for it. */
+int sql_narrowing_takes(sqlite3_index_info *info, int constraint, const struct sql_column *column);
 
 /* Adds one that it takes, and at most SQL_TERMS_MAX. Returns 0 or -ENOMEM. */
 int sql_narrowing_add(struct sql_narrowing *narrowing, const struct sql_column *column,

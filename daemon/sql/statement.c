@@ -1,10 +1,10 @@
 #include "daemon/sql/statement.h"
 
-#include <malloc.h>
 #include <math.h>
 
 #include "base/text.h"
 #include "base/units.h"
+#include "daemon/memory.h"
 #include "daemon/sql/sandbox.h"
 #include "proto/sql.h"
 
@@ -154,12 +154,8 @@ void sql_statement_close(struct sql_statement *statement)
     sqlite3_finalize(statement->compiled);
     sqlite3_close(statement->sqlite);
     sql_heap_leave();
-
-#ifdef __GLIBC__
-    /* A sort leaves many small blocks, which free() alone does not give back to the system. */
     if (heap->peak_bytes >= TRIM_FROM_BYTES)
-        (void)malloc_trim(0);
-#endif
+        memory_give_back();
 }
 
 int sql_statement_check(struct sql_statement *statement, int rc)

@@ -6,7 +6,7 @@
 enum {
     VIEW_COLUMNS_MAX = 40,
 
-    /* A plan has two characters for each constraint that it uses: the column's number and SQLite's
+    /* A plan has two characters for each constraint that it uses: the column's number and the
      * code of the operator, added to these. */
     PLAN_COLUMN_BASE = '0',
     PLAN_OP_BASE = 'A',
@@ -95,10 +95,10 @@ static int on_best_index(sqlite3_vtab *base, sqlite3_index_info *info)
 
     for (int i = 0; i < info->nConstraint && used < SQL_TERMS_MAX; i++) {
         int number = info->aConstraint[i].iColumn;
-        int op = info->aConstraint[i].op;
-        if (!info->aConstraint[i].usable || number < 0 || op > SQLITE_INDEX_CONSTRAINT_GE ||
-            !sql_narrowing_takes(table->columns[number], number == 0, op,
-                                 sqlite3_vtab_collation(info, i)))
+        int op = info->aConstraint[i].usable && number >= 0
+                     ? sql_narrowing_takes(info, i, table->columns[number])
+                     : 0;
+        if (!op)
             continue;
         info->aConstraintUsage[i].argvIndex = ++used;
         *end++ = (char)(PLAN_COLUMN_BASE + number);

@@ -40,6 +40,7 @@ agrees() {
     reads 5 32 "timeline WHERE job = 'train'"
     reads 10 32 'launches WHERE job = 4711'
     reads 10 64 "launches WHERE rank IN (0, '3', 9)"
+    reads 10 64 "launches WHERE job IN ('train', 'Train', 'other')"
     reads 10 64 'launches WHERE gpu_index = 1'
     reads 4 32 "launches WHERE start_ns >= $((T0 + 4 * MINUTE))"
     reads 4 24 "launches WHERE start_ns BETWEEN $T0 AND '$((T0 + MINUTE - 1))'"
@@ -103,6 +104,9 @@ job = CAST('train' AS BLOB)
 job IN (4711, '4711', 'train', NULL)
 job COLLATE NOCASE IN ('TRAIN', 'train')
 job IN (SELECT job FROM processes WHERE rank > 1)
+job IN (SELECT CAST(4711 AS INTEGER))
+job IN ('train') OR job IN ('4711', 'Train')
+(job, rank) IN (SELECT job, rank FROM processes WHERE rank > 1)
 job > 'T'
 END
     agrees processes 'rank + 1' <<'END'
