@@ -274,6 +274,7 @@ libdaemon_a_SOURCES = \
 	daemon/ingest/ingest.c daemon/ingest/ingest.h \
 	daemon/ingest/naming.c daemon/ingest/naming.h \
 	daemon/probe/probe.c daemon/probe/probe.h \
+	daemon/publish/clickhouse_counts.c daemon/publish/clickhouse_counts.h \
 	daemon/query/admins.c daemon/query/admins.h \
 	daemon/query/answer.c daemon/query/answer.h \
 	daemon/query/backup.c \
