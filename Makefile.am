@@ -278,6 +278,7 @@ libdaemon_a_SOURCES = \
 	daemon/query/admins.c daemon/query/admins.h \
 	daemon/query/answer.c daemon/query/answer.h \
 	daemon/query/backup.c \
+	daemon/query/collectives.c \
 	daemon/query/coverage.c daemon/query/coverage.h \
 	daemon/query/cursors.c daemon/query/cursors.h \
 	daemon/query/extents.c \
@@ -291,11 +292,13 @@ libdaemon_a_SOURCES = \
 	daemon/query/pause.c \
 	daemon/query/processes.c \
 	daemon/query/purge.c \
+	daemon/query/ranks.c \
 	daemon/query/server.c daemon/query/server.h \
 	daemon/query/sql.c \
 	daemon/query/status.c \
 	daemon/query/swarms.c \
 	daemon/query/turns.c daemon/query/turns.h \
+	daemon/query/work.c daemon/query/work.h \
 	daemon/sql/column.c daemon/sql/column.h \
 	daemon/sql/functions.c daemon/sql/functions.h \
 	daemon/sql/heap.c daemon/sql/heap.h \
@@ -361,6 +364,7 @@ libdaemon_a_SOURCES = \
 	daemon/store/store.c daemon/store/store.h \
 	daemon/store/store_state.h \
 	daemon/store/store_unattended.c \
+	daemon/store/stretch.c daemon/store/stretch.h \
 	daemon/store/tally.c daemon/store/tally.h \
 	daemon/store/theoretical.c daemon/store/theoretical.h \
 	daemon/store/transaction.c daemon/store/transaction.h \
@@ -371,7 +375,7 @@ libdaemon_a_SOURCES = \
 	driver/survey.c driver/survey.h
 
 daemon_libs = libdaemon.a libdriver.la libgpu.a libcommon.a $(UV_LIBS) $(NNG_LIBS) $(SQLITE_LIBS) \
-	$(ZSTD_LIBS) $(JANSSON_LIBS) $(INIH_LIBS) $(SYSTEMD_LIBS) -lstdc++ -ldl
+	$(ZSTD_LIBS) $(JANSSON_LIBS) $(INIH_LIBS) $(SYSTEMD_LIBS) -lstdc++ -ldl -lm
 kstatd_SOURCES = daemon/main.c
 kstatd_LDADD = $(daemon_libs)
 
@@ -416,6 +420,7 @@ libctl_a_SOURCES = \
 	ctl/commands/run.c \
 	ctl/commands/sql.c \
 	ctl/commands/status.c \
+	ctl/commands/stragglers.c \
 	ctl/commands/summary.c \
 	ctl/commands/top.c \
 	ctl/diff/change.c ctl/diff/change.h \
@@ -517,7 +522,17 @@ libctl_a_SOURCES = \
 	ctl/service/service.c ctl/service/service.h \
 	ctl/sql/columns.c ctl/sql/columns.h \
 	ctl/sql/text.c ctl/sql/text.h \
-	ctl/stragglers/stragglers.h \
+	ctl/stragglers/align.c ctl/stragglers/align.h \
+	ctl/stragglers/finding.c ctl/stragglers/finding.h \
+	ctl/stragglers/fit.c ctl/stragglers/fit.h \
+	ctl/stragglers/gather.c ctl/stragglers/gather.h \
+	ctl/stragglers/groups.c ctl/stragglers/groups.h \
+	ctl/stragglers/guess.c ctl/stragglers/guess.h \
+	ctl/stragglers/lateness.c ctl/stragglers/lateness.h \
+	ctl/stragglers/member.h \
+	ctl/stragglers/speed.c ctl/stragglers/speed.h \
+	ctl/stragglers/stragglers.c ctl/stragglers/stragglers.h \
+	ctl/stragglers/verdict.c ctl/stragglers/verdict.h \
 	ctl/top/canvas.c ctl/top/canvas.h \
 	ctl/top/derived.c ctl/top/derived.h \
 	ctl/top/detail.c \
@@ -711,6 +726,7 @@ cli_tests = \
 	tests/cli/sql_narrowing.bats \
 	tests/cli/sql_views.bats \
 	tests/cli/standin_cuda.bats \
+	tests/cli/stragglers.bats \
 	tests/cli/top_life.bats \
 	tests/cli/top_once.bats \
 	tests/cli/top_screen.bats
@@ -769,6 +785,7 @@ unit_tests = \
 	tests/unit/store_retention_test \
 	tests/unit/store_schema_test \
 	tests/unit/store_windows_test \
+	tests/unit/stragglers_test \
 	tests/unit/table_test \
 	tests/unit/text_test \
 	tests/unit/tokenizer_test \
@@ -850,6 +867,7 @@ tests_unit_store_retention_test_SOURCES = tests/unit/store_retention_test.c $(st
 tests_unit_store_schema_test_LDADD = $(daemon_test_libs)
 tests_unit_store_windows_test_LDADD = $(daemon_test_libs)
 tests_unit_store_windows_test_SOURCES = tests/unit/store_windows_test.c $(store_oracle_sources)
+tests_unit_stragglers_test_LDADD = $(ctl_test_libs)
 tests_unit_table_test_LDADD = $(ctl_test_libs)
 tests_unit_tokenizer_test_LDADD = $(ctl_test_libs)
 tests_unit_turns_test_LDADD = $(daemon_test_libs)

@@ -98,6 +98,21 @@ const struct command commands[] = {
                     "diff --db ci.db --job change --against-job main --fail-over 5\n",
     },
     {
+        .name = "stragglers",
+        .run = command_stragglers,
+        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,
+        .summary = "Find the ranks that hold a job back, and why",
+        .details = "A collective ends on all ranks at once, so the rank that spent least time in "
+                   "it came last. DELAY is how much later a rank came in all than a typical one, "
+                   "WAITED its time in waiting for the last, and LAST% how often it was the last. "
+                   "SLOWER is how much longer the same kernels and shapes take on it. +COMPUTE and "
+                   "+IDLE are its time with and without a kernel beyond the typical rank's. Of a "
+                   "long job the last collectives in the window are examined. Where they cannot "
+                   "be matched it says so, and names nobody.",
+        .examples = "stragglers --job 4711\n"
+                    "stragglers --job 4711 --until 03:12 --format json\n",
+    },
+    {
         .name = "launches",
         .run = command_launches,
         .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,

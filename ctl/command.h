@@ -67,6 +67,7 @@ int command_run(struct invocation *invocation);
 int command_sql(struct invocation *invocation);
 int command_sql_check(const struct options *options, struct error *error);
 int command_status(struct invocation *invocation);
+int command_stragglers(struct invocation *invocation);
 int command_summary(struct invocation *invocation);
 int command_top(struct invocation *invocation);
 int command_top_check(const struct options *options, struct error *error);

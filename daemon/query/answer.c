@@ -8,6 +8,7 @@
 /* clang-format off */
 static const struct operation *const operations[] = {
     &backup_operation,
+    &collectives_operation,
     &export_operation,
     &extents_operation,
     &gpus_operation,
@@ -18,6 +19,7 @@ static const struct operation *const operations[] = {
     &pause_operation,
     &processes_operation,
     &purge_operation,
+    &ranks_operation,
     &resume_operation,
     &sql_operation,
     &status_operation,

@@ -84,6 +84,8 @@ extern const struct operation status_operation;
 extern const struct operation kernels_operation;
 extern const struct operation swarms_operation;
 extern const struct operation processes_operation;
+extern const struct operation ranks_operation;
+extern const struct operation collectives_operation;
 extern const struct operation jobs_operation;
 extern const struct operation gpus_operation;
 extern const struct operation history_operation;

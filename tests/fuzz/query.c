@@ -167,6 +167,8 @@ void fuzz_start(void)
         "{'op': 'swarms'}",
         "{'op': 'sql', 'statement': 'SELECT * FROM timeline WHERE rank IN (0, 1.5)', 'limit': 3}",
         "{'op': 'sql', 'statement': 'SELECT * FROM minutes JOIN shapes USING (shape_id), holes'}",
+        "{'op': 'ranks', 'filter': {'kernel': 'odd'}}",
+        "{'op': 'collectives', 'limit': 5, 'launches': 20}",
         "{'op': 'jobs', 'filter': {'uid': 1000}}",
         "{'op': 'launches', 'limit': 20}",
         "{'op': 'export', 'format': 'chrome', 'base_ns': 5}",

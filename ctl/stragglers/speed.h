@@ -1,0 +1,10 @@
+/* Whose GPU takes longer over the same work. This needs no matched collectives. */
+#ifndef CTL_STRAGGLERS_SPEED_H
+#define CTL_STRAGGLERS_SPEED_H
+
+#include "ctl/stragglers/member.h"
+
+/* Sets the `speed` and `overall_speed` of each. Returns 0 or -ENOMEM. */
+int speed_judge(struct member *const *members, size_t count);
+
+#endif
