@@ -282,13 +282,18 @@ libdaemon_a_SOURCES = \
 	daemon/query/coverage.c daemon/query/coverage.h \
 	daemon/query/cursors.c daemon/query/cursors.h \
 	daemon/query/extents.c \
+	daemon/query/gaps.c \
+	daemon/query/gaps_pass.c daemon/query/gaps_pass.h \
 	daemon/query/gpus.c \
 	daemon/query/history.c \
 	daemon/query/identity.c daemon/query/identity.h \
 	daemon/query/jobs.c \
 	daemon/query/kernels.c \
+	daemon/query/last.c \
 	daemon/query/launches.c \
+	daemon/query/life.c daemon/query/life.h \
 	daemon/query/measure.c daemon/query/measure.h \
+	daemon/query/mention.c daemon/query/mention.h \
 	daemon/query/pause.c \
 	daemon/query/processes.c \
 	daemon/query/purge.c \
@@ -318,6 +323,7 @@ libdaemon_a_SOURCES = \
 	daemon/store/append.c daemon/store/append.h \
 	daemon/store/aside.c daemon/store/aside.h \
 	daemon/store/backup.c daemon/store/backup.h \
+	daemon/store/blinds.c daemon/store/blinds.h \
 	daemon/store/bounds.c daemon/store/bounds.h \
 	daemon/store/busy.c daemon/store/busy.h \
 	daemon/store/busy_keep.c \
@@ -336,6 +342,7 @@ libdaemon_a_SOURCES = \
 	daemon/store/handles.c daemon/store/handles.h \
 	daemon/store/hourly.c daemon/store/hourly.h \
 	daemon/store/identity.c daemon/store/identity.h \
+	daemon/store/idle.c daemon/store/idle.h \
 	daemon/store/merge.c daemon/store/merge.h \
 	daemon/store/misdated.c daemon/store/misdated.h \
 	daemon/store/names.c daemon/store/names.h \
@@ -365,6 +372,7 @@ libdaemon_a_SOURCES = \
 	daemon/store/store_state.h \
 	daemon/store/store_unattended.c \
 	daemon/store/stretch.c daemon/store/stretch.h \
+	daemon/store/tail.c daemon/store/tail.h \
 	daemon/store/tally.c daemon/store/tally.h \
 	daemon/store/theoretical.c daemon/store/theoretical.h \
 	daemon/store/transaction.c daemon/store/transaction.h \
@@ -406,11 +414,13 @@ libctl_a_SOURCES = \
 	ctl/commands/diff.c \
 	ctl/commands/doctor.c \
 	ctl/commands/export.c \
+	ctl/commands/gaps.c \
 	ctl/commands/gpus.c \
 	ctl/commands/history.c \
 	ctl/commands/import.c \
 	ctl/commands/jobs.c \
 	ctl/commands/kernels.c ctl/commands/kernels.h \
+	ctl/commands/last.c \
 	ctl/commands/launches.c \
 	ctl/commands/occupancy.c \
 	ctl/commands/pause.c \
@@ -440,6 +450,7 @@ libctl_a_SOURCES = \
 	ctl/doctor/gpu.c \
 	ctl/doctor/service.c \
 	ctl/doctor/trials.c ctl/doctor/trials.h \
+	ctl/gaps/idleness.c ctl/gaps/idleness.h \
 	ctl/history/axis.c ctl/history/axis.h \
 	ctl/history/chart.c ctl/history/chart.h \
 	ctl/history/figure.c ctl/history/figure.h \
@@ -478,6 +489,11 @@ libctl_a_SOURCES = \
 	ctl/import/tokenizer.c ctl/import/tokenizer.h \
 	ctl/import/tokenizer_string.c \
 	ctl/import/unicode.h \
+	ctl/last/counts.c \
+	ctl/last/depth.h \
+	ctl/last/oddities.c \
+	ctl/last/standing.c ctl/last/standing.h \
+	ctl/last/verdict.c ctl/last/verdict.h \
 	ctl/occupancy/arch_file.c ctl/occupancy/arch_file.h \
 	ctl/occupancy/plan.c ctl/occupancy/plan.h \
 	ctl/occupancy/recorded.c ctl/occupancy/recorded.h \
@@ -496,6 +512,7 @@ libctl_a_SOURCES = \
 	ctl/output/order.c ctl/output/order.h \
 	ctl/output/outfile.c ctl/output/outfile.h \
 	ctl/output/row.c ctl/output/row.h \
+	ctl/output/sentences.c ctl/output/sentences.h \
 	ctl/output/stream.c ctl/output/stream.h \
 	ctl/output/table.c ctl/output/table.h \
 	ctl/output/temporary.c ctl/output/temporary.h \
@@ -700,6 +717,7 @@ cli_tests = \
 	tests/cli/disk_faults.bats \
 	tests/cli/doctor.bats \
 	tests/cli/formats.bats \
+	tests/cli/gaps.bats \
 	tests/cli/gpu_bundle.bats \
 	tests/cli/history.bats \
 	tests/cli/import.bats \
@@ -707,6 +725,7 @@ cli_tests = \
 	tests/cli/import_kineto.bats \
 	tests/cli/inject_setup.bats \
 	tests/cli/install.bats \
+	tests/cli/last.bats \
 	tests/cli/nearby.bats \
 	tests/cli/occupancy.bats \
 	tests/cli/occupancy_sources.bats \
@@ -754,6 +773,7 @@ unit_tests = \
 	tests/unit/histogram_test \
 	tests/unit/history_series_test \
 	tests/unit/history_strip_test \
+	tests/unit/idle_test \
 	tests/unit/idmap_test \
 	tests/unit/inject_test \
 	tests/unit/kernel_name_test \
@@ -831,6 +851,7 @@ tests_unit_export_test_SOURCES = tests/unit/export_test.c $(export_test_sources)
 tests_unit_history_series_test_LDADD = $(kstatctl_LDADD) $(CMOCKA_LIBS)
 tests_unit_history_strip_test_LDADD = $(daemon_test_libs)
 tests_unit_history_strip_test_SOURCES = tests/unit/history_strip_test.c $(store_oracle_sources)
+tests_unit_idle_test_LDADD = $(daemon_test_libs)
 tests_unit_inject_test_SOURCES = \
 	client/inject/buffers.c \
 	client/inject/settings.c \

@@ -113,6 +113,32 @@ const struct command commands[] = {
                     "stragglers --job 4711 --until 03:12 --format json\n",
     },
     {
+        .name = "last",
+        .run = command_last,
+        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER | OPTIONS_LAST,
+        .summary = "Show what ran last before a hang, and which ranks stand out",
+        .details = "For each rank: whether it is alive, how long it has been silent, how far it is "
+                   "behind in collectives, and the last kernels that finished on each stream. A "
+                   "kernel that never finishes leaves no record. Counts are compared only where "
+                   "that is sound, which with --since it seldom is.",
+        .examples = "last --job 4711\n"
+                    "last --job 4711 --until 03:15\n"
+                    "last --job 4711 --rank 7 --by kernel -n 20\n",
+    },
+    {
+        .name = "gaps",
+        .run = command_gaps,
+        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER | OPTIONS_GAPS,
+        .summary = "Show when the GPUs had no kernel running",
+        .details = "Idle time for each GPU and by length of gap, and the longest gaps with the "
+                   "kernels on either side. Copies are not recorded, so a gap may hold one. A hole "
+                   "in the recording is unknown, not idle. --kernel selects the gaps next to such "
+                   "a kernel. It reads every launch in the window.",
+        .examples = "gaps --window 5m\n"
+                    "gaps --job 4711 --kernel nccl\n"
+                    "gaps --gpu 0 --by gap --format csv\n",
+    },
+    {
         .name = "launches",
         .run = command_launches,
         .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,

@@ -5,6 +5,7 @@
 
 #include "base/parse.h"
 #include "base/parse_time.h"
+#include "ctl/last/depth.h"
 #include "proto/environment.h"
 
 static int set_flag(const struct option_value *value, struct error *error)
@@ -136,6 +137,14 @@ const struct option option_table[] = {
      "Exit with status 1 if significant changes add more than that to kernel time, or to a launch "
      "of any kernel that has 1% of it"},
 
+    {"by", "process|kernel", OPTIONS_LAST, 0, set_text, AT(by),
+     "Only the table of processes, or only that of their last kernels"},
+    {"count", "N", OPTIONS_LAST, 'n', last_set_depth, AT(last_depth),
+     "Kernels for each stream, up to 100. Default: 3"},
+
+    {"by", "gpu|length|gap", OPTIONS_GAPS, 0, set_text, AT(by),
+     "Only the table of GPUs, that of lengths, or that of the longest gaps"},
+
     {"format", "chrome|json|csv", OPTIONS_EXPORT, 0, set_text, AT(export_format),
      "Default: csv for a file named *.csv, otherwise chrome"},
     {"output", "FILE", OPTIONS_EXPORT, 'o', set_text, AT(export_path),
@@ -266,6 +275,7 @@ struct options options_default(int64_t now_ns)
         .filter = FILTER_ALL,
         .diff = DIFF_REQUEST_EMPTY,
         .interval_ns = NS_PER_SECOND,
+        .last_depth = LAST_DEPTH_DEFAULT,
         .ptx = PTX_REQUEST_DEFAULT,
         .occupancy = OCCUPANCY_REQUEST_EMPTY,
     };

@@ -25,6 +25,8 @@ enum option_group {
     OPTIONS_HISTORY = 1 << 21,
     OPTIONS_SQL = 1 << 26,
     OPTIONS_TOP = 1 << 19,
+    OPTIONS_LAST = 1 << 24,
+    OPTIONS_GAPS = 1 << 25,
     OPTIONS_FILTER = 1 << 3,
     OPTIONS_TABLE = 1 << 4,
     OPTIONS_SERVICE = 1 << 5,
@@ -64,6 +66,7 @@ struct options {
 
     int64_t interval_ns;
     bool once;
+    int64_t last_depth;
 
     bool salvage;
     bool replace;

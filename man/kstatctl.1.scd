@@ -77,6 +77,35 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 *diff*
 	Compares two jobs, windows, ranks or GPUs, kernel by kernel. See *DIFF*.
 
+*last*
+	For each process: whether it is alive, how long it has been silent by its
+	daemon's clock, how many collectives it is behind, and the last kernels that
+	finished on each stream, by *--until* if that is given. A sentence names the
+	ranks that stand out, and they come first. A kernel that never finishes
+	leaves no record. A pause or a drop is not silence. Counts are not compared
+	across holes, restarts, different groups or the start of a window.
+	*--kernel* chooses only the kernels that are listed. See _methods.md_.
+
+	*--by* process|kernel
+		Only one of the two tables. The rows of JSON and CSV are processes
+		unless this says otherwise.
+
+	*-n*, *--count* _N_
+		Kernels for each stream, up to 100. The default is 3.
+
+*gaps*
+	The time in which each GPU ran no kernel of the selected processes, by length
+	of gap, and the longest gaps with the kernels on either side. Copies are not
+	recorded, so a gap may hold one. Holes in the recording, shed chunks and
+	untimed launches are unknown time, not idle. An ordinary user's gaps may hold
+	other users' kernels. *--kernel* selects the gaps next to such a kernel, and
+	*--limit* sets how many of the longest are listed, up to 1,000. It reads every
+	launch in the window. See _methods.md_.
+
+	*--by* gpu|length|gap
+		Only one of the three tables. The rows of JSON and CSV are GPUs unless
+		this says otherwise.
+
 *launches*
 	Single launches, earliest first. JSON and CSV have the fields of the
 	exports, and are streamed.

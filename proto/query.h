@@ -14,6 +14,22 @@ enum {
     QUERY_REPLY_MAX = 16 * 1024 * 1024,
 };
 
+enum {
+    LAST_DEPTH_DEFAULT = 3, /* launches of a stream */
+    LAST_DEPTH_MAX = 100,
+    GAPS_LISTED_MAX = 1000,
+    GAP_DECADES = 9,
+};
+
+/* Gaps are counted by length: under 1 us, from there by powers of ten, and from 10 s on. */
+static inline int64_t gap_decade_start_ns(size_t decade)
+{
+    int64_t start_ns = decade ? NS_PER_US : 0;
+    while (decade-- > 1)
+        start_ns *= 10;
+    return start_ns;
+}
+
 /* The finest unit of time in which launches can still be counted. */
 enum resolution {
     RESOLUTION_LAUNCH,

@@ -11,10 +11,12 @@ static const struct operation *const operations[] = {
     &collectives_operation,
     &export_operation,
     &extents_operation,
+    &gaps_operation,
     &gpus_operation,
     &history_operation,
     &jobs_operation,
     &kernels_operation,
+    &last_operation,
     &launches_operation,
     &pause_operation,
     &processes_operation,
@@ -189,6 +191,8 @@ static int take_rows(struct answer *answer, struct buf *list)
         if (rc < 0)
             return rc;
         answer->more_rows = rc > 0;
+        if (rc == ANSWER_END_PAGE)
+            break;
     }
     if (answer->reader.overtaken && answer_set(answer, "overtaken", json_true()) < 0)
         return -ENOMEM;

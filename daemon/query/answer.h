@@ -16,6 +16,8 @@ enum {
 
     /* Past this, begin() only reads on for the coverage's sake, and leaves the rows for later. */
     FIRST_ROWS_BYTES = 8 * PAGE_BYTES,
+
+    ANSWER_END_PAGE = 2,
 };
 
 /* The filter's uid when someone asks about processes that they may not see. No process has it, and
@@ -67,7 +69,7 @@ struct operation {
     int (*begin)(struct answer *answer);
 
     /* For rows that are too many to add at once: adds the next, if there is one. Returns 1 if there
-     * may be more. */
+     * may be more, or ANSWER_END_PAGE to give other answers a turn before it goes on. */
     int (*add_row)(struct answer *answer);
 
     /* For an answer that is text and not rows: appends the next piece. Returns 1 if there is more.
@@ -86,6 +88,8 @@ extern const struct operation swarms_operation;
 extern const struct operation processes_operation;
 extern const struct operation ranks_operation;
 extern const struct operation collectives_operation;
+extern const struct operation gaps_operation;
+extern const struct operation last_operation;
 extern const struct operation jobs_operation;
 extern const struct operation gpus_operation;
 extern const struct operation history_operation;

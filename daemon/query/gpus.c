@@ -47,19 +47,6 @@ static int add_track(struct answer *answer, struct dict *gpus, const struct trac
     return rc;
 }
 
-/* A window's open end, or the part of it that is still to come, is no time that a GPU sat idle. */
-static int64_t span_of(const struct answer *answer, const struct stats *stats)
-{
-    struct window window = answer->selection.window;
-    bool open = window.since_ns == 0 || window.until_ns == INT64_MAX;
-    if (open && !stats->launches)
-        return UNKNOWN;
-
-    int64_t latest_ns = window.until_ns == INT64_MAX ? 0 : clock_wall_ns();
-    int64_t until_ns = min_i64(window.until_ns, max_i64(stats->end_ns, latest_ns));
-    return until_ns - (window.since_ns ? window.since_ns : stats->first_ns);
-}
-
 static json_t *limits_to_json(const struct gpu_limits *limits)
 {
     /* clang-format off */
@@ -92,7 +79,7 @@ static json_t *gpu_to_json(const struct answer *answer, const struct gpu *gpu, i
         "processes", (json_int_t)gpu->processes,
         "stats", stats_to_json(&gpu->stats),
         "busy_ns", busy_to_json(busy_ns, &gpu->stats),
-        "span_ns", json_optional(span_of(answer, &gpu->stats)));
+        "span_ns", json_optional(measure_span(answer, &gpu->stats)));
     /* clang-format on */
 }
 

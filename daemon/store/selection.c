@@ -238,6 +238,7 @@ static int load_process(struct loading *loading, struct db_rows *rows)
     struct selected_process found = {
         .process = read_process(loading, rows),
         .longest_ns = db_integer_at(rows, 12),
+        .end_ns = db_integer_at(rows, 13),
     };
     const struct process *process = &found.process;
 

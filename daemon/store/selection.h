@@ -18,7 +18,8 @@ struct hole_sum {
 struct selected_process {
     struct process process;
     int64_t longest_ns;
-    int64_t ended_ns; /* HOLE_OPEN while it runs */
+    int64_t end_ns;   /* the latest end of any of its launches, or UNKNOWN */
+    int64_t ended_ns; /* when it was last heard from or missed; HOLE_OPEN while it runs */
     bool lived_in_window;
     bool paused;     /* now, by its own word */
     bool has_tracks; /* selected or not */

@@ -44,14 +44,14 @@ all_that_alice_learns() {
         '"launches"' '"export", "format": "'{chrome,json,csv}'"' '"'{pause,resume}'", "check": true' \
         '"history"' '"history", "stats": true, "step_ns": '{10000,60000000000} \
         '"sql", "statement": "SELECT * FROM launches"' \
-        '"purge"' '"swarms"'; do
+        '"purge"' '"swarms"' '"gaps"' '"last"'; do
         for filter in '' "\"uid\": $BOB" '"uid": 0' '"uid": -1' '"job": "shared"' '"job": "secret"' \
             '"rank": 7' '"kernel": "secret"' '"gpu": "A100"' "\"pid\": $1"; do
             echo "{\"op\": $op, \"filter\": {$filter}}" >"request-$n"
             n=$((n + 1))
         done
     done
-    as "$ALICE" nng_ask run/query.sock request-*
+    as "$ALICE" nng_ask run/query.sock request-* | sed 's/"now_ns":[0-9]*//'
     request_as "$ALICE" '{"op": "status"}' |
         jq -c '.rows[0] | [.processes, .kernels, .stored_launches, .chunks, .chunk_bytes, .dropped,
             .first_ns, .last_ns, .pauses, .clients, .bad_messages]'
@@ -90,6 +90,16 @@ all_that_alice_learns() {
         '[["mine",2]]'
     sees "$ALICE" '[]' .rows advise
     sees "$BOB" '[["tiny_kernels",59]]' '[.rows[] | [.rule, .launches]]' advise
+}
+
+@test "a user's gaps ignore others on the GPU, and say so" {
+    start_daemon
+    produce_as "$BOB" b gpu=0 name=secret start=$((T0 + 100)) duration=900 record=1
+    produce_as "$ALICE" a gpu=0 name=mine start="$T0" duration=100 step=1000 record=2
+    sees "$ALICE" '[900,"mine"]' '[.rows[0].idle_ns, .longest[0].after_name]' gaps
+    contains "$(as "$ALICE" kstatctl gaps)" "Only your own processes count"
+    sees "$ALICE" '["mine"]' '[.rows[].name]' last
+    shows 0 '.rows[0].idle_ns' gaps
 }
 
 @test "a process's number tells nothing of other users' processes" {

@@ -169,6 +169,8 @@ void fuzz_start(void)
         "{'op': 'sql', 'statement': 'SELECT * FROM minutes JOIN shapes USING (shape_id), holes'}",
         "{'op': 'ranks', 'filter': {'kernel': 'odd'}}",
         "{'op': 'collectives', 'limit': 5, 'launches': 20}",
+        "{'op': 'gaps', 'limit': 3, 'filter': {'kernel': 'odd'}}",
+        "{'op': 'last', 'limit': 2, 'filter': {'until_ns': 1740000130000000000}}",
         "{'op': 'jobs', 'filter': {'uid': 1000}}",
         "{'op': 'launches', 'limit': 20}",
         "{'op': 'export', 'format': 'chrome', 'base_ns': 5}",

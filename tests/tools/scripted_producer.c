@@ -3,7 +3,8 @@
  *
  * KEY=VALUE sets a field for the launches that follow. record=N records N of them, each `step`
  * after the last plus up to `jitter`, and flood=N does so without waiting for room. pause=1 and
- * pause=0 disable and enable the client, and vanish=1 ends the process without a goodbye. */
+ * pause=0 disable and enable the client, vanish=1 ends the process without a goodbye, and hold=1
+ * keeps it alive for five minutes, or until it is killed. */
 #include <inttypes.h>
 #include <kstat/kstat.h>
 #include <stdbool.h>
@@ -17,6 +18,7 @@
 enum {
     FLUSH_TIMEOUT_MS = 60000,
     FLUSH_EVERY = 10000,
+    HOLD_SECONDS = 300,
 };
 
 static struct kstat_client *client;
@@ -108,6 +110,9 @@ static void act(const char *key, int64_t number)
         record(number, strcmp(key, "flood") == 0);
     } else if (strcmp(key, "pause") == 0) {
         must((number ? kstat_disable(client) : kstat_enable(client)) == 0, key);
+    } else if (strcmp(key, "hold") == 0) {
+        finish();
+        sleep(HOLD_SECONDS);
     } else {
         must(strcmp(key, "vanish") == 0, key);
         finish();
