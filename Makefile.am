@@ -564,6 +564,7 @@ libctl_a_SOURCES = \
 	ctl/top/overview.c \
 	ctl/top/pane.c ctl/top/pane.h \
 	ctl/top/sample.c ctl/top/sample.h \
+	ctl/top/sampler.c ctl/top/sampler.h \
 	ctl/top/screen.c ctl/top/screen.h \
 	ctl/top/subject.c ctl/top/subject.h \
 	ctl/top/trend.c ctl/top/trend.h \

@@ -297,7 +297,7 @@ coverage.
 
 *--interval* _DURATION_
 	From one update to the next; at least 100ms. Default: 1s. After a slow
-	answer it rests three times as long as that took.
+	answer it rests for as long as that took.
 
 *--sort* _KEY_
 	The kernels' first order, as for *kernels*.

@@ -3,6 +3,7 @@
 
 #include "base/arith.h"
 #include "base/clock.h"
+#include "ctl/question.h"
 #include "ctl/top/frame.h"
 #include "ctl/top/keys.h"
 #include "ctl/top/once.h"

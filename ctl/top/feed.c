@@ -5,22 +5,18 @@
 
 #include "base/arith.h"
 #include "base/clock.h"
+#include "ctl/top/sampler.h"
 
 #define RETRY_NS (NS_PER_SECOND / 2)
 #define GRACE_NS (2 * NS_PER_SECOND)
 #define STOP_PATIENCE_NS (NS_PER_SECOND / 4)
 
-enum {
-    /* A rest is at least this many times as long as the asking, so that a screen that was left open
-     * takes at most a quarter of one of the daemon's workers. */
-    REST_FACTOR = 3,
-};
-
 struct feed {
     pthread_t thread;
     void (*notify)(void);
-    struct invocation invocation; /* these two are the thread's own */
+    struct invocation invocation; /* these three are the thread's own */
     struct sampler sampler;
+    int64_t took_ns; /* for the last whole sample */
 
     pthread_mutex_t lock; /* for all that follows */
     pthread_cond_t changed;
@@ -39,23 +35,45 @@ static bool await_change(struct feed *feed, int64_t until_ns)
     return pthread_cond_timedwait(&feed->changed, &feed->lock, &until) == 0;
 }
 
+static bool is_called_off(void *argument)
+{
+    struct feed *feed = argument;
+    pthread_mutex_lock(&feed->lock);
+    bool called_off = feed->asked || feed->stopping;
+    pthread_mutex_unlock(&feed->lock);
+    return called_off;
+}
+
 /* A connection to a daemon that is only silent is kept: it cannot be closed while a reply may still
  * come, so a new one for each attempt would pile up. */
-static int take(struct feed *feed, const struct subject *subject, struct sample **sample)
+static bool is_connection_lost(int rc)
 {
-    struct invocation *invocation = &feed->invocation;
-    int rc = sample_take(&feed->sampler, invocation, subject, sample);
-    if (rc < 0 && rc != -ETIMEDOUT && rc != -ETIME && rc != -EIO && rc != -EBADMSG) {
-        struct error ignored;
-        (void)service_close(invocation->service, &ignored);
-        invocation->service = NULL;
+    return rc < 0 && rc != -ECANCELED && rc != -ETIMEDOUT && rc != -ETIME && rc != -EIO &&
+           rc != -EBADMSG;
+}
+
+/* Returns when to ask again. The rest is at least as long as the asking, so that a screen that was
+ * left open takes at most half of one of the daemon's workers. */
+static int64_t publish(struct feed *feed, struct sample *sample, int64_t began_ns)
+{
+    int64_t now_ns = clock_steady_ns();
+    int64_t next_ns = now_ns;
+    if (!sample->partial) {
+        feed->took_ns = now_ns - began_ns;
+        feed->state.sampled_ns = began_ns;
+        next_ns = max_i64(add_saturated(began_ns, feed->invocation.options.interval_ns),
+                          now_ns + feed->took_ns);
     }
-    return rc;
+    feed->state.overdue_ns = add_saturated(next_ns, 2 * feed->took_ns + GRACE_NS);
+    sample_free(feed->fresh);
+    feed->fresh = sample;
+    return next_ns;
 }
 
 /* Called with the lock, which it lets go of meanwhile. Returns when to ask again. */
 static int64_t ask_once(struct feed *feed)
 {
+    struct invocation *invocation = &feed->invocation;
     struct subject subject = {0};
     subject_copy(&subject, &feed->subject);
     feed->asked = false;
@@ -63,25 +81,21 @@ static int64_t ask_once(struct feed *feed)
 
     struct sample *sample = NULL;
     int64_t began_ns = clock_steady_ns();
-    int rc = take(feed, &subject, &sample);
-    int64_t now_ns = clock_steady_ns();
+    int rc = sampler_take(&feed->sampler, invocation, &subject, &sample);
     subject_free(&subject);
+    if (is_connection_lost(rc)) {
+        struct error ignored;
+        (void)service_close(invocation->service, &ignored);
+        invocation->service = NULL;
+    }
 
     pthread_mutex_lock(&feed->lock);
-    feed->state.failing = rc < 0;
-    feed->state.error = feed->invocation.error;
-    feed->notify();
-    if (rc < 0)
-        return now_ns + RETRY_NS;
-
-    int64_t took_ns = now_ns - began_ns;
-    int64_t next_ns = max_i64(add_saturated(began_ns, feed->invocation.options.interval_ns),
-                              now_ns + REST_FACTOR * took_ns);
-    sample_free(feed->fresh);
-    feed->fresh = sample;
-    feed->state.sampled_ns = now_ns;
-    feed->state.overdue_ns = add_saturated(next_ns, 2 * took_ns + GRACE_NS);
-    return next_ns;
+    if (rc != -ECANCELED) {
+        feed->state.failing = rc < 0;
+        feed->state.error = invocation->error;
+        feed->notify();
+    }
+    return rc < 0 ? clock_steady_ns() + RETRY_NS : publish(feed, sample, began_ns);
 }
 
 static void *run(void *argument)
@@ -103,7 +117,7 @@ static void feed_free(struct feed *feed)
 {
     sample_free(feed->fresh);
     subject_free(&feed->subject);
-    sampler_free(&feed->sampler);
+    sampler_forget(&feed->sampler);
     pthread_cond_destroy(&feed->changed);
     pthread_mutex_destroy(&feed->lock);
     free(feed);
@@ -116,6 +130,7 @@ int feed_start(struct invocation *invocation, const struct subject *subject, voi
     if (!feed)
         return error_set(&invocation->error, -ENOMEM, "out of memory");
     *feed = (struct feed){.notify = notify, .invocation = *invocation};
+    feed->sampler = (struct sampler){.is_called_off = is_called_off, .context = feed};
     subject_copy(&feed->subject, subject);
 
     pthread_condattr_t steady;

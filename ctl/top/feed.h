@@ -2,6 +2,7 @@
 #ifndef CTL_TOP_FEED_H
 #define CTL_TOP_FEED_H
 
+#include "ctl/command.h"
 #include "ctl/top/sample.h"
 
 struct feed;
@@ -9,7 +10,8 @@ struct feed;
 struct feed_state {
     bool failing; /* the last attempt did, for the reason in `error` */
     struct error error;
-    int64_t sampled_ns; /* by the steady clock, as is the next */
+    int64_t
+        sampled_ns; /* when the last sample was asked for; by the steady clock, as is the next */
     int64_t overdue_ns; /* when the next sample is so late that the last no longer counts as live */
 };
 

@@ -9,6 +9,8 @@
 #include "ctl/top/listing.h"
 #include "ctl/top/words.h"
 
+#define AGE_SHOWN_NS (5 * NS_PER_SECOND)
+
 enum {
     ROOMY_HEIGHT = 7, /* below it, rows matter more than the keys */
     ERROR_LINES_MAX = 2,
@@ -22,20 +24,23 @@ static unsigned put_state(struct buf *out, const struct view *view, enum freshne
         buf_puts(out, " ASKING ");
         return INK_YELLOW | STYLE_REVERSE;
     }
-    if (freshness == FRESH) {
+    int64_t age_ns = clock_steady_ns() - view->sampled_ns;
+    if (freshness == FRESH && age_ns < AGE_SHOWN_NS) {
         struct buf time = {0};
         units_put_time(&time, view->sample->taken_ns, false);
         buf_printf(out, "%s ", time.len > DATE_LEN ? buf_text(&time) + DATE_LEN : "");
         buf_free(&time);
         return STYLE_PLAIN;
     }
-    int64_t age_ns = clock_steady_ns() - view->sampled_ns;
-    buf_puts(out, freshness == HELD ? " HELD, " : " STALE, ");
+    if (freshness != FRESH)
+        buf_puts(out, freshness == HELD ? " HELD, " : " STALE, ");
     if (age_ns < NS_PER_MINUTE)
         buf_printf(out, "%d s", (int)(age_ns / NS_PER_SECOND));
     else
         units_put_duration(out, age_ns);
     buf_puts(out, " old ");
+    if (freshness == FRESH)
+        return STYLE_PLAIN;
     return (freshness == HELD ? INK_YELLOW : INK_RED) | STYLE_REVERSE | STYLE_BOLD;
 }
 

@@ -4,6 +4,7 @@
 #include "ctl/output/stream.h"
 #include "ctl/output/terminal.h"
 #include "ctl/top/glyphs.h"
+#include "ctl/top/sampler.h"
 #include "ctl/top/view.h"
 #include "ctl/top/words.h"
 
@@ -113,7 +114,7 @@ int once_print(struct invocation *invocation, enum top_window window)
     view_init(&view, &invocation->options, window);
     struct sampler sampler = {.skips_nearby = true};
     struct sample *sample = NULL;
-    int rc = sample_take(&sampler, invocation, &view.subject, &sample);
+    int rc = sampler_take(&sampler, invocation, &view.subject, &sample);
     if (rc == 0)
         rc = question_explain(view_show(&view, sample), &invocation->error);
     if (rc == 0 && invocation->options.output.format == FORMAT_TABLE)
@@ -126,7 +127,7 @@ int once_print(struct invocation *invocation, enum top_window window)
             subject_filter(&view.subject, &invocation->options.filter, PANE_GPUS);
         nearby_say(invocation, &filter);
     }
-    sampler_free(&sampler);
+    sampler_forget(&sampler);
     view_free(&view);
     return rc;
 }

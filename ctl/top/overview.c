@@ -1,5 +1,6 @@
 /* The three panes, one above the other. */
 #include "base/arith.h"
+#include "ctl/question.h"
 #include "ctl/top/frame.h"
 #include "ctl/top/listing.h"
 #include "ctl/top/words.h"

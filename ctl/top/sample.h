@@ -1,8 +1,9 @@
-/* One round of top's questions, and their answers as rows. */
+/* The answers to one round of top's questions, as rows. */
 #ifndef CTL_TOP_SAMPLE_H
 #define CTL_TOP_SAMPLE_H
 
-#include "ctl/top/trend.h"
+#include "ctl/output/coverage.h"
+#include "ctl/top/subject.h"
 
 struct sample {
     struct subject subject;
@@ -10,26 +11,17 @@ struct sample {
     json_t *nodes;            /* an object, whose keys name the daemons that answered */
     struct stats kernel;      /* of the chosen kernel */
     struct coverage coverage;
-    int64_t untimed; /* launches in the kernels' rows that have no duration */
-    int64_t taken_ns;
+    int64_t untimed;   /* launches in the kernels' rows that have no duration */
+    int64_t taken_ns;  /* when its oldest part was asked for */
+    bool partial;      /* its first panes are those of the sample before */
     struct buf nearby; /* with no kernels: what exists nearby, as printable lines */
 };
 
-/* What is kept from one sample to the next, so that it is not asked for each time. It starts
- * zeroed.
- */
-struct sampler {
-    struct trend trend;
-    bool skips_nearby;
-    struct buf nearby;
-    struct subject nearby_of;
-    int64_t nearby_until_ns; /* by the steady clock */
-};
+/* One with no rows. NULL when out of memory. */
+struct sample *sample_new(const struct subject *subject);
 
-/* Blocks until the daemon has answered. */
-int sample_take(struct sampler *sampler, struct invocation *invocation,
-                const struct subject *subject, struct sample **out);
-void sampler_free(struct sampler *sampler);
+/* Has it share the nodes and the first `panes` panes of another, with their time and coverage. */
+void sample_share(struct sample *sample, const struct sample *from, size_t panes);
 
 /* Takes NULL. */
 void sample_free(struct sample *sample);

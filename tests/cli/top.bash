@@ -36,7 +36,7 @@ resize() {
 }
 
 screen() {
-    term capture-pane -p "$@" || true
+    term capture-pane -p || true
 }
 
 press() {

@@ -42,7 +42,7 @@ load top
 @test "follows a job that is running, and holds still when asked to" {
     start_daemon
     "$KSTAT_BUILD/examples/simulate" 3 30 3>&- &
-    LIVE_PID=$!
+    export LIVE_PID=$!
     start_top
     see_line ' simulated-training +3 .* running'
     press Space

@@ -60,7 +60,8 @@ load top
     python3 "$make_job" healthy --steps 5
     python3 "$make_job" slow --steps 5 --slow-gpu 2=50
     kstatctl import --db jobs.db healthy slow
-    local ahead='.processes | (map(.total_ns) | min) as $least | map(select(.total_ns > 1.25 * $least).rank)'
+    local ahead=".processes | (map(.total_ns) | min) as \$least |
+        map(select(.total_ns > 1.25 * \$least).rank)"
     shows '[2]' "$ahead" top --db jobs.db --job slow --kernel flash
     shows '[]' "$ahead" top --db jobs.db --job healthy --kernel flash
 }

@@ -150,7 +150,7 @@ load top
     produce 学習 0 name=k record=1
     start_top
     see gemm
-    screen -e | grep -qE $'\e\\[(.*;)?3[1-6]m'
+    term capture-pane -pe | grep -qE $'\e\\[(.*;)?3[1-6]m'
     press q
     see_no gemm
 
@@ -158,5 +158,5 @@ load top
     see_line ' 10.0% .* 0% +_+.*[=+*#]'
     see ' ???? '
     run -1 grep -P '[^\x00-\x7f]' <(screen)
-    run -1 grep -E $'\e\\[([0-9;]*;)?[34][0-8][;m]' <(screen -e)
+    run -1 grep -E $'\e\\[([0-9;]*;)?[34][0-8][;m]' <(term capture-pane -pe)
 }
