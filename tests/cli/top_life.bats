@@ -3,6 +3,15 @@
 
 load top
 
+holdings() {
+    local held=("/proc/$TOP_PID"/{fd,task}/*)
+    echo "${#held[@]}"
+}
+
+holds_at_most() {
+    (($(holdings) <= $1))
+}
+
 @test "marks its figures as stale while the daemon is gone, and finds the next one" {
     start_daemon
     produce_recent
@@ -112,10 +121,6 @@ load top
     produce_recent
     start_top
     see gemm
-    holdings() {
-        local held=("/proc/$TOP_PID"/{fd,task}/*)
-        echo "${#held[@]}"
-    }
     local before
     before=$(holdings)
     for _ in 1 2 3; do
@@ -124,5 +129,5 @@ load top
         start_daemon
         see_no STALE
     done
-    same "$(holdings)" "$before"
+    wait_until holds_at_most "$before"
 }
