@@ -25,7 +25,7 @@ noinst_PROGRAMS = examples/block_size examples/record examples/simulate examples
 noinst_LIBRARIES = libcommon.a libgpu.a libdaemon.a libctl.a
 noinst_LTLIBRARIES = libclient.la libdriver.la libwrappers.la
 
-CLEANFILES = client/libkstat.o compile_flags.txt kstat.pc sql/migrations.c
+CLEANFILES = client/libkstat.o compile_flags.txt ctl/report/assets.c kstat.pc sql/migrations.c
 
 # ---- Shared parts
 
@@ -389,6 +389,13 @@ kstatd_LDADD = $(daemon_libs)
 
 # ---- kstatctl
 
+page_assets = ctl/report/page.css ctl/report/page.js
+
+ctl/report/assets.c: ctl/report/embed.awk $(page_assets)
+	$(AM_V_GEN)$(MKDIR_P) ctl/report && \
+		(cd $(srcdir) && $(AWK) -f ctl/report/embed.awk $(page_assets)) >$@.tmp && mv $@.tmp $@
+
+nodist_libctl_a_SOURCES = ctl/report/assets.c
 libctl_a_SOURCES = \
 	ctl/arguments.c ctl/arguments.h \
 	ctl/capture.c ctl/capture.h \
@@ -427,6 +434,7 @@ libctl_a_SOURCES = \
 	ctl/commands/processes.c \
 	ctl/commands/ptx.c \
 	ctl/commands/purge.c \
+	ctl/commands/report.c \
 	ctl/commands/run.c \
 	ctl/commands/sql.c \
 	ctl/commands/status.c \
@@ -529,6 +537,20 @@ libctl_a_SOURCES = \
 	ctl/ptx/sections.c ctl/ptx/sections.h \
 	ctl/ptx/text.c ctl/ptx/text.h \
 	ctl/ptx/tool.c ctl/ptx/tool.h \
+	ctl/report/advice.c \
+	ctl/report/busy.c \
+	ctl/report/chart.c ctl/report/chart.h \
+	ctl/report/data.c ctl/report/data.h \
+	ctl/report/html.c ctl/report/html.h \
+	ctl/report/kernel_rows.c ctl/report/kernel_rows.h \
+	ctl/report/kernels.c \
+	ctl/report/overview.c \
+	ctl/report/page.c ctl/report/page.h \
+	ctl/report/ranks.c \
+	ctl/report/report.c ctl/report/report.h \
+	ctl/report/sections.h \
+	ctl/report/selection.c \
+	ctl/report/timeline.c ctl/report/timeline.h \
 	ctl/run/members.c \
 	ctl/run/program.c ctl/run/program.h \
 	ctl/run/report.c \
@@ -738,6 +760,9 @@ cli_tests = \
 	tests/cli/ptx_output.bats \
 	tests/cli/ptx_tools.bats \
 	tests/cli/purge.bats \
+	tests/cli/report.bats \
+	tests/cli/report_browser.bats \
+	tests/cli/report_limits.bats \
 	tests/cli/retention.bats \
 	tests/cli/run_process.bats \
 	tests/cli/run_report.bats \
@@ -1080,10 +1105,13 @@ EXTRA_DIST = \
 	client/libkstat.map \
 	client/inject/inject.map \
 	completion/kstat.bash \
+	ctl/report/embed.awk \
+	$(page_assets) \
 	scripts/check-packages \
 	scripts/demo \
 	scripts/fuzz \
 	scripts/lint \
+	scripts/pictures \
 	scripts/setup.bash \
 	scripts/test \
 	sql/embed.awk \
@@ -1101,6 +1129,7 @@ EXTRA_DIST = \
 	tests/cli/inject.bash \
 	tests/cli/protocol.bash \
 	tests/cli/ptx_command.bash \
+	tests/cli/report.bash \
 	tests/cli/run.bash \
 	tests/cli/sql.bash \
 	tests/cli/top.bash \
@@ -1134,9 +1163,11 @@ EXTRA_DIST = \
 	tests/ptx/shared_bounds.cu \
 	tests/ptx/stores.cu \
 	tests/ptx/thrust.cu \
+	tests/tools/browser.py \
 	tests/tools/client_user.c \
 	tests/tools/cuda_user.c \
 	tests/tools/make_job.py \
+	tests/tools/page_text.py \
 	tests/unit/diff_fixture.h \
 	tests/unit/input_fixture.h \
 	tests/unit/ptx_analysed.h \

@@ -248,6 +248,22 @@ const struct command commands[] = {
                     "sql --db run.db --format csv <query.sql\n",
     },
     {
+        .name = "report",
+        .run = command_report,
+        .check = command_report_check,
+        .option_groups =
+            OPTIONS_REPORT | OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER | OPTIONS_ADVISE,
+        .summary = "Write one web page to attach to a ticket",
+        .details = "It has the coverage, the summary, the busy share over time, the kernels with "
+                   "their histograms and shapes, the comparison of ranks and the advice, and needs "
+                   "no network. It lists 200 kernels, 32 ranks, 16 GPUs and 20 findings unless "
+                   "--limit says otherwise, and --full opens every kernel, for printing. With "
+                   "--format json or csv, the data goes to standard output.",
+        .examples = "report --job 4711 -o report.html\n"
+                    "report --db run.db --limit all -o run.html\n"
+                    "report --since 03:00 --until 03:30 --format json\n",
+    },
+    {
         .name = "export",
         .run = command_export,
         .option_groups = OPTIONS_SERVICE | OPTIONS_FILTER | OPTIONS_EXPORT,

@@ -64,6 +64,8 @@ int command_pause(struct invocation *invocation);
 int command_processes(struct invocation *invocation);
 int command_ptx(struct invocation *invocation);
 int command_purge(struct invocation *invocation);
+int command_report(struct invocation *invocation);
+int command_report_check(const struct options *options, struct error *error);
 int command_resume(struct invocation *invocation);
 int command_run(struct invocation *invocation);
 int command_sql(struct invocation *invocation);

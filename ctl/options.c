@@ -154,6 +154,9 @@ const struct option option_table[] = {
     {"limit", "N", OPTIONS_EXPORT, 0, set_limit, AT(output.limit),
      "Only the first N launches of each file"},
 
+    {"output", "FILE", OPTIONS_REPORT, 'o', set_text, AT(report_path),
+     "The HTML page. Compressed if it is named *.gz"},
+
     {"job", "JOB", OPTIONS_IMPORT, 0, set_text, AT(filter.job),
      "The job to file the launches under"},
     {"rank", "N", OPTIONS_IMPORT, 0, set_id, AT(filter.rank),

@@ -27,6 +27,7 @@ enum option_group {
     OPTIONS_TOP = 1 << 19,
     OPTIONS_LAST = 1 << 24,
     OPTIONS_GAPS = 1 << 25,
+    OPTIONS_REPORT = 1 << 27,
     OPTIONS_FILTER = 1 << 3,
     OPTIONS_TABLE = 1 << 4,
     OPTIONS_SERVICE = 1 << 5,
@@ -60,6 +61,8 @@ struct options {
     const char *export_format; /* NULL: told from the file's name */
     const char *export_path;   /* NULL: standard output */
     const char *split;         /* NULL: one file */
+
+    const char *report_path; /* NULL: standard output, unless that is for data */
 
     struct diff_request diff;
     struct occupancy_request occupancy;

@@ -175,6 +175,9 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 	*--time-limit* _DURATION_
 		How long the statement may run. The default is 30s, and the most 5m.
 
+*report*
+	Writes one web page to attach to a ticket. See *REPORT*.
+
 *export*
 	Writes the selected launches. See *EXPORT*.
 
@@ -500,6 +503,37 @@ options below then replace what was recorded. Only this needs a daemon or *--db*
 *--sweep* block|regs|smem
 	Draws occupancy over every value of one input, and lists its steps. JSON and
 	CSV have a row for each value.
+
+# REPORT
+
+*report* writes one HTML page with the selection, the coverage and main
+findings, the summary, the busy share and launch rate over time, the kernels
+with their histograms, occupancy and shapes, the comparison of ranks and the
+advice. The page needs no network, and without its script lacks only sorting,
+filtering and the switch between light and dark. It holds the names of jobs,
+nodes, GPUs and kernels.
+
+An open or rolling window is fixed first, so that all sections are about the
+same launches, and the page gives the options that select them again. An empty
+selection still gives a page. See _methods.md_.
+
+*-o*, *--output* _FILE_
+	The page. It gets its name only once it is whole, and is compressed if that
+	ends in _.gz_. Default: standard output, unless that is a terminal.
+
+*--format* json|csv
+	Print the data on standard output: a row for each kernel, and in JSON the
+	other sections beside them. The page is then written only with *-o*.
+
+*--limit* _N_|all
+	How long each list may be. The default is 200 kernels in at most about 2 MiB,
+	32 ranks, 16 GPUs and 20 findings. The page says what it left out.
+
+*--full*
+	Open every kernel's names, histogram and shapes, as for printing.
+
+*--ptx* _PATH_, *--nvcc-flags* _FLAGS_
+	As for *advise*.
 
 # EXPORT
 

@@ -35,6 +35,7 @@ test   sqlite3         has_program sqlite3
 test   strace          has_program strace
 test   systemd         has_program systemd-analyze
 test   tmux            has_program tmux
+page   chromium        has_program chromium
 fuzz   clang           has_program clang
 fuzz   libclang-rt-dev has_clang_runtime fuzzer
 lint   clang-format    has_program clang-format

@@ -283,3 +283,15 @@ all_that_alice_learns() {
     as "$ALICE" kstatctl resume --job night
     run -1 as "$BOB" kstatctl resume --job night
 }
+
+@test "a report holds nothing of another user's" {
+    start_daemon
+    produce_as "$BOB" secret gpu=1 name=secret start="$T0" duration=2000 record=60
+    produce_as "$ALICE" a gpu=0 name=mine start="$T0" duration=2000 record=3
+    as "$ALICE" kstatctl report >alice.html
+    as "$ALICE" kstatctl report --format json >alice.json
+    as "$ALICE" kstatctl report --job other >nearby.html
+    grep -q '<code>mine</code>' alice.html
+    run -1 grep -E 'secret|A100' alice.html alice.json nearby.html
+    kstatctl report | grep -c '<code>secret</code>'
+}
