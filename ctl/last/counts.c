@@ -77,12 +77,14 @@ static void compare_group(struct standing **group, size_t count)
 
 int counts_compare(struct job_standing *job)
 {
+    struct standing **whole =
+        (struct standing **)calloc(job->rank_count, sizeof(struct standing *));
+    if (!whole)
+        return -ENOMEM;
+
     bool any = false;
     for (size_t i = 0; i < job->rank_count; i++)
         any |= count_of(job->ranks[i]) > 0 || standing_has(job->ranks[i], "earlier");
-    struct standing **whole = (struct standing **)calloc(job->rank_count, sizeof(*whole));
-    if (!whole)
-        return -ENOMEM;
 
     size_t count = 0;
     for (size_t i = 0; i < job->rank_count; i++) {
@@ -91,7 +93,7 @@ int counts_compare(struct job_standing *job)
         if (any && !rank->doubt)
             whole[count++] = rank;
     }
-    qsort((void *)whole, count, sizeof(*whole), by_kind_and_count);
+    qsort((void *)whole, count, sizeof(struct standing *), by_kind_and_count);
 
     for (size_t first = 0, end; first < count; first = end) {
         for (end = first + 1; end < count && may_share_group(whole[first], whole[end]);)

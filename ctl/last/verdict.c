@@ -20,15 +20,15 @@ static const struct {
     const char *one;
     const char *many; /* NULL: the same */
 } oddities[ODDITIES] = {
-    [ODD_NO_GOODBYE] = {"no_goodbye", "went away without a goodbye"},
+    [ODD_NO_GOODBYE] = {"no_goodbye", "went away without a goodbye", NULL},
     [ODD_STOPPED] = {"stopped", "is stopped by a signal or a debugger",
                      "are stopped by a signal or a debugger"},
     [ODD_UNRESPONSIVE] = {"unresponsive", "is connected, but has not called in for over a minute",
                           "are connected, but have not called in for over a minute"},
-    [ODD_ENDED] = {"ended", "ended before the others"},
+    [ODD_ENDED] = {"ended", "ended before the others", NULL},
     [ODD_BEHIND] = {"behind", "is behind", "are behind"},
-    [ODD_EARLY] = {"silent_first", "fell silent before the others"},
-    [ODD_KERNEL] = {"other_kernel", "came to rest after"},
+    [ODD_EARLY] = {"silent_first", "fell silent before the others", NULL},
+    [ODD_KERNEL] = {"other_kernel", "came to rest after", NULL},
     [ODD_ACTIVE] = {"active", "is still launching, and the others are not",
                     "are still launching, and the others are not"},
     [ODD_ALIVE] = {"alive", "is still alive, and the others are not",

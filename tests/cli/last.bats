@@ -87,6 +87,15 @@ at() {
     says "Searched for: job 'nope'" --job nope
 }
 
+@test "kernels that fill several pages stay with their process" {
+    start_daemon
+    for rank in 0 1; do
+        produce j "$rank" name="$rank$(printf %040000d 0)" start="$T0" duration=1 record=30
+    done
+    shows '[[0,["0"],30],[1,["1"],30]]' \
+        '[.rows[] | [.rank, (.kernels | (map(.name[:1]) | unique), length)]]' last -n 100
+}
+
 @test "live ranks: one behind, one stopped and one killed" {
     start_daemon
     for rank in 0 1 2 3 4; do
@@ -112,6 +121,7 @@ at() {
     LD_PRELOAD=$KSTAT_BUILD/tests/standin/.libs/libclock.so STANDIN_CLOCK=$WORK/clock \
         ASAN_OPTIONS=${ASAN_OPTIONS:-}:verify_asan_link_order=0 \
         kstatd --config /dev/null --socket-dir run --db kstat.db 2>>kstatd.log 3>&- &
+    # shellcheck disable=SC2034 # for the teardown
     DAEMON_PID=$!
     wait_until daemon_answers
     reduce hold 0 1
