@@ -77,6 +77,10 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 *diff*
 	Compares two jobs, windows, ranks or GPUs, kernel by kernel. See *DIFF*.
 
+*stragglers*
+	A row for each rank of one job, the worst first, and a verdict in words. See
+	*STRAGGLERS*.
+
 *last*
 	For each process: whether it is alive, how long it has been silent by its
 	daemon's clock, how many collectives it is behind, and the last kernels that
@@ -422,6 +426,40 @@ effect comes first, whatever its sign. _methods.md_ has the tests and the keys.
 	that kernel has at least 1% of the time of the run's rows. The status is
 	also 1 if the sides have no kernel in common, or if on either side the rows
 	have no launch with a duration.
+
+# STRAGGLERS
+
+A collective ends on all ranks at once, so the rank that spent least time in it
+came last. Collectives are matched by the spacing of their ends, and the nodes'
+clocks need not agree. Of a long job the last ones in the window are examined,
+and the verdict says which; *--until* chooses earlier ones.
+
+*STRAGGLER*
+	Whether the rank is steadily late, by 3% of the time or more and beyond
+	chance. Ranks that take turns at being late are not.
+
+*DELAY*, *WAITED*, *LAST%*
+	How much later it came in all than a typical rank, how long it waited for
+	the last to come, and how often it was the last.
+
+*SLOWER*
+	How much longer the same kernels and shapes take than on ranks that do the
+	same work. *--kernel* chooses the kernels for this alone.
+
+*+COMPUTE*, *+IDLE*
+	A straggler's time with a compute kernel running, and with no kernel, beyond
+	the typical rank's. Copies are not recorded, and count as idle.
+
+*CAUSE*
+	*slow_gpu*, *slow_host*, *more_work*, or *slow_gpu_or_more_work* if no other
+	rank is known to run the same shapes.
+
+*UNMATCHED*
+	Why its collectives could not be matched, which the verdict spells out.
+	Whether it is a straggler is then unknown, but a slow GPU is still found.
+
+The selection must hold the ranks of one job of one user. If it does not, the
+verdict says so and there are no rows. The exit status is 0 whatever is found.
 
 # DOCTOR
 

@@ -1,13 +1,16 @@
 #include "ctl/stragglers/finding.h"
 
+#include <math.h>
+
 #include "base/arith.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "ctl/output/row.h"
 
-enum {
-    EXPLAINED_ONE_IN = 5, /* a cause accounts for more than this part of the delay */
-};
+/* A cause accounts for at least one of these. Where collectives overlap with compute, one holdup
+ * makes a rank late to many, so the delay can be far more than its cause. */
+#define EXPLAINED_OF_DELAY 0.2
+#define EXPLAINED_OF_SPAN 0.01
 
 enum cause {
     CAUSE_UNKNOWN,
@@ -26,13 +29,15 @@ static const struct {
     [MISMATCH_SHED] = {"shed", "only totals are left of the collectives"},
     [MISMATCH_TOO_FEW] = {"too_few", "there are too few collectives to verify a match"},
     [MISMATCH_ALONE] = {"alone", "no other rank has collectives to match"},
+    [MISMATCH_STAGES] = {"stages", "most are sends and receives between ranks that do different "
+                                   "work, as with pipeline stages or sharded tables"},
     [MISMATCH_APART] = {"apart", "the collectives do not end together with those of other ranks, "
                                  "as with different groups, pipeline stages, or recordings of "
                                  "different times"},
     [MISMATCH_SEQUENCE] = {"sequence", "the sequence of collectives differs from that of other "
                                        "ranks, as with different groups, pipeline stages, or "
                                        "launches that were lost"},
-    [MISMATCH_AMBIGUOUS] = {"ambiguous", "the recordings do not hold the same collectives, and the "
+    [MISMATCH_AMBIGUOUS] = {"ambiguous", "the recordings cannot be paired one to one, and the "
                                          "steps are too much alike to tell which is which"},
 };
 
@@ -57,8 +62,9 @@ static enum cause cause_of(const struct member *member)
     const struct lateness *lateness = &member->lateness;
     const struct speed *speed = finding_speed(member);
     int64_t larger_ns = max_i64(lateness->extra_busy_ns, lateness->extra_idle_ns);
-    if (!lateness->straggler || !lateness->accounted ||
-        larger_ns <= lateness->delay_ns / EXPLAINED_ONE_IN)
+    double least_ns = fmin(EXPLAINED_OF_DELAY * (double)lateness->delay_ns,
+                           EXPLAINED_OF_SPAN * (double)lateness->span_ns);
+    if (!lateness->straggler || !lateness->accounted || (double)larger_ns <= least_ns)
         return speed->slow ? CAUSE_SLOW_GPU : CAUSE_UNKNOWN;
     if (lateness->extra_idle_ns > lateness->extra_busy_ns)
         return CAUSE_SLOW_HOST;

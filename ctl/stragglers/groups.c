@@ -8,6 +8,7 @@
 #include "ctl/output/row.h"
 #include "ctl/stragglers/align.h"
 #include "ctl/stragglers/lateness.h"
+#include "ctl/stragglers/speed.h"
 
 /* Trying every member against every other would take a large job minutes. */
 enum {
@@ -90,6 +91,17 @@ static void note_mismatch(struct member *member, int mismatch)
         member->mismatch = (enum mismatch)mismatch;
 }
 
+/* Stages of a pipeline keep step without meeting, and the lag between them looks like one between
+ * clocks. Nor are they meant to take equally long. */
+static bool are_stages(const struct member *a, const struct member *b)
+{
+    size_t sends = 0;
+    for (size_t i = 0; i < b->beats.count; i++)
+        sends += !kernel_is_of_group(b->beats.items[i].kernel);
+    return 2 * sends > b->beats.count && a->work.count && b->work.count &&
+           !speed_is_comparable(&a->work, &b->work);
+}
+
 /* Seats the member if it matches the host, who has a seat. */
 static int invite(struct grouping *grouping, const struct seat *host, size_t index)
 {
@@ -97,7 +109,9 @@ static int invite(struct grouping *grouping, const struct seat *host, size_t ind
     const struct beats *beats = &host->member->beats;
     int32_t *direct = calloc(beats->count, sizeof(*direct));
     int32_t *partners = calloc(grouping->rounds, sizeof(*partners));
-    int rc = direct && partners ? align_beats(beats, &member->beats, direct) : -ENOMEM;
+    int rc = direct && partners ? MISMATCH_STAGES : -ENOMEM;
+    if (rc > 0 && !are_stages(host->member, member))
+        rc = align_beats(beats, &member->beats, direct);
     if (rc == MISMATCH_NONE) {
         for (size_t i = 0; i < grouping->rounds; i++)
             partners[i] = host->partners[i] == NO_PARTNER ? NO_PARTNER : direct[host->partners[i]];

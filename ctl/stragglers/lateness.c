@@ -12,6 +12,8 @@
 #include "base/array.h"
 #include "ctl/stragglers/fit.h"
 
+#define DELAY_SHARE_MIN 0.03 /* of its time. GPUs of one model differ by less */
+#define OWN_SHARE_MIN 0.02
 #define PRESENCE_MIN 0.9 /* of the median, for the typical member */
 #define QUARTILE 0.6745  /* of a normal distribution, in standard deviations */
 #define OUTLIER 4.0      /* the same */
@@ -186,11 +188,19 @@ static size_t compare(const struct seat *seat, const struct seat *typical, size_
     return count;
 }
 
+/* Where collectives overlap with compute, a rank that falls a little behind is late by that much to
+ * every one that follows in the step. What counts is how far it fell behind. */
+static bool loses_little(const struct lateness *lateness)
+{
+    double own_ns = (double)lateness->extra_busy_ns + (double)lateness->extra_idle_ns;
+    return lateness->accounted && own_ns < OWN_SHARE_MIN * (double)lateness->span_ns;
+}
+
 static bool meets_a_standard(const struct lateness *lateness, double chance, double spread_ns)
 {
     double share = (double)lateness->delay_ns / (double)max_i64(lateness->span_ns, 1);
-    if (share < PLAIN_SHARE &&
-        (double)lateness->delay_ns < OUTLIER * spread_ns * (double)lateness->matched)
+    bool is_outlier = (double)lateness->delay_ns >= OUTLIER * spread_ns * (double)lateness->matched;
+    if (share < PLAIN_SHARE && (!is_outlier || loses_little(lateness)))
         return false;
     for (size_t i = 0; i < ARRAY_LEN(standards); i++)
         if (share >= standards[i].share && chance < standards[i].chance)

@@ -4,9 +4,6 @@
 
 #include "ctl/stragglers/member.h"
 
-/* The least share of its time by which a straggler is late. GPUs of one model differ by less. */
-#define DELAY_SHARE_MIN 0.03
-
 struct seat {
     struct member *member;
     int32_t *partners; /* for each round of the group, an index in its beats, or NO_PARTNER */

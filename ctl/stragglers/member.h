@@ -72,7 +72,7 @@ enum standing {
     STANDING_HELPER,    /* it has no collectives, and another member of its rank has */
 };
 
-/* Why a member is in no group. */
+/* Why a member is in no group. Of several reasons the later is given, which came nearer a match. */
 enum mismatch {
     MISMATCH_NONE,
     MISMATCH_NO_COLLECTIVES,
@@ -80,7 +80,8 @@ enum mismatch {
     MISMATCH_SHED,
     MISMATCH_TOO_FEW,
     MISMATCH_ALONE,
-    MISMATCH_APART, /* these three from the least to the most promising */
+    MISMATCH_STAGES,
+    MISMATCH_APART,
     MISMATCH_SEQUENCE,
     MISMATCH_AMBIGUOUS,
     MISMATCHES,

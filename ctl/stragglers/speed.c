@@ -44,7 +44,7 @@ static double shared_time(const struct chores *one, const struct chores *other)
     return total > 0 ? shared / total : 0;
 }
 
-static bool work_alike(const struct chores *a, const struct chores *b)
+bool speed_is_comparable(const struct chores *a, const struct chores *b)
 {
     return shared_time(a, b) >= SHARED_MIN && shared_time(b, a) >= SHARED_MIN;
 }
@@ -55,7 +55,7 @@ static size_t sort_into_kinds(struct worker *workers, size_t count)
     size_t kinds = 0;
     for (struct worker *worker = workers; worker < workers + count; worker++) {
         size_t kind = 0;
-        while (kind < kinds && !work_alike(models[kind], worker->chores))
+        while (kind < kinds && !speed_is_comparable(models[kind], worker->chores))
             kind++;
         if (worker->chores->count == 0 || kind == KINDS_OF_WORK_MAX)
             continue;

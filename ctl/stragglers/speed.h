@@ -4,6 +4,9 @@
 
 #include "ctl/stragglers/member.h"
 
+/* Whether the two do the same work. */
+bool speed_is_comparable(const struct chores *a, const struct chores *b);
+
 /* Sets the `speed` and `overall_speed` of each. Returns 0 or -ENOMEM. */
 int speed_judge(struct member *const *members, size_t count);
 

@@ -13,8 +13,8 @@ struct stragglers {
      * selected, or if the selection is not the ranks of one job. */
     json_t *rows;
 
-    /* Sentences for people, each line a paragraph. Never NULL after success. It holds names of
-     * jobs, nodes and kernels, which are hostile text. */
+    /* Sentences for people, each line a paragraph. Never NULL after success. It holds names of jobs
+     * and hosts, which are hostile text. */
     char *verdict;
 
     bool matched;      /* collectives were matched across at least two ranks */

@@ -125,20 +125,24 @@ static double share_of_span(const struct member *member, int64_t part_ns)
 static void put_nobody(struct buf *out, const struct ranking *ranking)
 {
     size_t matched = 0;
+    size_t groups = 0;
     double waiting = 0;
     double worst = 0;
     for (size_t i = 0; i < ranking->count; i++) {
         const struct member *member = ranking->members[i];
         double delay = share_of_span(member, member->lateness.delay_ns);
         matched += member->lateness.matched > 0;
+        groups = max_size(groups, member->group);
         waiting += share_of_span(member, member->lateness.waited_ns);
         worst = delay > worst ? delay : worst;
     }
     if (matched == 0)
         return;
 
-    buf_puts(out, matched == ranking->count ? "No rank holds the job back."
-                                            : "None of the matched ranks holds the others back.");
+    if (matched < ranking->count)
+        buf_puts(out, "None of the matched ranks holds the others back.");
+    else
+        buf_printf(out, "No rank holds %s back.", groups > 1 ? "its group" : "the job");
     waiting /= (double)matched;
     if (worst >= NOTABLE_SHARE) {
         buf_puts(out, " The largest delay is too unsteady, or over too few collectives, to be told "

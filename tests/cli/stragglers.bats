@@ -102,6 +102,17 @@ says() {
     says "Collectives cannot be matched for ranks 0-1" --job apart
 }
 
+@test "pipeline stages that do different work are compared only within a stage" {
+    write_job stages --ranks 6 --slow-gpu 3=40 --slow-gpu 4=40 --slow-gpu 5=90
+    sed -i 's/AllReduce_Sum_bf16_RING_LL/SendRecv/g' stages/*
+    for trace in stages/rank-[345].json; do
+        edit_trace "$trace" 'map(if .args.stream == 7 then .args.grid[0] += 1 else . end)'
+    done
+    kstatctl import stages >/dev/null
+    shows '[[5,true,"slow_gpu"]]' "$NAMED" stragglers
+    says "The ranks fall into 2 groups"
+}
+
 @test "without collectives a slow GPU is still found, and not called a straggler" {
     write_job silent --slow-gpu 2=25
     for trace in silent/*; do

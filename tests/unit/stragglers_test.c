@@ -39,6 +39,7 @@ struct job {
     struct member *members;
     double *now_ns;
     double *speeds;
+    double *busy_ns; /* since its last collective */
     uint64_t random;
 };
 
@@ -59,8 +60,9 @@ static void compute(struct job *job, const struct plan *plan, size_t step)
         bool slow = (rank + 1 == plan->slow[0] || rank + 1 == plan->slow[1]) &&
                     (!plan->every || step % plan->every == 0);
         slow |= plan->turn_steps && step / plan->turn_steps % job->count == rank;
-        job->now_ns[rank] += COMPUTE_NS * job->speeds[rank] * exp(plan->jitter * normal(job)) *
+        job->busy_ns[rank] = COMPUTE_NS * job->speeds[rank] * exp(plan->jitter * normal(job)) *
                              (slow ? 1 + plan->slowdown : 1);
+        job->now_ns[rank] += job->busy_ns[rank];
     }
 }
 
@@ -75,9 +77,9 @@ static void meet(struct job *job, const struct plan *plan, size_t first, size_t 
         struct beats *beats = &job->members[rank].beats;
         double end_ns = last_ns + TRANSFER_NS + plan->end_ns * uniform(job);
         double rate = 1 + 40e-6 * (double)(rank % 5);
-        beats->items[beats->count++] =
-            (struct beat){(int64_t)(end_ns * rate) + (int64_t)(rank % 7) * 3217000111,
-                          (int64_t)(end_ns - job->now_ns[rank]), .kernel = kernel};
+        beats->items[beats->count++] = (struct beat){
+            (int64_t)(end_ns * rate) + (int64_t)(rank % 7) * 3217000111,
+            (int64_t)(end_ns - job->now_ns[rank]), (int64_t)job->busy_ns[rank], 0, kernel};
         job->now_ns[rank] = end_ns;
     }
 }
@@ -101,8 +103,12 @@ static void take_step(struct job *job, const struct plan *plan, size_t step)
 
 static struct job simulate(struct plan plan, uint64_t seed)
 {
-    struct job job = {plan.ranks, calloc(plan.ranks, sizeof(struct member)),
-                      calloc(plan.ranks, sizeof(double)), calloc(plan.ranks, sizeof(double)), seed};
+    struct job job = {plan.ranks,
+                      calloc(plan.ranks, sizeof(struct member)),
+                      calloc(plan.ranks, sizeof(double)),
+                      calloc(plan.ranks, sizeof(double)),
+                      calloc(plan.ranks, sizeof(double)),
+                      seed};
     for (size_t rank = 0; rank < job.count; rank++) {
         job.members[rank].beats.items = calloc(plan.steps * (LAYERS + 1), sizeof(struct beat));
         job.speeds[rank] = 1 + plan.spread * normal(&job);
@@ -142,6 +148,7 @@ static const char *judge(struct job job)
     free(job.members);
     free(job.now_ns);
     free(job.speeds);
+    free(job.busy_ns);
     return text;
 }
 
@@ -285,6 +292,18 @@ static void a_rank_with_other_collectives_is_not_compared(void **state)
     }
 }
 
+static void lateness_that_only_repeats_a_small_lag_names_nobody(void **state)
+{
+    (void)state;
+    struct plan plan = {4, 200, 0.01, .slow = {3}, .slowdown = 0.08};
+    assert_string_equal(judge(simulate(plan, 1)), "1 +2");
+
+    struct job job = simulate(plan, 1);
+    for (size_t i = 0; i < plan.steps; i++)
+        job.members[2].beats.items[i].busy_ns -= (int64_t)(0.07 * COMPUTE_NS);
+    assert_string_equal(judge(job), "1");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -301,6 +320,7 @@ int main(void)
         cmocka_unit_test(steps_that_are_all_alike_are_not_guessed_at),
         cmocka_unit_test(a_match_is_taken_up_again_after_a_hole),
         cmocka_unit_test(a_rank_with_other_collectives_is_not_compared),
+        cmocka_unit_test(lateness_that_only_repeats_a_small_lag_names_nobody),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
