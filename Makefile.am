@@ -478,10 +478,13 @@ libctl_a_SOURCES = \
 	ctl/import/draft_launch.c \
 	ctl/import/draft_track.c \
 	ctl/import/field.c ctl/import/field.h \
+	ctl/import/foreign.c ctl/import/foreign.h \
 	ctl/import/format_chrome.c \
 	ctl/import/format_csv.c \
 	ctl/import/format_json.c \
+	ctl/import/format_ncu.c \
 	ctl/import/format_nsys.c \
+	ctl/import/format_rocprof.c \
 	ctl/import/input.c ctl/import/input.h \
 	ctl/import/kineto.c ctl/import/kineto.h \
 	ctl/import/nsys_target.c ctl/import/nsys_target.h \
@@ -491,8 +494,10 @@ libctl_a_SOURCES = \
 	ctl/import/reading.c ctl/import/reading.h \
 	ctl/import/recording.c ctl/import/recording.h \
 	ctl/import/replay.c ctl/import/replay.h \
+	ctl/import/rocprof_agents.c ctl/import/rocprof_agents.h \
 	ctl/import/rows.c ctl/import/rows.h \
 	ctl/import/scratch.c ctl/import/scratch.h \
+	ctl/import/sheet.c ctl/import/sheet.h \
 	ctl/import/spool.c ctl/import/spool.h \
 	ctl/import/tokenizer.c ctl/import/tokenizer.h \
 	ctl/import/tokenizer_string.c \

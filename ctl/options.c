@@ -8,6 +8,15 @@
 #include "ctl/last/depth.h"
 #include "proto/environment.h"
 
+static int set_model(const struct option_value *value, struct error *error)
+{
+    char names[GPU_MODEL_NAMES_SIZE];
+    if (gpu_model_find(value->text, value->field))
+        return 0;
+    gpu_model_format_names(names);
+    return error_set(error, -EINVAL, "it takes %s", names);
+}
+
 static int set_flag(const struct option_value *value, struct error *error)
 {
     (void)error;
@@ -161,6 +170,8 @@ const struct option option_table[] = {
      "The job to file the launches under"},
     {"rank", "N", OPTIONS_IMPORT, 0, set_id, AT(filter.rank),
      "The rank to file the launches under"},
+    {"arch", "ARCH", OPTIONS_IMPORT, 0, set_model, AT(import_model),
+     "For GPUs that the file does not name: sm_90, gfx942, or a product such as h100"},
     {"salvage", NULL, OPTIONS_IMPORT, 0, set_flag, AT(salvage),
      "Keep the whole launches of a cut-off or damaged file"},
 

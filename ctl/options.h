@@ -71,6 +71,7 @@ struct options {
     bool once;
     int64_t last_depth;
 
+    struct gpu_model import_model;
     bool salvage;
     bool replace;
     bool yes;

@@ -112,6 +112,21 @@ struct occupancy occupancy_compute(const struct gpu_arch *arch,
     return result;
 }
 
+bool occupancy_infer_scalars(const struct gpu_arch *arch, double fraction,
+                             struct occupancy_demand *demand)
+{
+    /* They cost one wave of a SIMD at the most, so few and all are the only cases. */
+    struct occupancy_demand tried = *demand;
+    for (int all = 0; all < 2 && fraction > 0; all++) {
+        tried.scalar_registers = all ? arch->scalar_registers_per_warp : 0;
+        if (occupancy_compute(arch, &tried).fraction == fraction) {
+            *demand = tried;
+            return true;
+        }
+    }
+    return false;
+}
+
 const char *occupancy_resource_name(enum occupancy_resource resource)
 {
     return resources[resource].name;

@@ -5,6 +5,7 @@
 #ifndef GPU_OCCUPANCY_H
 #define GPU_OCCUPANCY_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "gpu/arch.h"
@@ -41,6 +42,12 @@ struct occupancy {
 
 struct occupancy occupancy_compute(const struct gpu_arch *arch,
                                    const struct occupancy_demand *demand);
+
+/* On AMD's GPUs occupancy follows from three counts of registers, and a record has one, of no
+ * stated kind. A source that knew all three also gives the `fraction`. Returns whether that follows
+ * if `registers` is all the vector registers, and then sets scalar registers with which it does. */
+bool occupancy_infer_scalars(const struct gpu_arch *arch, double fraction,
+                             struct occupancy_demand *demand);
 
 /* What the hardware hands out: whole warps to a block, and whole units of registers to a warp. */
 int64_t occupancy_block_warps(const struct gpu_arch *arch, const struct occupancy_demand *demand);

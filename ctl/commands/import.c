@@ -122,8 +122,9 @@ static int send_recording(struct import *import, const char *name,
     return rc;
 }
 
-static int read_file(const char *path, const char *name, struct reading *reading)
+static int read_file(const char *name, struct reading *reading)
 {
+    const char *path = reading->path;
     int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
     if (fd < 0)
         return error_set(reading->error, -EIO, "cannot open: %s", strerror(errno));
@@ -141,22 +142,42 @@ static void say_notes(const char *name, struct buf *notes)
         stream_say(stderr, "%s: warning: %.*s", name, (int)(end - line), line);
 }
 
+static bool is_operand(const struct options *options, const char *path)
+{
+    for (size_t i = 0; i < options->operand_count; i++)
+        if (strcmp(options->operands[i], path) == 0)
+            return true;
+    return false;
+}
+
 /* A NULL path is standard input. A file that cannot be read is reported here; a negative result
  * means that no other file could be stored either. */
 static int import_file(struct import *import, const char *path, bool may_skip)
 {
+    const struct options *options = &import->invocation->options;
     const char *name = path ? path : "standard input";
     struct recording recording;
     struct error error;
     struct reading reading = {
-        .recording = &recording, .salvage = import->invocation->options.salvage, .error = &error};
+        .recording = &recording,
+        .path = path,
+        .model = options->import_model,
+        .salvage = options->salvage,
+        .error = &error,
+    };
 
     int rc = recording_open(&recording, &import->invocation->error);
     if (rc < 0)
         return rc;
 
-    int outcome = read_file(path, name, &reading);
-    if (outcome == -ENOMSG && may_skip) {
+    int outcome = read_file(name, &reading);
+    const char *twin = buf_text(&reading.twin);
+    if (*twin && (may_skip || is_operand(options, twin))) {
+        stream_say(stderr, "%s: skipped: it goes with %s, which is read", name, twin);
+    } else if (*twin) {
+        stream_say(stderr, "%s: %s; %s is there already: import that", name, error.text, twin);
+        import->failed = true;
+    } else if (outcome == -ENOMSG && may_skip) {
         stream_say(stderr, "%s: skipped: %s", name, error.text);
     } else if (outcome < 0) {
         stream_say(stderr, "%s: %s. Nothing of it was stored", name, error.text);
@@ -167,7 +188,7 @@ static int import_file(struct import *import, const char *path, bool may_skip)
         import->traces++;
         rc = send_recording(import, name, &recording);
     }
-    buf_free(&reading.notes);
+    reading_free(&reading);
     recording_close(&recording);
     return rc;
 }

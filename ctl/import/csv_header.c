@@ -5,43 +5,63 @@
 #include "ctl/import/field.h"
 
 enum {
-    TITLE_LINES_MAX = 100,
-    HEADER_SIZE_MAX = 16 * 1024,
+    TITLE_LINES_MAX = 100
 };
 
-static bool is_header(const char *line, const char *end, char delimiter)
-{
-    bool has_name = false;
-    bool has_distinctive = false;
+struct line {
+    const char *start;
+    const char *end;
+    char delimiter;
+};
 
-    while (line < end) {
-        const char *stop = memchr(line, delimiter, (size_t)(end - line));
-        size_t len = (size_t)((stop ? stop : end) - line);
-        has_name |= field_has_column(FIELD_NAME, line, len);
-        has_distinctive |= field_is_distinctive(line, len);
-        line += len + (stop != NULL);
+static bool has_column(const struct line *line, const char *name)
+{
+    for (const char *at = line->start; at < line->end;) {
+        const char *stop = memchr(at, line->delimiter, (size_t)(line->end - at));
+        size_t len = (size_t)((stop ? stop : line->end) - at);
+        if (field_is_spelled(name, at, len))
+            return true;
+        at += len + (stop != NULL);
     }
-    return has_name && has_distinctive;
+    return false;
 }
 
-bool csv_header_find(const char *head, size_t len, struct csv_header *header)
+static bool has_any(const struct line *line, const char *const *names)
+{
+    for (; names && *names; names++)
+        if (has_column(line, *names))
+            return true;
+    return false;
+}
+
+static bool is_header(const struct line *line, const struct csv_marks *marks)
+{
+    for (const char *const *name = marks->all; *name; name++)
+        if (!has_column(line, *name))
+            return false;
+    return (!marks->any || has_any(line, marks->any)) && !has_any(line, marks->none);
+}
+
+bool csv_header_find(const char *head, size_t len, const struct csv_marks *marks,
+                     struct csv_header *header)
 {
     const char *end = head + len;
-    const char *line = head;
+    const char *start = head;
 
-    for (uint64_t number = 1; number <= TITLE_LINES_MAX && line < end; number++) {
-        const char *stop = line;
+    *header = (struct csv_header){.line = 1};
+    for (uint64_t number = 1; (marks->anywhere || number <= TITLE_LINES_MAX) && start < end;
+         number++) {
+        const char *stop = start;
         while (stop < end && *stop != '\n' && *stop != '\r')
             stop++;
         for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
-            if (stop - line <= HEADER_SIZE_MAX && is_header(line, stop, *delimiter)) {
-                *header = (struct csv_header){(size_t)(line - head), number, *delimiter};
+            *header = (struct csv_header){(size_t)(start - head), number, *delimiter};
+            if (is_header(&(struct line){start, stop, *delimiter}, marks))
                 return true;
-            }
         }
         if (end - stop >= 2 && stop[0] == '\r' && stop[1] == '\n')
             stop++;
-        line = stop + (stop < end);
+        start = stop + (stop < end);
     }
     return false;
 }

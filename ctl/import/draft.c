@@ -1,6 +1,7 @@
 #include "ctl/import/draft.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "ctl/import/decimal.h"
 
@@ -42,6 +43,13 @@ void draft_set(struct draft *draft, enum field field, const char *text, size_t l
     draft->failed |= out->failed;
     draft->mentioned |= bit;
     draft->known = len && !out->failed ? draft->known | bit : draft->known & ~bit;
+}
+
+void draft_set_integer(struct draft *draft, enum field field, int64_t value)
+{
+    char text[sizeof("-9223372036854775808")];
+    int len = value == UNKNOWN ? 0 : snprintf(text, sizeof(text), "%" PRId64, value);
+    draft_set(draft, field, len ? text : "", (size_t)len);
 }
 
 /* A container is stood for by a text that no conversion accepts. */

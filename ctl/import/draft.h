@@ -42,6 +42,9 @@ static inline bool draft_is(const struct draft *draft, enum field field, const c
 /* An empty text is not known. A NUL is spelled \x00, and one is put at the end. */
 void draft_set(struct draft *draft, enum field field, const char *text, size_t len);
 
+/* UNKNOWN is not known. */
+void draft_set_integer(struct draft *draft, enum field field, int64_t value);
+
 /* Sets the field, or three of them, from the next JSON value. Skips it for what is no field. */
 void draft_read_value(struct draft *draft, enum field field, struct tokenizer *tokenizer);
 

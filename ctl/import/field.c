@@ -67,17 +67,24 @@ const struct field_info field_table[FIELDS] = {
 
 static const char *const derived_columns[] = {"total_threads", "occupancy_limiters", "folded"};
 
+/* A digit, a letter in lower case, or else NUL. */
+static char simple(char c)
+{
+    if (c >= 'A' && c <= 'Z')
+        return (char)(c - 'A' + 'a');
+    return (char)((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') ? c : '\0');
+}
+
 /* Keeps the letters and digits, in lower case. Returns how many, or 0 if they are too many. */
 static size_t simplify(const char *name, size_t len, char key[KEY_SIZE])
 {
     size_t size = 0;
     for (size_t i = 0; i < len; i++) {
-        int c = name[i] >= 'A' && name[i] <= 'Z' ? name[i] - 'A' + 'a' : (unsigned char)name[i];
-        if ((c < 'a' || c > 'z') && (c < '0' || c > '9'))
+        if (!simple(name[i]))
             continue;
         if (size == KEY_SIZE)
             return 0;
-        key[size++] = (char)c;
+        key[size++] = simple(name[i]);
     }
     return size;
 }
@@ -127,24 +134,27 @@ enum field field_index_find(const struct field_index *index, const char *name, s
     return field ? *field : FIELD_NONE;
 }
 
-static bool is_spelled(const char *column, const char *name, size_t len)
+bool field_is_spelled(const char *column, const char *name, size_t len)
 {
-    char wanted[KEY_SIZE];
-    char key[KEY_SIZE];
-    size_t size = simplify(column, strlen(column), wanted);
-    return simplify(name, len, key) == size && memcmp(key, wanted, size) == 0;
+    for (const char *end = name + len;; column++, name++) {
+        while (*column && !simple(*column))
+            column++;
+        while (name < end && !simple(*name))
+            name++;
+        if (!*column || name == end)
+            return !*column && name == end;
+        if (simple(*column) != simple(*name))
+            return false;
+    }
 }
 
-bool field_has_column(enum field field, const char *name, size_t len)
-{
-    return is_spelled(field_table[field].column, name, len);
-}
+const char *const field_distinctive[] = {"elapsed_ms", "start_ns", "duration_ns",
+                                         "grid_x",     "grid_dim", NULL};
 
 bool field_is_distinctive(const char *name, size_t len)
 {
-    return field_has_column(FIELD_DURATION_MS, name, len) ||
-           field_has_column(FIELD_START_NS, name, len) ||
-           field_has_column(FIELD_DURATION_NS, name, len) ||
-           field_has_column(FIELD_GRID, name, len) ||
-           is_spelled(field_table[FIELD_GRID].array, name, len);
+    for (const char *const *column = field_distinctive; *column; column++)
+        if (field_is_spelled(*column, name, len))
+            return true;
+    return false;
 }

@@ -31,8 +31,9 @@ enum field {
     FIELD_RECORDED_STREAM,
     FIELD_CORRELATION,
     FIELD_GRAPH,
+    FIELD_OWN, /* six without names, for columns that a format converts itself */
 
-    FIELD_GPU_INDEX, /* from here on, they describe a track */
+    FIELD_GPU_INDEX = FIELD_OWN + 6, /* from here on, they describe a track */
     FIELD_GPU_UUID,
     FIELD_GPU_NAME,
     FIELD_GPU_ARCH,
@@ -83,11 +84,12 @@ int field_index_init(struct field_index *index, enum field_naming naming);
 void field_index_free(struct field_index *index);
 enum field field_index_find(const struct field_index *index, const char *name, size_t len);
 
-/* Whether the name is the field's column, spelled in any way. */
-bool field_has_column(enum field field, const char *name, size_t len);
+/* Whether the name is that of the column, in any case and with any spaces and punctuation. */
+bool field_is_spelled(const char *column, const char *name, size_t len);
 
-/* Whether a column or key of this name, beside a kernel's name, marks a file as kstat's. Those of
- * other tools have kernel names too. */
+/* The columns and keys that, beside a kernel's name, mark a file as kstat's. Those of other tools
+ * have kernel names too. The list ends in NULL. */
+extern const char *const field_distinctive[];
 bool field_is_distinctive(const char *name, size_t len);
 
 #endif

@@ -14,7 +14,7 @@ static bool recognizes(const char *head, size_t len)
     for (const char *at = memchr(head, '"', len), *next; at; at = next) {
         next = memchr(at + 1, '"', (size_t)(end - at - 1));
         size_t size = next ? (size_t)(next - at - 1) : 0;
-        has_name |= field_has_column(FIELD_NAME, at + 1, size);
+        has_name |= field_is_spelled(field_table[FIELD_NAME].column, at + 1, size);
         has_distinctive |= field_is_distinctive(at + 1, size);
         if (has_name && has_distinctive)
             return true;

@@ -3,13 +3,10 @@
 
 #include "base/arith.h"
 #include "base/array.h"
-#include "base/clock.h"
 #include "ctl/import/draft.h"
+#include "ctl/import/foreign.h"
 #include "ctl/import/nsys_target.h"
 #include "ctl/import/reading.h"
-
-/* `nsys export --ts-normalize` makes times count from the epoch. No session lasts ten years. */
-#define SESSION_MAX_NS (3650 * NS_PER_DAY)
 
 enum {
     COLUMN_START,
@@ -82,7 +79,8 @@ static int read_times(struct nsys *nsys, const struct cursor *row, struct launch
     struct error *error = nsys->reading->error;
     int64_t start = cursor_integer(row, COLUMN_START, INT64_MIN);
     int64_t end = cursor_integer(row, COLUMN_END, INT64_MIN);
-    int64_t base = start > SESSION_MAX_NS ? 0 : nsys->target.start_ns;
+    /* `nsys export --ts-normalize` has added the base already. */
+    int64_t base = start > RELATIVE_TIME_MAX_NS ? 0 : nsys->target.start_ns;
 
     if (start == INT64_MIN || end == INT64_MIN)
         return error_set(error, -EINVAL, "start and end must be whole numbers");
@@ -186,6 +184,9 @@ static int check_maker(struct nsys *nsys)
         if (rc != 0)
             return rc < 0 ? rc : 0;
     }
+    const struct foreign *foreign = foreign_find_database(&nsys->database);
+    if (foreign)
+        return foreign_refuse(nsys->reading, foreign);
     return error_set(nsys->reading->error, -ENOMSG,
                      "an SQLite database, but no export of Nsight Systems");
 }
@@ -218,5 +219,7 @@ static int read_export(struct reading *reading)
     return rc;
 }
 
-const struct format format_nsys = {
-    .name = "nsys", .recognizes = database_recognizes, .read = read_export};
+const struct format format_nsys = {.name = "nsys",
+                                   .vendor = GPU_VENDOR_NVIDIA,
+                                   .recognizes = database_recognizes,
+                                   .read = read_export};

@@ -81,6 +81,25 @@ static const char *last_name(const char *path, size_t *len)
     return name;
 }
 
+bool paths_find_beside(struct buf *out, const char *path, const char *part, const char *ending)
+{
+    const char *last = NULL;
+    struct stat status;
+    size_t len;
+
+    for (const char *at = path ? last_name(path, &len) : ""; (at = strstr(at, part)); at++)
+        last = at;
+    for (int gzipped = 0; last && gzipped < 2; gzipped++) {
+        buf_clear(out);
+        buf_printf(out, "%.*s%s%s", (int)(last - path), path, ending, gzipped ? ".gz" : "");
+        if (stat(buf_text(out), &status) == 0 && S_ISREG(status.st_mode) &&
+            strcmp(buf_text(out), path) != 0)
+            return true;
+    }
+    buf_clear(out);
+    return false;
+}
+
 void paths_put_job(struct buf *out, const char *path, bool is_folder)
 {
     size_t len;

@@ -12,6 +12,10 @@ typedef int path_fn(void *context, const char *path, int problem);
  * Names that start with a dot are passed over, and links to folders are not followed. */
 int paths_walk(const char *folder, path_fn *visit, void *context);
 
+/* Looks for a regular file, plain or with .gz, whose name is this one's up to the last `part` and
+ * then `ending`. Leaves `out` empty if there is none, or if `path` is NULL. */
+bool paths_find_beside(struct buf *out, const char *path, const char *part, const char *ending);
+
 /* A folder's name, or a file's without its extensions. */
 void paths_put_job(struct buf *out, const char *path, bool is_folder);
 

@@ -59,7 +59,7 @@ static void read_dimensions(const json_t *row, const char *key, int64_t sizes[3]
     }
 }
 
-static const char *why_unknown(const struct plan *plan, const struct occupancy_request *request)
+static const char *why_unknown(const struct plan *plan, bool has_all_registers)
 {
     if (!plan->model.arch)
         return "the GPU's architecture is not known: give --arch or --arch-file";
@@ -67,11 +67,26 @@ static const char *why_unknown(const struct plan *plan, const struct occupancy_r
         return "the block was not recorded: give --block";
     if (plan->registers == UNKNOWN)
         return "the registers were not recorded: give --regs";
-    if (plan->model.arch->vendor == GPU_VENDOR_AMD && request->registers == UNKNOWN)
+    if (plan->model.arch->vendor == GPU_VENDOR_AMD && !has_all_registers)
         return "a record does not say which of AMD's registers it counts: give --regs";
     if (plan->shared_bytes == UNKNOWN)
         return "shared memory was not recorded in full: give --smem and --dynamic-smem";
     return NULL;
+}
+
+/* Whether the recorded count is all the vector registers of an AMD GPU. */
+static bool infer_scalars(struct plan *plan, const json_t *row)
+{
+    const struct gpu_arch *arch = gpu_arch_find(row_text(row, "gpu_arch"));
+    double fraction = json_number_value(json_object_get(row, "theoretical_occupancy"));
+    struct occupancy_demand demand = plan_demand(plan);
+
+    if (!arch || arch != plan->model.arch || arch->vendor != GPU_VENDOR_AMD || !plan->block[0] ||
+        !occupancy_infer_scalars(arch, fraction, &demand))
+        return false;
+    if (demand.scalar_registers)
+        plan->scalar_registers = demand.scalar_registers;
+    return true;
 }
 
 /* The caller frees `row`, which is NULL when out of memory. */
@@ -89,8 +104,9 @@ static struct entry entry_at(const struct recording *recording, size_t index)
     };
     read_dimensions(row, "block_dim", plan.block);
     read_dimensions(row, "grid_dim", plan.grid);
+    bool has_all_registers = infer_scalars(&plan, row) || request->registers != UNKNOWN;
     plan_amend(&plan, request);
-    return (struct entry){row, plan, why_unknown(&plan, request)};
+    return (struct entry){row, plan, why_unknown(&plan, has_all_registers)};
 }
 
 static json_t *entry_to_row(const struct entry *entry)

@@ -15,14 +15,11 @@ static int64_t threads_of(const uint32_t block[3])
     return threads;
 }
 
-/* Some AMD GPUs claim an NVIDIA compute capability. Their warp size gives them away. One that
- * names its own architecture is no better off: its occupancy follows from three counts of
- * registers, and a record has one, of no stated kind. */
+/* Some AMD GPUs claim an NVIDIA compute capability. Their warp size gives them away. */
 static bool arch_is_credible(const struct track *track)
 {
-    return track->arch && track->arch->vendor != GPU_VENDOR_AMD &&
-           (track->limits.warp_size == UNKNOWN ||
-            track->limits.warp_size == track->arch->warp_size);
+    return track->arch && (track->limits.warp_size == UNKNOWN ||
+                           track->limits.warp_size == track->arch->warp_size);
 }
 
 struct theoretical theoretical_of(const struct shape *shape, const struct track *track)
@@ -37,6 +34,10 @@ struct theoretical theoretical_of(const struct shape *shape, const struct track 
     };
     if (!arch_is_credible(track) || demand.threads == 0 || demand.registers == UNKNOWN ||
         demand.shared_bytes == UNKNOWN)
+        return result;
+
+    if (track->arch->vendor == GPU_VENDOR_AMD &&
+        !occupancy_infer_scalars(track->arch, shape->occupancy, &demand))
         return result;
 
     struct occupancy occupancy = occupancy_compute(track->arch, &demand);

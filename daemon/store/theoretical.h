@@ -11,7 +11,8 @@ struct theoretical {
 };
 
 /* Computed where the architecture, block, registers and shared memory are known and such a launch
- * can run; otherwise what the producer supplied, if anything. */
+ * can run; otherwise what the producer supplied, if anything. For AMD it is always what the
+ * producer supplied, with limiters if the record bears that out. */
 struct theoretical theoretical_of(const struct shape *shape, const struct track *track);
 
 #endif

@@ -78,7 +78,7 @@ static struct outcome import(const void *data, size_t len, bool salvage)
             check_process(&recording, dict_value(&recording.processes, i), &outcome);
         assert_int_equal(outcome.launches, recording.launches);
     }
-    buf_free(&reading.notes);
+    reading_free(&reading);
     recording_close(&recording);
     return outcome;
 }

@@ -4,6 +4,7 @@
 
 #include "ctl/import/csv.h"
 #include "ctl/import/csv_header.h"
+#include "ctl/import/field.h"
 
 /* Spells each row as its line and its cells in <>, and ends with the error if there is one. */
 static void expect_cells(const char *text, char delimiter, const char *expected)
@@ -69,13 +70,15 @@ static void cells_are_whole_wherever_the_window_ends(void **state)
     buf_free(&expected);
 }
 
+static const struct csv_marks marks = {.all = CSV_NAMES("kernel_name"), .any = field_distinctive};
+
 static void the_header_is_found_below_titles(void **state)
 {
     (void)state;
     static const char text[] = "sep=;\r\nBy kernel_name, 2026\r\n\"Elapsed (ms)\";Kernel Name\r\n";
     struct csv_header header;
 
-    assert_true(csv_header_find(text, strlen(text), &header));
+    assert_true(csv_header_find(text, strlen(text), &marks, &header));
     assert_int_equal(header.line, 3);
     assert_int_equal(header.delimiter, ';');
     assert_int_equal(header.offset, strchr(text, '"') - text);
@@ -86,7 +89,7 @@ static void the_table_of_another_profiler_is_not_ours(void **state)
     (void)state;
     static const char text[] = "Kernel_Name,Start_Timestamp,Grid_Size_X\nk,1,64\n";
     struct csv_header header;
-    assert_false(csv_header_find(text, strlen(text), &header));
+    assert_false(csv_header_find(text, strlen(text), &marks, &header));
 }
 
 int main(void)
