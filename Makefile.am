@@ -750,7 +750,11 @@ cli_tests = \
 	tests/cli/history.bats \
 	tests/cli/import.bats \
 	tests/cli/import_exports.bats \
+	tests/cli/import_foreign.bats \
 	tests/cli/import_kineto.bats \
+	tests/cli/import_ncu.bats \
+	tests/cli/import_nsys.bats \
+	tests/cli/import_rocprof.bats \
 	tests/cli/inject_setup.bats \
 	tests/cli/install.bats \
 	tests/cli/last.bats \

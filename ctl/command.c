@@ -280,14 +280,16 @@ const struct command commands[] = {
         .run = command_import,
         .option_groups = OPTIONS_IMPORT | OPTIONS_SERVICE | OPTIONS_TABLE,
         .operands = "PATH...",
-        .summary = "Store the launches of PyTorch traces and of kstat's exports",
-        .details = "Reads Kineto traces and kstat's Chrome, JSON and CSV exports, plain or gzip, "
-                   "told apart by their content. A folder is one job, and - is standard input. A "
-                   "file that cannot be read stores nothing, and one that is imported again is "
-                   "stored once. The job is the one that an export recorded, or else the name of "
-                   "the folder or file.",
+        .summary = "Store the launches of profiler traces and of kstat's exports",
+        .details = "Reads Kineto (PyTorch) traces, Nsight Systems SQLite, Nsight Compute raw CSV, "
+                   "rocprofv3 kernel traces and kstat's exports, plain or gzip, told apart by "
+                   "their content. For a .nsys-rep or .ncu-rep it gives the command that converts "
+                   "it. A folder is one job, and - is standard input. A file that cannot be read "
+                   "stores nothing, and one that is imported again is stored once. The job is the "
+                   "one that an export recorded, or else the name of the folder or file.",
         .examples = "import trace.json.gz\n"
                     "import --job baseline traces/\n"
+                    "import --job before --arch h100 report.sqlite\n"
                     "import --db run.db --salvage cut-off.json\n",
     },
     {

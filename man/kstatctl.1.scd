@@ -599,10 +599,24 @@ selection still gives a page. See _methods.md_.
 
 # IMPORT
 
-Reads Kineto (PyTorch profiler) traces and kstat's three exports, plain or gzip,
-told apart by their content. A folder is one job, and *-* is standard input. A
-file that cannot be read stores nothing, and one that is imported again is
-stored once.
+Reads these, plain or gzip, told apart by their content:
+
+- Kineto (PyTorch profiler) traces.
+- SQLite exports of Nsight Systems: *nsys export --type sqlite*. The file is
+  never changed.
+- The raw page of Nsight Compute: *ncu --page raw --csv*. It has measured
+  occupancy but no start times, so its launches are laid end to end from 1970.
+- Kernel traces of rocprofv3: *--kernel-trace --output-format csv*. Their times
+  count from boot, which is taken as 1970. The _agent_info.csv_ beside one
+  names its GPUs.
+- kstat's three exports.
+
+Other files of these profilers, such as _.nsys-rep_ and _.ncu-rep_, get the
+command that makes a readable one. nvprof and rocprof v1 and v2 are not
+supported.
+
+A folder is one job, and *-* is standard input. A file that cannot be read
+stores nothing, and one that is imported again is stored once.
 
 *--job* _JOB_
 	The job to file the launches under. The default is the one that an export
@@ -610,6 +624,10 @@ stored once.
 
 *--rank* _N_
 	The rank to file the launches under.
+
+*--arch* _ARCH_
+	The architecture of GPUs that the file does not name, which theoretical
+	occupancy needs: sm_90, gfx942, or a product such as h100.
 
 *--salvage*
 	Keep the whole launches of a cut-off or damaged file.

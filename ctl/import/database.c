@@ -14,8 +14,8 @@
 
 #define MAGIC "SQLite format 3"
 
-/* Processor time: a sound file takes a few hundredths of what its size allows. */
-#define TIME_LEAST_NS (5 * NS_PER_SECOND)
+/* Processor time: a sound file takes a small part of what its size allows. */
+#define TIME_LEAST_NS NS_PER_SECOND
 #define TIME_PER_BYTE_NS 1000
 
 enum {

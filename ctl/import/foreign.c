@@ -6,7 +6,7 @@
 #include "ctl/import/csv_header.h"
 #include "ctl/import/paths.h"
 
-#define KSTAT_APPLICATION_ID 0x6b737464 /* "kstd" */
+#define KSTAT_APPLICATION_ID 0x6b737464 /* as in daemon/store/schema.h */
 
 #define NCU_PAGE "--page raw --csv --print-units base"
 #define ROCPROF_AGAIN "'rocprofv3 --kernel-trace --output-format csv -- PROGRAM'"
@@ -118,6 +118,8 @@ static const struct foreign formats[] = {
         .header = {CSV_NAMES("Metric Name", "Metric Unit"), CSV_NAMES("Kernel Name", "Process ID"),
                    .anywhere = true},
     },
+    {"the raw page of Nsight Compute without its column Kernel Name, which is needed",
+     .header = {CSV_NAMES("Process ID", "Process Name"), CSV_NAMES("Context", "CC")}},
     {"a file of nvprof" NVPROF_ADVICE, .table = "StringTable",
      .extensions = CSV_NAMES(".nvvp", ".nvprof")},
     {"output of nvprof" NVPROF_ADVICE, .recognizes = is_nvprof_log,
@@ -147,6 +149,10 @@ static const struct foreign formats[] = {
     {other_rocprof, .header = {CSV_NAMES("Counter_Name", "Counter_Value")}},
     {other_rocprof, .header = {CSV_NAMES("Start_Timestamp", "End_Timestamp"),
                                CSV_NAMES("Domain", "Direction", "Operation")}},
+    {old_rocprof, .header = {CSV_NAMES("Dispatch_ID", "GPU_ID")}},
+    {"a kernel trace of rocprofv3 without all of the columns Kernel_Name, Start_Timestamp and "
+     "End_Timestamp, which are needed",
+     .header = {CSV_NAMES("Agent_Id"), CSV_NAMES("Kernel_Id", "Workgroup_Size_X")}},
     {"rocprofv3's JSON, which is not read. Record again with " ROCPROF_AGAIN,
      .recognizes = is_rocprof_json},
     {

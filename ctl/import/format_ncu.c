@@ -39,7 +39,7 @@ static const struct sheet_column columns[] = {
     {"Grid Size", OWN_GRID, KIND_TEXT},
     {"Block Size", OWN_BLOCK, KIND_TEXT},
     {"Device", FIELD_GPU_INDEX, KIND_INTEGER},
-    {"CC", FIELD_GPU_ARCH, KIND_TEXT},
+    {"CC", FIELD_GPU_ARCH, KIND_REAL},
     {"gpu__time_duration.sum", FIELD_DURATION_NS, KIND_REAL},
     {"gpu__time_duration.avg", FIELD_DURATION_NS, KIND_REAL},
     {"sm__warps_active.avg.pct_of_peak_sustained_active", FIELD_ACHIEVED, KIND_REAL},
@@ -230,20 +230,26 @@ static int convert_triple(struct draft *draft, enum field triple, enum field fir
     return 0;
 }
 
-/* A spreadsheet makes 8,9 of 8.9, and 9 of 9.0. */
-static void convert_arch(struct draft *draft)
+/* A spreadsheet makes 9 of 9.0. */
+static int convert_arch(struct draft *draft, struct error *error)
 {
     char major[4] = "";
     char minor[2] = "0";
     char arch[16] = "";
 
-    if (draft_has(draft, OWN_MAJOR) && draft_has(draft, OWN_MINOR))
-        (void)snprintf(arch, sizeof(arch), "sm_%.3s%.1s", draft->text[OWN_MAJOR].data,
-                       draft->text[OWN_MINOR].data);
-    else if (draft_has(draft, FIELD_GPU_ARCH) &&
-             sscanf(draft->text[FIELD_GPU_ARCH].data, "%3[0-9]%*1[.,]%1[0-9]", major, minor) > 0)
+    if (draft_has(draft, OWN_MAJOR) && draft_has(draft, OWN_MINOR)) {
+        int64_t numbers[2];
+        if (draft_integer(draft, OWN_MAJOR, 999, &numbers[0], error) < 0 ||
+            draft_integer(draft, OWN_MINOR, 9, &numbers[1], error) < 0)
+            return -EINVAL;
+        (void)snprintf(arch, sizeof(arch), "sm_%d%d", (int)numbers[0], (int)numbers[1]);
+    } else if (draft_has(draft, FIELD_GPU_ARCH)) {
+        if (sscanf(draft->text[FIELD_GPU_ARCH].data, "%3[0-9].%1[0-9]", major, minor) < 1)
+            return draft_refuse(draft, FIELD_GPU_ARCH, "it must be like 8.9", error);
         (void)snprintf(arch, sizeof(arch), "sm_%s%s", major, minor);
+    }
     draft_set(draft, FIELD_GPU_ARCH, arch, strlen(arch));
+    return 0;
 }
 
 static int convert(struct sheet *sheet, struct error *error)
@@ -258,9 +264,8 @@ static int convert(struct sheet *sheet, struct error *error)
         convert_percent(ncu, draft, FIELD_ACHIEVED, error) < 0 ||
         convert_percent(ncu, draft, FIELD_THEORETICAL, error) < 0 ||
         convert_triple(draft, OWN_GRID, FIELD_GRID, error) < 0 ||
-        convert_triple(draft, OWN_BLOCK, FIELD_BLOCK, error) < 0)
+        convert_triple(draft, OWN_BLOCK, FIELD_BLOCK, error) < 0 || convert_arch(draft, error) < 0)
         return -EINVAL;
-    convert_arch(draft);
     if (draft_is(draft, FIELD_HOST, "127.0.0.1")) /* whatever machine ncu ran on */
         draft_set(draft, FIELD_HOST, "", 0);
     return 0;

@@ -95,7 +95,14 @@ static int read_times(struct nsys *nsys, const struct cursor *row, struct launch
     return 0;
 }
 
-/* `name` is that of every row, or NULL where each has its own. */
+static void note_graph(struct recorded_process *process, const struct launch *launch)
+{
+    if (!process->graphs_end_ns || launch->start_ns < process->graphs_first_ns)
+        process->graphs_first_ns = launch->start_ns;
+    process->graphs_end_ns = max_i64(process->graphs_end_ns, launch_end_ns(launch) + 1);
+}
+
+/* `name` is given for whole graphs, and NULL for kernels. */
 static int add_row(struct nsys *nsys, const struct cursor *row, const char *name)
 {
     struct error *error = nsys->reading->error;
@@ -127,6 +134,8 @@ static int add_row(struct nsys *nsys, const struct cursor *row, const char *name
                                device, &track, error);
     if (rc != 0)
         return rc;
+    if (name)
+        note_graph(track.process, &launch);
     return recording_add(nsys->reading->recording, track, &launch, &shape, kept_name, error);
 }
 

@@ -32,6 +32,8 @@ struct recorded_process {
     size_t gpu_count;
     size_t gpu_capacity;
     uint64_t launches;
+    int64_t graphs_first_ns; /* the stretch with launches that are whole graphs */
+    int64_t graphs_end_ns;   /* 0: there are none */
 };
 
 /* One process on one of its GPUs, or on none. */

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Real recordings, against the answers of an independent reader. $KSTAT_CORPUS holds expected.tsv,
-# kineto/ and awkward/.
+# a folder for each profiler, and awkward/.
 
 load common
 load import
@@ -35,6 +35,46 @@ gives_expected_totals() {
 
 @test "every Nsight Systems file gives its expected totals exactly" {
     gives_expected_totals nsys 0
+}
+
+@test "every rocprofv3 file gives its expected totals exactly" {
+    gives_expected_totals rocprof 1
+    same "$(launches '.[0] | [.grid_dim, .block_dim, .stream]' --job rocprof/v3-old-columns.csv)" \
+        '[[16,1024,1],[64,1,1],1]'
+    same "$(values theoretical_occupancy summary)" null
+}
+
+@test "a Radeon's trace gets no occupancy as a gfx942" {
+    run -0 kstatctl import --arch gfx942 "$KSTAT_CORPUS/rocprof/v3-llm-decode.csv"
+    contains "$output" "could not run on that architecture"
+    same "$(values 'launches theoretical_occupancy' summary)" "144 null"
+}
+
+@test "Nsight Compute's files give its theoretical and measured occupancy" {
+    kstatctl import "$KSTAT_CORPUS/ncu"
+    same "$(launches 'sort_by(.theoretical_occupancy) | map([.theoretical_occupancy,
+        .occupancy_limiters, (.achieved_occupancy * 10000 | round), .shared_memory_bytes,
+        .duration_ns, .gpu_arch])')" \
+        '[[0.75,"registers",1192,2048,68864,"sm_89"],[1,"warps+blocks",7637,8,12512,"sm_89"]]'
+}
+
+@test "Nsight Systems' device 0 is the GPU with that CUDA number, not with that id" {
+    kstatctl import "$KSTAT_CORPUS/nsys/2024.5-a100-cloverleaf.sqlite"
+    same "$(launches 'map([.gpu_uuid, .gpu_arch, .pid]) | unique')" \
+        '[["GPU-b17c6502-716a-c2c7-0f65-854136d5f79f","sm_80",1701896]]'
+}
+
+@test "SendRecv goes from 385 to 544 microseconds between the two Nsight Systems runs" {
+    kstatctl import "$KSTAT_CORPUS"/nsys/2026.2-{before,after}.sqlite
+    local mean='map(.duration_ns) | add / length / 1000 | round'
+    same "$(launches "$mean" --job 2026.2-before --kernel ncclDevKernel_SendRecv)" 385
+    same "$(launches "$mean" --job 2026.2-after --kernel ncclDevKernel_SendRecv)" 544
+    same "$(launches 'map([.pid, .gpu_index]) | unique' --job 2026.2-after)" '[[148,0],[149,1]]'
+}
+
+@test "the files of the other profilers come back from each export" {
+    kstatctl import "$KSTAT_CORPUS"/{ncu,rocprof,nsys/2024.5-a100-cloverleaf.sqlite}
+    survives_round_trips
 }
 
 @test "a folder of ranks is one job" {

@@ -1,6 +1,7 @@
 /* A file of any format, read as `kstatctl import` reads it. The input is the file itself, so a
  * finding can be handed to kstatctl. Its hash picks the few that are also read in a slower way. */
 #define ZLIB_CONST
+#include <sqlite3.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -65,6 +66,7 @@ static struct outcome import(const void *data, size_t len, bool salvage)
     struct recording recording;
     struct error error = {0};
     struct reading reading = {.recording = &recording, .salvage = salvage, .error = &error};
+    assert_true(gpu_model_find("gfx942", &reading.model)); /* for rocprofv3's occupancy */
     int fd = memfd_create("input", MFD_CLOEXEC);
 
     assert_int_equal(pwrite(fd, data, len, 0), len);
@@ -183,11 +185,40 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t len, size_t len_max, unsign
     return len - (end - first) + number_len;
 }
 
+/* Small pages keep it within the size of an input. */
+static void seed_nsys(void)
+{
+    static const char sql[] =
+        "PRAGMA page_size = 512;"
+        "CREATE TABLE StringIds (id INTEGER PRIMARY KEY, value);"
+        "INSERT INTO StringIds VALUES (1, 'tick');"
+        "CREATE TABLE TARGET_INFO_SESSION_START_TIME AS SELECT 1700000000000000000 utcEpochNs;"
+        "CREATE TABLE TARGET_INFO_GPU AS"
+        " SELECT 3 id, 0 cuDevice, 9 computeMajor, 0 computeMinor, 32 threadsPerWarp;"
+        "CREATE TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE AS SELECT 7 start, 9 end, 0 deviceId;"
+        "CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL AS SELECT 1 start, 5 end, 1 demangledName,"
+        " 0 deviceId, 1 << 24 globalPid, 2 gridX, 1 gridY, 1 gridZ, 32 registersPerThread;";
+    struct buf seed = {0};
+    sqlite3_int64 size;
+    sqlite3 *db;
+
+    assert_int_equal(sqlite3_open(":memory:", &db), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(db, sql, NULL, NULL, NULL), SQLITE_OK);
+    unsigned char *bytes = sqlite3_serialize(db, "main", &size, 0);
+    assert_non_null(bytes);
+    assert_int_equal(import(bytes, (size_t)size, false).launches, 2);
+    buf_put(&seed, bytes, (size_t)size);
+    fuzz_seed(&seed);
+    sqlite3_free(bytes);
+    sqlite3_close(db);
+}
+
 void fuzz_start(void)
 {
     static const char csv[] = "kernel_name,stream,elapsed_ms\ntick,4,0.5\ntock,8,1.25\n";
     struct buf seed = {0};
 
+    seed_nsys();
     put_gzip(&seed, csv, strlen(csv));
     fuzz_seed(&seed);
 
