@@ -213,16 +213,21 @@ static void put_word(struct buf *out, const char *text, size_t len)
     }
 }
 
+/* The other tools do not read gzip, so their commands name the unpacked file. */
 static void put_text(struct buf *out, const char *text, const char *path)
 {
-    const char *dot = strrchr(path, '.');
-    size_t stem_len = dot && dot > path && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path);
+    size_t len = strlen(path);
+    bool is_gzipped = len > 3 && strcmp(path + len - 3, ".gz") == 0 && strchr(text, '{');
+    len -= is_gzipped ? 3 : 0;
+    const char *dot = memrchr(path, '.', len);
+    size_t stem_len = dot && dot > path && !strchr(dot, '/') ? (size_t)(dot - path) : len;
 
     for (const char *mark; (mark = strchr(text, '{')); text = strchr(mark, '}') + 1) {
         buf_put(out, text, (size_t)(mark - text));
-        put_word(out, path, strncmp(mark, "{stem}", 6) == 0 ? stem_len : strlen(path));
+        put_word(out, path, strncmp(mark, "{stem}", 6) == 0 ? stem_len : len);
     }
     buf_puts(out, text);
+    buf_puts(out, is_gzipped ? ", after gunzip" : "");
 }
 
 int foreign_refuse(struct reading *reading, const struct foreign *foreign)

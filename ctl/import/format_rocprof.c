@@ -107,7 +107,7 @@ static int convert_agent(const struct rocprof *rocprof, struct draft *draft,
     if (!draft_has(draft, OWN_AGENT))
         return 0;
     const char *text = draft->text[OWN_AGENT].data;
-    while (strncmp(text, prefixes[naming], strlen(prefixes[naming])) != 0)
+    while (naming > AGENT_BY_NODE && strncmp(text, prefixes[naming], strlen(prefixes[naming])) != 0)
         naming--;
     text += strlen(prefixes[naming]);
     text += strspn(text, " ");

@@ -87,16 +87,18 @@ bool paths_find_beside(struct buf *out, const char *path, const char *part, cons
     struct stat status;
     size_t len;
 
-    for (const char *at = path ? last_name(path, &len) : ""; (at = strstr(at, part)); at++)
+    buf_clear(out);
+    if (!path)
+        return false;
+    for (const char *at = last_name(path, &len); (at = strstr(at, part)); at++)
         last = at;
     for (int gzipped = 0; last && gzipped < 2; gzipped++) {
-        buf_clear(out);
         buf_printf(out, "%.*s%s%s", (int)(last - path), path, ending, gzipped ? ".gz" : "");
         if (stat(buf_text(out), &status) == 0 && S_ISREG(status.st_mode) &&
             strcmp(buf_text(out), path) != 0)
             return true;
+        buf_clear(out);
     }
-    buf_clear(out);
     return false;
 }
 

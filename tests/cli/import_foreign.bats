@@ -22,6 +22,8 @@ nsys_report() {
 @test "a report gets the command that converts it, ready for a shell" {
     nsys_report >'my run.nsys-rep'
     refused 'my run.nsys-rep' "'nsys export --type sqlite --output my\\ run.sqlite my\\ run.nsys-rep'"
+    nsys_report | gzip >run.nsys-rep.gz
+    refused run.nsys-rep.gz "--output run.sqlite run.nsys-rep', after gunzip"
     printf 'NVR\0\2\0\0\0' >prof.bin
     refused prof.bin "'ncu --import prof.bin --page raw --csv --print-units base > prof.csv'"
     run -1 kstatctl import - <prof.bin
