@@ -39,7 +39,7 @@ static const struct sheet_column columns[] = {
     {"Grid Size", OWN_GRID, KIND_TEXT},
     {"Block Size", OWN_BLOCK, KIND_TEXT},
     {"Device", FIELD_GPU_INDEX, KIND_INTEGER},
-    {"CC", FIELD_GPU_ARCH, KIND_REAL},
+    {"CC", FIELD_GPU_ARCH, KIND_TEXT},
     {"gpu__time_duration.sum", FIELD_DURATION_NS, KIND_REAL},
     {"gpu__time_duration.avg", FIELD_DURATION_NS, KIND_REAL},
     {"sm__warps_active.avg.pct_of_peak_sustained_active", FIELD_ACHIEVED, KIND_REAL},
@@ -230,7 +230,8 @@ static int convert_triple(struct draft *draft, enum field triple, enum field fir
     return 0;
 }
 
-/* A spreadsheet makes 9 of 9.0. */
+/* CC is read as text, since its point says nothing of the file's decimal mark. A spreadsheet makes
+ * 8,9 of 8.9, and 9 of 9.0. */
 static int convert_arch(struct draft *draft, struct error *error)
 {
     char major[4] = "";
@@ -244,7 +245,7 @@ static int convert_arch(struct draft *draft, struct error *error)
             return -EINVAL;
         (void)snprintf(arch, sizeof(arch), "sm_%d%d", (int)numbers[0], (int)numbers[1]);
     } else if (draft_has(draft, FIELD_GPU_ARCH)) {
-        if (sscanf(draft->text[FIELD_GPU_ARCH].data, "%3[0-9].%1[0-9]", major, minor) < 1)
+        if (sscanf(draft->text[FIELD_GPU_ARCH].data, "%3[0-9]%*1[.,]%1[0-9]", major, minor) < 1)
             return draft_refuse(draft, FIELD_GPU_ARCH, "it must be like 8.9", error);
         (void)snprintf(arch, sizeof(arch), "sm_%s%s", major, minor);
     }

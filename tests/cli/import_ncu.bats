@@ -70,9 +70,10 @@ figures() {
 }
 
 @test "numbers in a German locale are read" {
-    { header ns byte && launch 1.234.567 1.024 11,92 9; } >run.csv
+    { header ns Kbyte && launch 1.234.567 1,024 11,92 9.0 && launch 1.000 0 5 9; } >run.csv
     kstatctl import run.csv
-    same "$(figures) $(launches '.[0].gpu_arch')" '[[1234567,1024,0.1192]] "sm_90"'
+    same "$(figures)" '[[1234567,1024,0.1192],[1000,0,0.05]]'
+    same "$(launches 'map(.gpu_arch)')" '["sm_90","sm_90"]'
 }
 
 @test "rounded shared memory costs no block, and gets a warning" {
