@@ -32,7 +32,7 @@ launch() {
 }
 
 figures() {
-    launches 'map([.duration_ns, .shared_memory_bytes, .achieved_occupancy])' "$@"
+    launches 'map([.duration_ns, .shared_memory_bytes, .achieved_occupancy])'
 }
 
 @test "launches get their measured occupancy, and are laid end to end" {
