@@ -87,6 +87,14 @@ import_job() {
     gives 4 "SELECT launches FROM minutes WHERE minute_ns > $hour"
 }
 
+@test "a minute with more shapes than are held at once has each of them once" {
+    start_daemon
+    local shapes
+    mapfile -t shapes < <(seq -f $'grid=%.0f\nrecord=1' 30000)
+    produce j 0 name=k duration=5 start="$T0" "${shapes[@]}"
+    gives 30000,30000,150000 'SELECT count(*), count(DISTINCT shape_id), sum(total_ns) FROM minutes'
+}
+
 @test "a damaged chunk is left out and reported" {
     start_daemon
     produce j 0 name=k duration=5 start="$T0" step=60000000000 record=2
@@ -98,13 +106,14 @@ import_job() {
 
 @test "every kind of value and column name comes out whole" {
     start_daemon
+    local escape=$'\e'
     local statement="SELECT 9223372036854775807 AS a, -9223372036854775808 AS a, NULL AS 'a:2',
         x'00ff' AS '\"', 9e999 AS ',', -9e999 AS '', CAST(x'ff0041' AS TEXT) AS '=1', '12' AS n,
-        0.1 AS r, x'' AS b, char(27) || '[2J' AS '"$'\e'"'"
+        0.1 AS r, x'' AS b, char(27) || '[2J' AS '$escape'"
     contains "$(kstatctl sql --format json "$statement")" \
         '{"a": 9223372036854775807, "a:2": -9223372036854775808, "a:2:2": null, "\"": "X'"'00FF'"'", ",": "Infinity", "": "-Infinity", "=1": "\\xff\\x00A", "n": "12", "r": 0.1, "b": "X'"''"'", "\u001b": "\u001b[2J"}'
     contains "$(kstatctl sql --format csv "$statement")" $'a,a:2,a:2:2,"""",",",,\'=1,n,r,b,'
-    same "$(kstatctl sql "$statement" | grep -c $'\e')" 0
+    same "$(kstatctl sql "$statement" | grep -c "$escape")" 0
 
     produce j 0 name=k stream=18446744073709551615 record=1 stream=18446744073709551614 record=1
     gives 18446744073709551615 "SELECT stream FROM launches WHERE stream = '18446744073709551615'"
