@@ -69,12 +69,14 @@ start_ns < 0
 start_ns IN ($t, '$t', $T0, $T0.0, NULL, 'x', 'y', 1.5)
 start_ns IN (SELECT max(start_ns) FROM launches GROUP BY rank)
 start_ns < $t OR start_ns > $((T0 + 3 * MINUTE)) OR rank = 2
+start_ns = $t OR start_ns > $((T0 + 4 * MINUTE)) OR (start_ns > $((T0 + 3 * MINUTE)) AND rank = 1)
 start_ns NOT BETWEEN $T0 AND $t
 END
     agrees minutes 'launches * (minute_ns % 1000000007)' <<END
 minute_ns >= $t
 minute_ns <= $t AND rank = '1'
 minute_ns IN ($T0, $t, $T0.0) OR rank = 3
+minute_ns = $T0 OR (minute_ns < $t AND rank = 1)
 minute_ns < -5
 minute_ns > 'soon'
 END
