@@ -143,10 +143,11 @@ static void put_gpus(struct buf *out, const struct report *report)
     if (count > 1) {
         buf_printf(out, "<details%s><summary>", report->options->output.full ? " open" : "");
         if (shown < count)
-            buf_printf(out, "The %zu least busy of %zu GPUs", shown, count);
+            buf_printf(out, "The %zu least busy of ", shown);
         else
-            buf_printf(out, "Each of the %zu GPUs, the least busy first", count);
-        buf_puts(out, "</summary>\n");
+            buf_puts(out, "Each of the ");
+        units_put_count(out, (int64_t)count);
+        buf_printf(out, " GPUs%s</summary>\n", shown < count ? "" : ", the least busy first");
         put_gpu_rows(out, gpus, shown);
         buf_puts(out, "</details>\n");
     }
