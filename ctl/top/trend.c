@@ -40,19 +40,21 @@ static const struct series_gpu *find_gpu(const struct series *series, const json
     return NULL;
 }
 
-static bool is_unsettled(const struct trend *trend, size_t bucket)
+/* The edges of a rolling window. Any other is shown whole, since its ends may be all there is. */
+static bool is_left_out(const struct trend *trend, size_t bucket)
 {
     const struct series *series = &trend->series;
     return trend->window < WINDOW_ALL &&
-           series->until_ns - series_start_ns(series, bucket) < SETTLING_NS;
+           (series->until_ns - series_start_ns(series, bucket) < SETTLING_NS ||
+            series_is_sliver(series, bucket));
 }
 
 static void set_history(json_t **row, const struct trend *trend)
 {
     const struct series *series = &trend->series;
-    size_t first = series->count && series_is_sliver(series, 0);
+    size_t first = series->count && is_left_out(trend, 0);
     size_t end = series->count;
-    while (end > first && (is_unsettled(trend, end - 1) || series_is_sliver(series, end - 1)))
+    while (end > first && is_left_out(trend, end - 1))
         end--;
 
     const struct series_gpu *gpu = find_gpu(series, *row);

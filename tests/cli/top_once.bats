@@ -2,6 +2,7 @@
 # kstatctl top when it is not on a terminal.
 
 load top
+load users
 
 @test "prints the three panes once, for the last minute" {
     start_daemon --node-name n1
@@ -32,9 +33,9 @@ load top
     same "$(kstatctl top --format csv | cut -d, -f3 | tr -d '\r' | xargs)" "launches 6 3 10"
 }
 
-@test "says what is missing: drops, a pause and launches with no duration" {
+@test "says what is missing: drops, and launches with no duration" {
     start_daemon
-    KSTAT_BUFFER_SIZE=64K produce a 0 gpu=0 name=tick flood=200000 pause=1 pause=0
+    KSTAT_BUFFER_SIZE=64K produce a 0 gpu=0 name=tick flood=200000
     ((PRODUCER_DROPPED > 0))
     shows "[false,$PRODUCER_DROPPED,$((200000 - PRODUCER_DROPPED)),null,null]" \
         '[.coverage.complete, .coverage.dropped, .untimed_launches, .rows[0].total_ns, .gpus[0].busy_share]' top
@@ -51,6 +52,7 @@ load top
     contains "$output" "2025-06-30 03:12:00"
     stop_daemon
     shows '["all",12]' '[.window, ([.rows[].launches] | add)]' top --db kstat.db
+    shows '[true,true]' '[.gpus[] | select(.uuid) | .history | add > 0]' top --db kstat.db
     shows '["given",5]' '[.window, ([.rows[].launches] | add)]' top --db kstat.db \
         --since @1751253120.003
 }
@@ -74,6 +76,17 @@ load top
     shows "$(query '.rows | map(.busy_share) | sort' gpus --db real.db)" \
         '.gpus | map(.busy_share) | sort' top --db real.db
     shows '[0,1,2,3,4,5,6,7]' '[.processes[].rank]' top --db real.db
+}
+
+@test "an ordinary user sees only their own" {
+    need_users
+    start_daemon
+    produce_as "$ALICE" a gpu=0 name=mine duration=10 record=1
+    produce_as "$BOB" secret gpu=1 name=secret duration=10 record=1
+    sees "$ALICE" '[["mine"],["a"],[0]]' '[[.rows[].name], [.processes[].job], [.gpus[].index]]' top
+    run -0 as "$ALICE" kstatctl top --job none
+    contains "$output" "match the rest: a."
+    [[ $output != *secret* ]]
 }
 
 @test "prints once on a terminal that cannot be drawn on, or when asked to" {

@@ -85,6 +85,18 @@ load top
     see '[0]>'
 }
 
+@test "a stretch in which recording was paused is not drawn as idle" {
+    start_daemon
+    "$KSTAT_BUILD/examples/simulate" 0 30 3>&- &
+    export LIVE_PID=$!
+    start_top
+    see running
+    kstatctl pause
+    see_line 'simulated-training .* paused'
+    see 'INCOMPLETE, pause'
+    see_line '^ +0 .*\?$'
+}
+
 @test "drops are always in view" {
     start_daemon
     KSTAT_BUFFER_SIZE=64K produce a 0 gpu=0 name=k duration=10 flood=200000
