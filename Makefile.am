@@ -1177,6 +1177,7 @@ EXTRA_DIST = \
 	tests/tools/cuda_user.c \
 	tests/tools/make_job.py \
 	tests/tools/page_text.py \
+	tests/tools/screen_page.py \
 	tests/unit/diff_fixture.h \
 	tests/unit/input_fixture.h \
 	tests/unit/ptx_analysed.h \

@@ -303,8 +303,8 @@ and *--until* add a fifth window. The line above the keys always has the
 coverage.
 
 *--interval* _DURATION_
-	From one update to the next; at least 100ms. Default: 1s. After a slow
-	answer it rests for as long as that took.
+	From one update to the next; at least 100ms. Default: 1s. While answers
+	are slow, it rests for as long as one takes.
 
 *--sort* _KEY_
 	The kernels' first order, as for *kernels*.

@@ -9,6 +9,7 @@
 
 #define RETRY_NS (NS_PER_SECOND / 2)
 #define GRACE_NS (2 * NS_PER_SECOND)
+#define ROUND_COUNTED_MAX_NS NS_PER_MINUTE
 #define STOP_PATIENCE_NS (NS_PER_SECOND / 4)
 
 struct feed {
@@ -52,17 +53,19 @@ static bool is_connection_lost(int rc)
            rc != -EBADMSG;
 }
 
-/* Returns when to ask again. The rest is at least as long as the asking, so that a screen that was
- * left open takes at most half of one of the daemon's workers. */
+/* Returns when to ask again. It rests for as long as it asks, so that a screen that was left open
+ * takes about half of one of the daemon's workers at most. That goes by the shorter of two rounds:
+ * a long one may only mean that the daemon, or we, had been stopped. */
 static int64_t publish(struct feed *feed, struct sample *sample, int64_t began_ns)
 {
     int64_t now_ns = clock_steady_ns();
     int64_t next_ns = now_ns;
     if (!sample->partial) {
-        feed->took_ns = now_ns - began_ns;
+        int64_t before_ns = feed->took_ns;
+        feed->took_ns = min_i64(now_ns - began_ns, ROUND_COUNTED_MAX_NS);
         feed->state.sampled_ns = began_ns;
         next_ns = max_i64(add_saturated(began_ns, feed->invocation.options.interval_ns),
-                          now_ns + feed->took_ns);
+                          now_ns + min_i64(feed->took_ns, before_ns));
     }
     feed->state.overdue_ns = add_saturated(next_ns, 2 * feed->took_ns + GRACE_NS);
     sample_free(feed->fresh);
