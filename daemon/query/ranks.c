@@ -7,8 +7,8 @@
 #include "daemon/store/aggregate.h"
 
 struct listing {
-    struct roles roles;
-    size_t next; /* the first track that has no row yet */
+    struct roles roles; /* first, for roles_free_state() */
+    size_t next;        /* the first track that has no row yet */
 };
 
 struct totals {
@@ -98,22 +98,11 @@ static int begin(struct answer *answer)
     return 0;
 }
 
-static void free_listing(void *state)
-{
-    roles_free(&((struct listing *)state)->roles);
-    free(state);
-}
-
-static size_t weigh_listing(const void *state)
-{
-    return roles_bytes(&((const struct listing *)state)->roles);
-}
-
 const struct operation ranks_operation = {
     .name = "ranks",
     .begin = begin,
     .add_row = add_row,
-    .free_state = free_listing,
-    .weigh_state = weigh_listing,
+    .free_state = roles_free_state,
+    .weigh_state = roles_weigh_state,
     .about_launches = true,
 };

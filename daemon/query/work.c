@@ -19,14 +19,15 @@ void roles_open(struct roles *roles, struct answer *answer)
     catalog_clear(&answer->reader.catalog);
 }
 
-void roles_free(struct roles *roles)
+void roles_free_state(void *state)
 {
-    dict_free(&roles->by_kernel);
+    dict_free(&((struct roles *)state)->by_kernel);
+    free(state);
 }
 
-size_t roles_bytes(const struct roles *roles)
+size_t roles_weigh_state(const void *state)
 {
-    return roles->by_kernel.count * ROLE_BYTES;
+    return ((const struct roles *)state)->by_kernel.count * ROLE_BYTES;
 }
 
 int roles_find(struct roles *roles, const struct kernel *kernel, struct role *out)

@@ -24,9 +24,11 @@ struct roles {
 
 /* Lifts the filter's kernel from the reader: collectives are needed whatever it says. */
 void roles_open(struct roles *roles, struct answer *answer);
-void roles_free(struct roles *roles);
-size_t roles_bytes(const struct roles *roles);
 int roles_find(struct roles *roles, const struct kernel *kernel, struct role *out);
+
+/* For an operation whose state starts with its roles, and owns nothing else. */
+void roles_free_state(void *state);
+size_t roles_weigh_state(const void *state);
 
 struct work_shape {
     int64_t key;

@@ -200,6 +200,16 @@ says() {
     says "only totals are left of the collectives" --db kstat.db
 }
 
+@test "what retention has left of the chunks is still matched" {
+    stop_daemon
+    start_daemon --max-size 2M --probe-timeout 0
+    meet 0 "$T0" 0 400000
+    meet 1 "$T0" 200000 400000
+    shows '["minute",1,true,400000]' \
+        '[.coverage.resolution, (.rows[0] | .rank, .straggler, .collectives)]' stragglers
+    shows '[false,"shed"]' '[.verdict.matched, .rows[0].unmatched]' stragglers --until @1751253130
+}
+
 @test "a request for collectives with a bad bound is refused" {
     for bound in '"limit": 0' '"limit": 32769' '"launches": 0' '"limit": "all"'; do
         echo "{\"op\": \"collectives\", $bound}" >request.json
