@@ -4,13 +4,14 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/client/include \
 	-DKSTAT_VERSION='"$(PACKAGE_VERSION)"' -DSYSCONFDIR='"$(sysconfdir)"' \
 	-DSBINDIR='"$(sbindir)"' $(UV_CFLAGS) $(SQLITE_CFLAGS) $(ZSTD_CFLAGS) $(JANSSON_CFLAGS) \
 	$(INIH_CFLAGS) $(ZLIB_CFLAGS) $(NCURSES_CFLAGS) $(SYSTEMD_CFLAGS) $(CMOCKA_CFLAGS) \
-	-DPKGLIBDIR='"$(pkglibdir)"'
+	$(OPENSSL_CFLAGS) -DPKGLIBDIR='"$(pkglibdir)"'
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2
 
 # ---- What is built
 
 bin_PROGRAMS = kstatctl
 sbin_PROGRAMS = kstatd
+dist_bin_SCRIPTS = scripts/kstat-certs
 lib_LTLIBRARIES = libkstat.la
 lib_LIBRARIES = libkstat.a
 injectdir = $(pkglibdir)
@@ -19,10 +20,10 @@ pkginclude_HEADERS = client/include/kstat/kstat.h client/include/kstat/cuda.h \
 	client/include/kstat/occupancy.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = kstat.pc
-manuals = man/kstat_occupancy.3 man/libkstat.3 man/kstatd.8 man/kstatctl.1
+manuals = man/kstat_occupancy.3 man/libkstat.3 man/kstatd.8 man/kstat-certs.1 man/kstatctl.1
 
 noinst_PROGRAMS = examples/block_size examples/record examples/simulate examples/saxpy
-noinst_LIBRARIES = libcommon.a libgpu.a libdaemon.a libctl.a
+noinst_LIBRARIES = libcommon.a libtls.a libgpu.a libdaemon.a libctl.a
 noinst_LTLIBRARIES = libclient.la libdriver.la libwrappers.la
 
 CLEANFILES = client/libkstat.o compile_flags.txt ctl/report/assets.c kstat.pc sql/migrations.c
@@ -31,8 +32,10 @@ CLEANFILES = client/libkstat.o compile_flags.txt ctl/report/assets.c kstat.pc sq
 
 cupti_sources = driver/cupti.c driver/cupti.h driver/cupti_search.c driver/cupti_search.h
 libcommon_a_SOURCES = \
+	base/address.c base/address.h \
 	base/arith.h \
 	base/array.c base/array.h \
+	base/await.h \
 	base/buf.c base/buf.h \
 	base/bytes.h \
 	base/clock.h \
@@ -52,13 +55,20 @@ libcommon_a_SOURCES = \
 	demangler/demangler.c demangler/demangler.h \
 	demangler/pipe.c demangler/pipe.h \
 	proto/environment.h \
+	proto/framing.h \
 	proto/history.h \
+	proto/part.h \
 	proto/query.c proto/query.h \
 	proto/record.c proto/record.h \
 	proto/sql.h \
 	proto/stats.c proto/stats.h \
 	proto/wire.c proto/wire.h \
 	$(cupti_sources)
+
+libtls_a_SOURCES = \
+	tls/channel.c tls/channel.h \
+	tls/context.c tls/context.h \
+	tls/failure.c tls/failure.h
 
 libgpu_a_SOURCES = \
 	gpu/advice/advice.c gpu/advice/advice.h \
@@ -240,7 +250,7 @@ libdaemon_a_SOURCES = \
 	daemon/endpoint.c daemon/endpoint.h \
 	daemon/environment.c daemon/environment.h \
 	daemon/faults.c daemon/faults.h \
-	daemon/framing.h \
+	daemon/listener.c daemon/listener.h \
 	daemon/log.c daemon/log.h \
 	daemon/mailbox.c daemon/mailbox.h \
 	daemon/memory.c daemon/memory.h \
@@ -250,6 +260,10 @@ libdaemon_a_SOURCES = \
 	daemon/procfs.c daemon/procfs.h \
 	daemon/recovery.c daemon/recovery.h \
 	daemon/refusals.c daemon/refusals.h \
+	daemon/remote/credentials.c daemon/remote/credentials.h \
+	daemon/remote/gateway.c daemon/remote/gateway.h \
+	daemon/remote/holder.c daemon/remote/holder.h \
+	daemon/remote/session.c daemon/remote/session.h \
 	daemon/service.c daemon/service.h \
 	daemon/setting.c daemon/setting.h \
 	daemon/settings.c daemon/settings.h \
@@ -382,8 +396,9 @@ libdaemon_a_SOURCES = \
 	daemon/store/writer_call.c \
 	driver/survey.c driver/survey.h
 
-daemon_libs = libdaemon.a libdriver.la libgpu.a libcommon.a $(UV_LIBS) $(NNG_LIBS) $(SQLITE_LIBS) \
-	$(ZSTD_LIBS) $(JANSSON_LIBS) $(INIH_LIBS) $(SYSTEMD_LIBS) -lstdc++ -ldl -lm
+daemon_libs = libdaemon.a libdriver.la libgpu.a libtls.a libcommon.a $(UV_LIBS) $(NNG_LIBS) \
+	$(OPENSSL_LIBS) $(SQLITE_LIBS) $(ZSTD_LIBS) $(JANSSON_LIBS) $(INIH_LIBS) $(SYSTEMD_LIBS) \
+	-lstdc++ -ldl -lm
 kstatd_SOURCES = daemon/main.c
 kstatd_LDADD = $(daemon_libs)
 
@@ -405,11 +420,13 @@ libctl_a_SOURCES = \
 	ctl/help.c ctl/help.h \
 	ctl/kernel_order.c ctl/kernel_order.h \
 	ctl/kernel_totals.c ctl/kernel_totals.h \
+	ctl/listing.c ctl/listing.h \
 	ctl/locate.c ctl/locate.h \
 	ctl/options.c ctl/options.h \
 	ctl/nearby.c ctl/nearby.h \
 	ctl/question.c ctl/question.h \
 	ctl/summary.c ctl/summary.h \
+	ctl/scratch.c ctl/scratch.h \
 	ctl/user_names.c ctl/user_names.h \
 	ctl/advice/findings.c ctl/advice/findings.h \
 	ctl/advice/gather.c ctl/advice/gather.h \
@@ -496,7 +513,6 @@ libctl_a_SOURCES = \
 	ctl/import/replay.c ctl/import/replay.h \
 	ctl/import/rocprof_agents.c ctl/import/rocprof_agents.h \
 	ctl/import/rows.c ctl/import/rows.h \
-	ctl/import/scratch.c ctl/import/scratch.h \
 	ctl/import/sheet.c ctl/import/sheet.h \
 	ctl/import/spool.c ctl/import/spool.h \
 	ctl/import/tokenizer.c ctl/import/tokenizer.h \
@@ -507,6 +523,15 @@ libctl_a_SOURCES = \
 	ctl/last/oddities.c \
 	ctl/last/standing.c ctl/last/standing.h \
 	ctl/last/verdict.c ctl/last/verdict.h \
+	ctl/nodes/clocks.c ctl/nodes/clocks.h \
+	ctl/nodes/crew.c ctl/nodes/crew.h \
+	ctl/nodes/dial.c ctl/nodes/dial.h \
+	ctl/nodes/fleet.c ctl/nodes/fleet.h \
+	ctl/nodes/hold.c ctl/nodes/hold.h \
+	ctl/nodes/hostlist.c ctl/nodes/hostlist.h \
+	ctl/nodes/interleave.c ctl/nodes/interleave.h \
+	ctl/nodes/member.c ctl/nodes/member.h \
+	ctl/nodes/options.c ctl/nodes/options.h \
 	ctl/occupancy/arch_file.c ctl/occupancy/arch_file.h \
 	ctl/occupancy/plan.c ctl/occupancy/plan.h \
 	ctl/occupancy/recorded.c ctl/occupancy/recorded.h \
@@ -515,6 +540,7 @@ libctl_a_SOURCES = \
 	ctl/occupancy/rows.c ctl/occupancy/rows.h \
 	ctl/occupancy/sweep.c ctl/occupancy/sweep.h \
 	ctl/occupancy/target.c ctl/occupancy/target.h \
+	ctl/output/absence.c ctl/output/absence.h \
 	ctl/output/column.h \
 	ctl/output/coverage.c ctl/output/coverage.h \
 	ctl/output/curve.c ctl/output/curve.h \
@@ -562,6 +588,7 @@ libctl_a_SOURCES = \
 	ctl/run/run.h \
 	ctl/run/witness.c ctl/run/witness.h \
 	ctl/service/link.c ctl/service/link.h \
+	ctl/service/page.c ctl/service/page.h \
 	ctl/service/private.c ctl/service/private.h \
 	ctl/service/service.c ctl/service/service.h \
 	ctl/sql/columns.c ctl/sql/columns.h \
@@ -600,8 +627,9 @@ libctl_a_SOURCES = \
 	driver/survey.c driver/survey.h
 
 kstatctl_SOURCES = ctl/main.c
-kstatctl_LDADD = libctl.a libgpu.a libclient.la libcommon.a $(NNG_LIBS) $(JANSSON_LIBS) \
-	$(INIH_LIBS) $(SQLITE_LIBS) $(ZLIB_LIBS) $(NCURSES_LIBS) -lstdc++ -ldl -lm
+kstatctl_LDADD = libctl.a libgpu.a libtls.a libclient.la libcommon.a $(NNG_LIBS) $(JANSSON_LIBS) \
+	$(OPENSSL_LIBS) $(ZSTD_LIBS) $(INIH_LIBS) $(SQLITE_LIBS) $(ZLIB_LIBS) $(NCURSES_LIBS) \
+	-lstdc++ -ldl -lm
 
 # ---- Examples and manual pages
 
@@ -759,6 +787,9 @@ cli_tests = \
 	tests/cli/install.bats \
 	tests/cli/last.bats \
 	tests/cli/nearby.bats \
+	tests/cli/nodes.bats \
+	tests/cli/nodes_faults.bats \
+	tests/cli/nodes_tls.bats \
 	tests/cli/occupancy.bats \
 	tests/cli/occupancy_sources.bats \
 	tests/cli/pause.bats \
@@ -808,6 +839,8 @@ unit_tests = \
 	tests/unit/histogram_test \
 	tests/unit/history_series_test \
 	tests/unit/history_strip_test \
+	tests/unit/hold_test \
+	tests/unit/hostlist_test \
 	tests/unit/idle_test \
 	tests/unit/idmap_test \
 	tests/unit/inject_test \
@@ -850,7 +883,8 @@ unit_tests = \
 
 # A unit test is tests/unit/NAME_test.c, and links with these unless it names its own.
 LDADD = libcommon.a $(JANSSON_LIBS) $(CMOCKA_LIBS)
-ctl_test_libs = libctl.a libgpu.a $(LDADD) $(SQLITE_LIBS) $(ZLIB_LIBS) -lm
+ctl_test_libs = libctl.a libgpu.a libtls.a $(LDADD) $(OPENSSL_LIBS) $(ZSTD_LIBS) $(SQLITE_LIBS) \
+	$(ZLIB_LIBS) -lm
 daemon_test_libs = $(daemon_libs) $(CMOCKA_LIBS)
 
 client_peer_sources = tests/unit/client_peer.c tests/unit/client_peer.h
@@ -891,6 +925,8 @@ tests_unit_inject_test_SOURCES = \
 	client/inject/buffers.c \
 	client/inject/settings.c \
 	tests/unit/inject_test.c
+tests_unit_hold_test_LDADD = $(ctl_test_libs)
+tests_unit_hostlist_test_LDADD = $(ctl_test_libs)
 tests_unit_kernel_name_test_LDADD = $(ctl_test_libs)
 tests_unit_numeral_test_LDADD = $(ctl_test_libs)
 tests_unit_occupancy_calls_test_LDADD = libkstat.la $(LDADD)
@@ -1049,18 +1085,21 @@ tests_fuzz_query_SOURCES = tests/fuzz/query.c $(fuzz_sources) $(fuzz_store_sourc
 bench_kstat_bench_SOURCES = \
 	bench/bench.c bench/bench.h \
 	bench/daemon.c bench/daemon.h \
+	bench/handshakes.c bench/handshakes.h \
 	bench/ingest.c \
 	bench/main.c \
 	bench/memory.c \
 	bench/memory_load.c bench/memory_load.h \
+	bench/nodes.c \
 	bench/producers.c bench/producers.h \
 	bench/rows.c bench/rows.h \
 	bench/workload.c bench/workload.h
-bench_kstat_bench_LDADD = libkstat.la libcommon.a $(SQLITE_LIBS) $(JANSSON_LIBS) $(NNG_LIBS)
+bench_kstat_bench_LDADD = libkstat.la libctl.a libtls.a libcommon.a $(SQLITE_LIBS) \
+	$(JANSSON_LIBS) $(NNG_LIBS) $(OPENSSL_LIBS)
 
 # make bench BENCH_FLAGS='--launches 8000000 ingest'
 bench: all bench/kstat-bench$(EXEEXT)
-	@PATH='$(abs_builddir)':"$$PATH" bench/kstat-bench $(BENCH_FLAGS)
+	@PATH='$(abs_builddir):$(abs_srcdir)/scripts':"$$PATH" bench/kstat-bench $(BENCH_FLAGS)
 
 # Linked statically, so that the soak can copy it to where other users can run it.
 bench_soak_producer_SOURCES = bench/bench.c bench/soak/producer.c bench/workload.c
@@ -1136,6 +1175,7 @@ EXTRA_DIST = \
 	tests/cli/faults.bash \
 	tests/cli/import.bash \
 	tests/cli/inject.bash \
+	tests/cli/nodes.bash \
 	tests/cli/protocol.bash \
 	tests/cli/ptx_command.bash \
 	tests/cli/report.bash \
@@ -1176,6 +1216,7 @@ EXTRA_DIST = \
 	tests/tools/client_user.c \
 	tests/tools/cuda_user.c \
 	tests/tools/make_job.py \
+	tests/tools/odd_node.py \
 	tests/tools/page_text.py \
 	tests/tools/screen_page.py \
 	tests/unit/diff_fixture.h \

@@ -26,6 +26,7 @@ PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 PKG_CHECK_MODULES([INIH], [inih])
 PKG_CHECK_MODULES([ZLIB], [zlib])
 PKG_CHECK_MODULES([NCURSES], [ncursesw >= 6.0])
+PKG_CHECK_MODULES([OPENSSL], [openssl >= 1.1.1])
 
 AC_ARG_WITH([libsystemd],
             [AS_HELP_STRING([--without-libsystemd], [no readiness or watchdog under systemd])],

@@ -8,14 +8,20 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+enum {
+    BENCH_NODES_MAX = 500,
+};
+
 struct bench_options {
     int64_t launches; /* of all producers together */
     int64_t distinct; /* names or shapes; and a thousandth as many connected processes */
+    int64_t nodes;
 };
 
 /* The benchmarks. A new one also needs its line in main.c. */
 void bench_ingest(const struct bench_options *options);
 void bench_memory(const struct bench_options *options);
+void bench_nodes(const struct bench_options *options);
 
 _Noreturn void bench_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <jansson.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -15,7 +14,8 @@
 #define PATIENCE_NS (5 * NS_PER_MINUTE)
 
 enum {
-    POLL_US = 100 * 1000
+    POLL_US = 100 * 1000,
+    ARGUMENTS_MAX = 32,
 };
 
 /* Its standard error goes to the file `log`, and its output to `out` unless that is negative. */
@@ -38,11 +38,8 @@ static _Noreturn void fail_with_log(const char *what, const char *log)
 }
 
 /* NULL if there was no answer. */
-static json_t *ask(const char *command)
+static json_t *read_json(const char *const *argv)
 {
-    const char *argv[] = {
-        "kstatctl", "--socket-dir", DAEMON_SOCKET_DIR, "--format", "json", command, NULL,
-    };
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0)
         bench_fail("cannot make a pipe: %s", strerror(errno));
@@ -54,12 +51,44 @@ static json_t *ask(const char *command)
     return answer;
 }
 
+static json_t *ask(const char *command)
+{
+    return read_json((const char *const[]){"kstatctl", "--socket-dir", DAEMON_SOCKET_DIR,
+                                           "--format", "json", command, NULL});
+}
+
+json_t *daemon_run_json(const char *const *argv)
+{
+    json_t *answer = read_json(argv);
+    if (!answer)
+        fail_with_log("kstatctl gave no answer", "kstatctl.log");
+    return answer;
+}
+
+void daemon_run(const char *const *argv)
+{
+    int status;
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (nowhere < 0 || waitpid(spawn(argv, nowhere, "tool.log"), &status, 0) < 0 || status != 0)
+        fail_with_log(argv[0], "tool.log");
+    close(nowhere);
+}
+
 pid_t daemon_start(void)
 {
-    const char *argv[] = {
-        "kstatd",          "--config", "/dev/null", "--socket-dir",
-        DAEMON_SOCKET_DIR, "--db",     DAEMON_DB,   NULL,
+    return daemon_start_with((const char *const[]){NULL});
+}
+
+pid_t daemon_start_with(const char *const *flags)
+{
+    const char *argv[ARGUMENTS_MAX] = {
+        "kstatd",
+        "--config=/dev/null",
+        "--socket-dir=" DAEMON_SOCKET_DIR,
+        "--db=" DAEMON_DB,
     };
+    for (size_t at = 4; *flags && at < ARGUMENTS_MAX - 1; at++)
+        argv[at] = *flags++;
     pid_t daemon = spawn(argv, -1, "kstatd.log");
     int64_t deadline_ns = clock_steady_ns() + NS_PER_MINUTE;
     json_t *status;

@@ -2,6 +2,7 @@
 #ifndef BENCH_DAEMON_H
 #define BENCH_DAEMON_H
 
+#include <jansson.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -10,6 +11,11 @@
 
 /* Returns once it answers. */
 pid_t daemon_start(void);
+pid_t daemon_start_with(const char *const *flags);
+
+/* Runs one of kstat's programs to its end. The second gives what it printed. */
+void daemon_run(const char *const *argv);
+json_t *daemon_run_json(const char *const *argv);
 
 /* Returns once it has exited cleanly. */
 void daemon_stop(pid_t daemon);

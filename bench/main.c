@@ -21,6 +21,7 @@ enum {
     DEFAULT_LAUNCHES = 32 * 1000 * 1000,
     DEFAULT_DISTINCT = 1000 * 1000,
     DISTINCT_STEP = 1000,
+    DEFAULT_NODES = 200,
     OPEN_FOLDERS_MAX = 8,
 };
 
@@ -31,16 +32,19 @@ static const struct benchmark {
 } benchmarks[] = {
     {"ingest", "rate and size beside a row per launch in SQLite", bench_ingest},
     {"memory", "kstatd's peak resident memory", bench_memory},
+    {"nodes", "a question to many daemons beside their TLS handshakes", bench_nodes},
 };
 
 static int usage(FILE *out, int status)
 {
     fprintf(out,
-            "usage: kstat-bench [--launches N] [--distinct D] [BENCHMARK...]\n\n"
-            "kstatd and kstatctl come from PATH. Files go to $TMPDIR, or /var/tmp.\n"
+            "usage: kstat-bench [--launches N] [--distinct D] [--nodes K] [BENCHMARK...]\n\n"
+            "kstatd, kstatctl and kstat-certs come from PATH. Files go to $TMPDIR, or /var/tmp.\n"
             "N is a multiple of %d; the default is %d.\n"
-            "D is a multiple of %d, at most the default of %d. The benchmarks are:\n\n",
-            WORKLOAD_PRODUCERS, DEFAULT_LAUNCHES, DISTINCT_STEP, DEFAULT_DISTINCT);
+            "D is a multiple of %d, at most the default of %d.\n"
+            "K is at most %d; the default is %d. The benchmarks are:\n\n",
+            WORKLOAD_PRODUCERS, DEFAULT_LAUNCHES, DISTINCT_STEP, DEFAULT_DISTINCT, BENCH_NODES_MAX,
+            DEFAULT_NODES);
     for (size_t i = 0; i < ARRAY_LEN(benchmarks); i++)
         fprintf(out, "  %-10s %s\n", benchmarks[i].name, benchmarks[i].summary);
     return status;
@@ -88,17 +92,20 @@ int main(int argc, char **argv)
     static const struct option flags[] = {
         {"launches", required_argument, NULL, 'n'},
         {"distinct", required_argument, NULL, 'd'},
+        {"nodes", required_argument, NULL, 'k'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    struct bench_options options = {.launches = DEFAULT_LAUNCHES, .distinct = DEFAULT_DISTINCT};
+    struct bench_options options = {DEFAULT_LAUNCHES, DEFAULT_DISTINCT, DEFAULT_NODES};
     for (int flag; (flag = getopt_long(argc, argv, "h", flags, NULL)) != -1;) {
         if (flag == 'h')
             return usage(stdout, 0);
-        int64_t *value = flag == 'n' ? &options.launches : &options.distinct;
+        int64_t *value = flag == 'n'   ? &options.launches
+                         : flag == 'k' ? &options.nodes
+                                       : &options.distinct;
         if (flag == '?' || parse_i64(optarg, value) < 0 || *value <= 0 ||
             options.launches % WORKLOAD_PRODUCERS != 0 || options.distinct % DISTINCT_STEP != 0 ||
-            options.distinct > DEFAULT_DISTINCT)
+            options.distinct > DEFAULT_DISTINCT || options.nodes > BENCH_NODES_MAX)
             return usage(stderr, 2);
     }
 

@@ -51,7 +51,7 @@ static void produce(const struct workload *workload, int producer)
     check(kstat_register_gpu(client, &gpu, &cursor.launch.gpu), "kstat_register_gpu");
 
     uint32_t handles[WORKLOAD_SHAPES];
-    for (uint32_t i = 0; i < WORKLOAD_SHAPES; i++) {
+    for (uint32_t i = 0; i < workload->shape_count; i++) {
         char name[WORKLOAD_NAME_SIZE];
         struct kstat_launch shape = workload_describe(i, name);
         check(kstat_register_shape(client, &shape, &handles[i]), "kstat_register_shape");

@@ -21,11 +21,12 @@ const struct command commands[] = {
     {
         .name = "status",
         .run = command_status,
-        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE,
+        .option_groups = OPTIONS_SERVICE | OPTIONS_NODES | OPTIONS_TABLE,
         .summary = "Show whether kstatd answers, and what it holds",
         .details = "Exits with status 1 if no daemon answers.",
         .examples = "status\n"
-                    "status --db run.db --format json\n",
+                    "status --db run.db --format json\n"
+                    "status --nodes 'gpu[001-064]'\n",
     },
     {
         .name = "top",
@@ -65,6 +66,7 @@ const struct command commands[] = {
         .examples = "kernels --window 5m\n"
                     "kernels --job 4711 --sort p99 --limit 5\n"
                     "kernels --kernel gemm --by shape\n"
+                    "kernels --nodes 'gpu[001-064]' --job 4711\n"
                     "kernels --db run.db --format csv >kernels.csv\n",
     },
     {

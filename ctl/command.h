@@ -9,12 +9,14 @@ enum exit_status {
     STATUS_DONE = 0,
     STATUS_FAILED = 1,
     STATUS_USAGE = 2,
+    STATUS_PARTIAL = 3, /* answered, but some nodes are missing */
 };
 
 /* One run of a command. */
 struct invocation {
     struct options options;
     struct service *service; /* set by invocation_connect(), and closed by main() */
+    bool partial;            /* an answer has lacked some nodes */
     struct error error;
 };
 

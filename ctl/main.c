@@ -40,6 +40,18 @@ static int refuse_usage(const struct command *command, const struct error *error
     return STATUS_USAGE;
 }
 
+/* Commands ask before they print, so one that loses a node can begin again without it. */
+static int run_to_the_end(const struct command *command, struct invocation *invocation)
+{
+    const struct options given = invocation->options;
+    int rc;
+    do {
+        invocation->options = given;
+        rc = command->run(invocation);
+    } while (rc == -ERESTART);
+    return rc == STATUS_DONE && invocation->partial ? STATUS_PARTIAL : rc;
+}
+
 int main(int argc, char **argv)
 {
     if (argc == 2 && strcmp(argv[1], WITNESS_ARGUMENT) == 0)
@@ -52,7 +64,11 @@ int main(int argc, char **argv)
         return trial_serve(argc - 2, argv + 2);
 
     reserve_standard_streams();
-    struct invocation invocation = {.options = options_default(clock_wall_ns())};
+
+    /* It lasts as long as the process, since a thread that waits for a daemon may be left behind.
+     */
+    static struct invocation invocation;
+    invocation.options = options_default(clock_wall_ns());
     const struct command *command;
     if (arguments_parse(argc, argv, &command, &invocation.options, &invocation.error) < 0)
         return refuse_usage(command, &invocation.error);
@@ -65,7 +81,7 @@ int main(int argc, char **argv)
     sighandler_t on_closed_pipe = signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
 
-    int rc = about ? print_about(command, &invocation) : command->run(&invocation);
+    int rc = about ? print_about(command, &invocation) : run_to_the_end(command, &invocation);
 
     struct error close_error;
     if (service_close(invocation.service, &close_error) < 0 && rc == STATUS_DONE)

@@ -107,11 +107,13 @@ static bool take_census(struct census *census, struct invocation *invocation,
 {
     struct coverage ignored = {0};
     struct error earlier = invocation->error;
+    bool partial = invocation->partial;
     census->values = DICT_OF(struct value);
     census->first_ns = census->last_ns = UNKNOWN;
     int rc = question_ask_about(invocation, filter, json_pack("{s:s}", "op", op), count_page,
                                 census, &ignored);
     invocation->error = earlier;
+    invocation->partial = partial;
     return rc == 0;
 }
 

@@ -6,6 +6,7 @@
 #include "base/parse.h"
 #include "base/parse_time.h"
 #include "ctl/last/depth.h"
+#include "ctl/nodes/options.h"
 #include "proto/environment.h"
 
 static int set_model(const struct option_value *value, struct error *error)
@@ -273,7 +274,18 @@ const struct option option_table[] = {
     {"db", "FILE", OPTIONS_SERVICE, 0, set_text, AT(service.db),
      "Work on a database file, with no service running"},
     {"timeout", "DURATION", OPTIONS_SERVICE | OPTIONS_DAEMON, 0, set_timeout,
-     AT(service.timeout_ns), "How long a daemon that is alive may work on one reply. Default: 10m"},
+     AT(service.timeout_ns),
+     "How long a daemon that is alive may work on one reply. Default: 10m, and 30s with --nodes"},
+
+    {"nodes", "LIST", OPTIONS_FILTER | OPTIONS_NODES, 0, nodes_option_add, AT(service.nodes),
+     "Ask these machines and merge their answers: host[:port],... with ranges such as "
+     "gpu[001-064], or @FILE"},
+    {"tls-cert", "FILE", OPTIONS_FILTER | OPTIONS_NODES, 0, set_text, AT(service.tls.cert),
+     "Your certificate, for --nodes. Default: $KSTAT_TLS_CERT"},
+    {"tls-key", "FILE", OPTIONS_FILTER | OPTIONS_NODES, 0, set_text, AT(service.tls.key),
+     "Its key. Default: $KSTAT_TLS_KEY"},
+    {"tls-ca", "FILE", OPTIONS_FILTER | OPTIONS_NODES, 0, set_text, AT(service.tls.ca),
+     "The CA of the nodes' certificates. Default: $KSTAT_TLS_CA"},
 
     {"help", NULL, OPTIONS_GENERAL, 'h', set_flag, AT(help), "Show help"},
     {"version", NULL, OPTIONS_GENERAL, 'V', set_flag, AT(version), "Show the version"},
@@ -284,7 +296,6 @@ struct options options_default(int64_t now_ns)
 {
     return (struct options){
         .now_ns = now_ns,
-        .service = {.timeout_ns = 10 * NS_PER_MINUTE},
         .output = {.stream = stdout, .notes = stderr},
         .filter = FILTER_ALL,
         .diff = DIFF_REQUEST_EMPTY,
@@ -297,6 +308,13 @@ struct options options_default(int64_t now_ns)
 
 int options_finish(struct options *options, struct error *error)
 {
+    struct service_address *service = &options->service;
+    if (nodes_options_finish(service, error) < 0)
+        return -EINVAL;
+    options->output.many_nodes = service->nodes.count > 0;
+    if (service->timeout_ns == 0)
+        service->timeout_ns = service->nodes.count ? 30 * NS_PER_SECOND : 10 * NS_PER_MINUTE;
+
     struct filter *filter = &options->filter;
     bool has_since = filter->since_ns != FILTER_ANY;
     bool has_until = filter->until_ns != FILTER_ANY;

@@ -32,6 +32,7 @@ enum option_group {
     OPTIONS_TABLE = 1 << 4,
     OPTIONS_SERVICE = 1 << 5,
     OPTIONS_DAEMON = 1 << 20, /* the same without --db, for what needs the running kstatd */
+    OPTIONS_NODES = 1 << 7,   /* --nodes, which also comes with OPTIONS_FILTER */
     OPTIONS_GENERAL = 1 << 6, /* every command has these */
 };
 

@@ -1,7 +1,5 @@
 #include "ctl/question.h"
 
-#include "base/arith.h"
-
 struct asking {
     page_fn *on_page;
     void *context;
@@ -9,29 +7,11 @@ struct asking {
     int64_t damage_counted;
 };
 
-/* A long answer finds damage as it goes, and each page has the count so far. */
-static void note_damage(struct asking *asking, const struct page *page)
-{
-    int64_t found = row_number(page->head, "damaged_chunks") - asking->damage_counted;
-    if (found <= 0)
-        return;
-    asking->damage_counted += found;
-    asking->coverage->damaged_chunks = add_saturated(asking->coverage->damaged_chunks, found);
-    asking->coverage->incomplete = true;
-}
-
 static int take_page(void *context, const struct page *page, struct error *error)
 {
     struct asking *asking = context;
-    if (page->first) {
-        const json_t *coverage = json_object_get(page->head, "coverage");
-        if (coverage_merge_json(asking->coverage, coverage) < 0)
-            return service_bad_reply(error);
-        asking->damage_counted = max_i64(row_number(coverage, "damaged_chunks"), 0);
-    }
-    note_damage(asking, page);
-    if (json_is_true(json_object_get(page->head, "overtaken")))
-        asking->coverage->overtaken = asking->coverage->incomplete = true;
+    if (coverage_merge_page(asking->coverage, page->head, page->first, &asking->damage_counted) < 0)
+        return service_bad_reply(error);
     return asking->on_page(asking->context, page, error);
 }
 
@@ -52,7 +32,16 @@ int question_ask_about(struct invocation *invocation, const struct filter *filte
     }
     struct asking asking = {on_page, context, coverage, 0};
     row_set(&request, "filter", filter_to_json(filter));
-    return service_query(invocation->service, request, take_page, &asking, &invocation->error);
+    rc = service_query(invocation->service, request, take_page, &asking, &invocation->error);
+    question_note_absences(invocation, coverage);
+    return rc;
+}
+
+void question_note_absences(struct invocation *invocation, struct coverage *coverage)
+{
+    coverage->absences = service_absences(invocation->service);
+    if (coverage->absences && coverage->absences->count)
+        coverage->incomplete = invocation->partial = true;
 }
 
 int question_explain(int rc, struct error *error)

@@ -19,6 +19,10 @@ int question_ask(struct invocation *invocation, json_t *request, page_fn *on_pag
 int question_ask_about(struct invocation *invocation, const struct filter *filter, json_t *request,
                        page_fn *on_page, void *context, struct coverage *coverage);
 
+/* For an answer that was fetched in another way: puts the missing nodes in the coverage, which
+ * borrows them from the service, and in the exit status. */
+void question_note_absences(struct invocation *invocation, struct coverage *coverage);
+
 /* Puts the result of merging a page into words, and returns it: 0, -EBADMSG or -ENOMEM. */
 int question_explain(int rc, struct error *error);
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "daemon/framing.h"
 #include "daemon/transfer.h"
+#include "proto/framing.h"
 
 #define OVER_BUDGET_PATIENCE_NS NS_PER_SECOND
 #define REFUSED_LIFE_NS (5 * NS_PER_SECOND)
@@ -198,6 +198,8 @@ static void proceed(struct connection *connection)
     }
 }
 
+static void send_reply(struct request *request, const void *data, size_t len);
+
 static struct exchange *take_request(struct connection *connection)
 {
     const struct buf *body = &connection->body;
@@ -212,7 +214,7 @@ static struct exchange *take_request(struct connection *connection)
         return NULL;
     *exchange = (struct exchange){
         .request = {connection->peer, body->data + route_len, body->len - route_len,
-                    &connection->abandoned},
+                    &connection->abandoned, send_reply},
         .connection = connection,
         .bytes = *body,
         .route_len = route_len,
@@ -275,7 +277,7 @@ void request_reject(struct request *request)
     request_drop(request);
 }
 
-void request_reply(struct request *request, const void *data, size_t len)
+static void send_reply(struct request *request, const void *data, size_t len)
 {
     struct exchange *exchange = CONTAINER_OF(request, struct exchange, request);
     struct connection *connection = exchange->connection;

@@ -16,6 +16,16 @@
 struct nng_stream;
 struct connection;
 
+enum peer_kind {
+    PEER_LOCAL,
+    PEER_REMOTE_USER, /* by its certificate, and never an administrator, whatever the uid */
+    PEER_REMOTE_ADMIN,
+    PEER_MISNAMED, /* its certificate makes it neither */
+};
+
+/* What the limits on a user count remote administrators as. No process has it. */
+#define REMOTE_ADMIN_UID ((INT64_C(1) << 32) + 1)
+
 struct peer {
     uint32_t connection; /* never 0 */
     int64_t uid;
@@ -23,6 +33,7 @@ struct peer {
     int64_t gid;
     int64_t boot_ns; /* when the connection was taken, by CLOCK_BOOTTIME */
     bool refused;    /* its user has too many connections: it stays only to be told so */
+    enum peer_kind kind;
 };
 
 /* Any thread may read a request until it is answered or rejected. */
@@ -31,6 +42,7 @@ struct request {
     const void *data;
     size_t len;
     atomic_bool *abandoned; /* set once its sender has gone, or the socket is closing */
+    void (*reply)(struct request *request, const void *data, size_t len);
 };
 
 /* What the connections of one socket share. */
@@ -66,9 +78,12 @@ void connection_check(struct connection *connection, int64_t now_ns, int64_t pat
 /* Marks its requests as abandoned. Their replies are still sent. */
 void connection_abandon(struct connection *connection);
 
-void request_reply(struct request *request, const void *data, size_t len);
+static inline void request_reply(struct request *request, const void *data, size_t len)
+{
+    request->reply(request, data, len);
+}
 
-/* Ends the sender's connection with no reply. The second counts a bad message too. */
+/* Ends a local sender's connection with no reply. The second counts a bad message too. */
 void request_drop(struct request *request);
 void request_reject(struct request *request);
 

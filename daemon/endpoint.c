@@ -140,7 +140,7 @@ static void add_connection(struct endpoint *endpoint, nng_stream *stream)
 
     bool refused = account->connections - account->refused >= endpoint->limits.user_connections;
     struct peer peer = {endpoint->last_number,         (int64_t)uid, (int64_t)pid, (int64_t)gid,
-                        clock_read_ns(CLOCK_BOOTTIME), refused};
+                        clock_read_ns(CLOCK_BOOTTIME), refused,      PEER_LOCAL};
     account->connections++;
     account->refused += peer.refused;
     if (peer.refused)
@@ -288,13 +288,18 @@ int endpoint_open(struct mailbox *mailbox, const struct endpoint_options *option
     return error_set(error, -EIO, "cannot listen on %s: %s", options->path, nng_strerror(rv));
 }
 
+void endpoint_interrupt(struct endpoint *endpoint)
+{
+    if (endpoint->listener && !endpoint->closing)
+        nng_stream_listener_close(endpoint->listener);
+    endpoint->closing = true;
+    for_each_connection(endpoint, connection_abandon);
+}
+
 void endpoint_close(struct endpoint *endpoint)
 {
     uv_loop_t *loop = endpoint->pause.loop;
-    endpoint->closing = true;
-    if (endpoint->listener)
-        nng_stream_listener_close(endpoint->listener);
-    for_each_connection(endpoint, connection_abandon);
+    endpoint_interrupt(endpoint);
     while (endpoint->host.unanswered || endpoint->accepting)
         uv_run(loop, UV_RUN_ONCE);
 

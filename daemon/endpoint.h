@@ -34,8 +34,11 @@ int endpoint_open(struct mailbox *mailbox, const struct endpoint_options *option
 /* There are none until this is called. Connections that are already open stay. */
 void endpoint_set_limits(struct endpoint *endpoint, struct peer_limits limits);
 
-/* Removes the socket, stops taking requests, marks those taken as abandoned, and runs the loop
- * until they are answered. There are no more callbacks. Not to be called from inside the loop. */
+/* Removes the socket, stops taking requests, and marks those taken as abandoned. There are no more
+ * callbacks. */
+void endpoint_interrupt(struct endpoint *endpoint);
+
+/* The same, and runs the loop until they are answered. Not to be called from inside the loop. */
 void endpoint_close(struct endpoint *endpoint);
 
 /* For one that its sender is told about in a reply. */

@@ -22,6 +22,7 @@ static const struct {
     [FAULT_SYNC] = {"sync", LOG_LEVEL_ERROR},
     [FAULT_CLOCK_FORWARD] = {"clock_forward", LOG_LEVEL_WARNING},
     [FAULT_CLOCK_BACK] = {"clock_back", LOG_LEVEL_WARNING},
+    [FAULT_CERTIFICATE] = {"certificate", LOG_LEVEL_WARNING},
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

@@ -5,6 +5,7 @@
 #include "daemon/log.h"
 #include "daemon/memory.h"
 #include "daemon/probe/probe.h"
+#include "daemon/remote/credentials.h"
 #include "daemon/service.h"
 #include "daemon/sql/heap.h"
 #include "demangler/demangler.h"
@@ -32,8 +33,10 @@ static void prepare_process(void)
     }
 }
 
-static int report_check(const struct settings *settings)
+static int report_check(const struct settings *settings, struct error *error)
 {
+    if (settings->remote_listen[0] && credentials_check(settings, error) < 0)
+        return -EINVAL;
     (void)printf("%s %s\n", settings_file(settings),
                  settings->has_file ? "is valid" : "does not exist, so the defaults hold");
     return 0;
@@ -66,7 +69,8 @@ int main(int argc, char **argv)
         log_set_level(LOG_LEVEL_ERROR);
     prepare_process();
     if (settings_add_file(&settings, &error) < 0 ||
-        (settings.check_config ? report_check(&settings) : service_run(&settings, &error)) < 0) {
+        (settings.check_config ? report_check(&settings, &error) : service_run(&settings, &error)) <
+            0) {
         log_line(LOG_LEVEL_ERROR, "%s", error.text);
         return EXIT_FAILED;
     }

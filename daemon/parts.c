@@ -60,7 +60,10 @@ static int start_answering(struct parts *parts, const char *path, struct error *
         .writer = parts->writer,
         .ingest = parts->ingest ? ingest_endpoint(parts->ingest) : NULL,
     };
-    return server_open(parts->mailbox, &node, path, &parts->server, error);
+    int rc = server_open(parts->mailbox, &node, path, &parts->server, error);
+    if (rc == 0 && parts->settings->remote_listen[0] && !parts->settings->is_private)
+        rc = gateway_open(parts->mailbox, parts->server, parts->settings, &parts->gateway, error);
+    return rc;
 }
 
 /* A database file that is opened for its own sake is never set aside. */
@@ -118,6 +121,11 @@ void parts_apply_settings(struct parts *parts)
     }
 }
 
+int parts_reload_files(struct parts *parts, struct error *error)
+{
+    return parts->gateway ? gateway_reload(parts->gateway, parts->settings, error) : 0;
+}
+
 /* A database file that is opened for its own sake may come from any node. */
 void parts_start_probe(struct parts *parts)
 {
@@ -131,6 +139,13 @@ static void stop_using_store(struct parts *parts)
     if (parts->recovery)
         recovery_stop(parts->recovery);
     parts->recovery = NULL;
+
+    /* Local and remote queries wait for the same workers, so all are interrupted first. */
+    if (parts->gateway) {
+        server_interrupt(parts->server);
+        gateway_close(parts->gateway);
+    }
+    parts->gateway = NULL;
     if (parts->server)
         server_close(parts->server);
     parts->server = NULL;

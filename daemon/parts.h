@@ -3,8 +3,8 @@
 #define DAEMON_PARTS_H
 
 #include "daemon/ingest/ingest.h"
-#include "daemon/query/server.h"
 #include "daemon/recovery.h"
+#include "daemon/remote/gateway.h"
 #include "daemon/settings.h"
 #include "daemon/store/durability.h"
 #include "daemon/store/upkeep.h"
@@ -24,6 +24,7 @@ struct parts {
     struct ingest *ingest;
     struct admins *admins;
     struct server *server;
+    struct gateway *gateway; /* only with remote-listen */
     struct probe probe;
 };
 
@@ -34,6 +35,9 @@ void parts_stop(struct parts *parts);
 /* Hands each part the settings that a reload can change: once before the first connection is taken,
  * and after each reload. */
 void parts_apply_settings(struct parts *parts);
+
+/* Reads again the files that the settings name. A part whose files are bad keeps what it had. */
+int parts_reload_files(struct parts *parts, struct error *error);
 
 void parts_start_probe(struct parts *parts);
 

@@ -28,7 +28,10 @@ static void reload(struct service *service)
         return;
     }
     parts_apply_settings(&service->parts);
-    fault_clear(FAULT_CONFIG, "the configuration is right again");
+    if (parts_reload_files(&service->parts, &error) < 0)
+        fault_restate(FAULT_CONFIG, "what was read before stays: %s", error.text);
+    else
+        fault_clear(FAULT_CONFIG, "the configuration is right again");
     log_line(LOG_LEVEL_INFO, "reloaded %s; changed: %s", settings_file(service->settings),
              changed.len ? buf_text(&changed) : "nothing");
     if (waiting.len)

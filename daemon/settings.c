@@ -50,6 +50,15 @@ static const struct setting table[] = {
      "for a peer that stops amid a message or answer", .fallback = "10m", .least = "1s",
      .most = "1d"},
 
+    {"remote-listen", FIELD(TEXT, remote_listen), SETTING_AT_START, "HOST:PORT",
+     "read-only queries over mutual TLS (off)", .example = "0.0.0.0:15783", .may_be_empty = true},
+    {"tls-cert", FIELD(PATH, tls_cert), SETTING_RELOADS, "FILE", "the node's certificate",
+     .example = "/etc/kstat/node.crt", .may_be_empty = true},
+    {"tls-key", FIELD(PATH, tls_key), SETTING_RELOADS, "FILE", "its key",
+     .example = "/etc/kstat/node.key", .may_be_empty = true},
+    {"tls-ca", FIELD(PATH, tls_ca), SETTING_RELOADS, "FILE", "the CA of those who may ask",
+     .example = "/etc/kstat/ca.crt", .may_be_empty = true},
+
     {"config", FIELD(PATH, config), SETTING_FLAG_ONLY, "FILE",
      "the configuration file (" DEFAULT_CONFIG ")", .example = DEFAULT_CONFIG},
     {"check-config", FIELD(SWITCH, check_config),

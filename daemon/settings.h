@@ -19,7 +19,8 @@ struct settings {
     char socket_dir[PATH_MAX];
     char db[PATH_MAX];
     char node_name[LABEL_MAX + 1];
-    int64_t probe_timeout_ns; /* 0: no probe */
+    int64_t probe_timeout_ns;          /* 0: no probe */
+    char remote_listen[LABEL_MAX + 1]; /* empty: off */
 
     /* A reload can change these. Only the event loop may read them in place. */
     int64_t max_size;
@@ -32,6 +33,9 @@ struct settings {
     int64_t user_connections;
     int64_t user_queries;
     int64_t stall_timeout_ns;
+    char tls_cert[PATH_MAX];
+    char tls_key[PATH_MAX];
+    char tls_ca[PATH_MAX];
 
     /* Flags only. */
     char config[PATH_MAX];

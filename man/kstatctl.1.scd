@@ -685,9 +685,20 @@ and the keys of the JSON.
 	*--socket-dir*. kstatctl starts a private kstatd, which ends with it. Only
 	*import* and *run* create or change the file.
 
+*--nodes* _LIST_
+	Ask these machines, all at once, and merge their answers. It is for *status*
+	and the commands that read launches, and may be repeated. _LIST_ has
+	_host_[:_port_] with commas between, ranges such as _gpu[001-064]_, or is
+	@_FILE_. The port is 15783 by default. Nodes that do not answer are named in
+	the coverage.
+
+*--tls-cert* _FILE_, *--tls-key* _FILE_, *--tls-ca* _FILE_
+	For *--nodes*: your certificate, its key, and the CA of the nodes'
+	certificates. *kstat-certs*(1) makes them.
+
 *--timeout* _DURATION_
-	How long a daemon that is alive may work on one reply: 10m by default. One
-	that is stopped or gone gives an error within seconds.
+	How long a daemon that is alive may work on one reply: 10m by default, and 30s
+	with *--nodes*. One that is stopped or gone gives an error within seconds.
 
 *-h*, *--help*, *-V*, *--version*
 	Show help, or the version.
@@ -696,6 +707,9 @@ and the keys of the JSON.
 
 *KSTAT_SOCKET_DIR*
 	The default for *--socket-dir*. Without it, _/run/kstat_.
+
+*KSTAT_TLS_CERT*, *KSTAT_TLS_KEY*, *KSTAT_TLS_CA*
+	The defaults for *--tls-cert*, *--tls-key* and *--tls-ca*.
 
 *KSTATD*
 	The program that *--db* starts. Without it, kstatd is looked for beside
@@ -711,7 +725,7 @@ and the keys of the JSON.
 
 *TMPDIR*
 	Holds the private daemon's sockets, unless it is too long for their paths,
-	and the files of the tools that *ptx* runs.
+	the files of the tools that *ptx* runs, and large answers of many nodes.
 
 *COLUMNS*
 	The width of a table. Without it, the terminal's, and no limit in a pipe.
@@ -724,7 +738,8 @@ and the keys of the JSON.
 
 # EXIT STATUS
 
-0 done, 1 failed, 2 wrong usage. *doctor* gives 1 if any check failed.
+0 done, 1 failed, 2 wrong usage, 3 answered but some nodes are missing. *doctor*
+gives 1 if any check failed.
 
 *run* ends as the program did, with its status or by its signal: 127 if it is
 not found, and 126 if it cannot be executed.

@@ -66,6 +66,11 @@ is numbers with units, such as _90s_, _1h30m_ or _2d_.
 	How long the driver may take to list the GPUs. With _0s_ it is not asked.
 	Default: _60s_.
 
+*--remote-listen* _host_:_port_
+	Take read-only queries from other machines, over mutual TLS. It needs the three
+	*--tls* files. The usual port is 15783, and with no host it is every address.
+	Default: off.
+
 ## Keys that a reload changes
 
 *--max-size* _size_
@@ -102,6 +107,11 @@ is numbers with units, such as _90s_, _1h30m_ or _2d_.
 *--stall-timeout* _duration_
 	How long a peer may stop in the middle of a message before it is disconnected,
 	and how long an answer waits for its next page to be asked for. Default: _10m_.
+
+*--tls-cert* _file_, *--tls-key* _file_, *--tls-ca* _file_
+	The node's certificate, its key, and the CA of those who may ask, as
+	*kstat-certs*(1) makes them. A certificate with the common name uid:_N_ sees
+	that user's processes, and any other sees all. A reload reads the files again.
 
 ## Flags only
 

@@ -12,6 +12,7 @@ enum {
     QUERY_VERSION = 1,
     QUERY_REQUEST_MAX = 128 * 1024,
     QUERY_REPLY_MAX = 16 * 1024 * 1024,
+    REMOTE_PORT = 15783,
 };
 
 enum {

@@ -18,6 +18,7 @@ build  libjansson-dev  has_header jansson.h
 build  libncurses-dev  has_header curses.h
 build  libnng-dev      has_header nng/nng.h
 build  libsqlite3-dev  has_header sqlite3.h
+build  libssl-dev      has_header openssl/ssl.h
 build  libsystemd-dev  has_header systemd/sd-daemon.h
 build  libuv1-dev      has_header uv.h
 build  libxxhash-dev   has_header xxhash.h
@@ -29,6 +30,7 @@ build  scdoc           has_program scdoc
 test   bats            has_program bats
 test   jq              has_program jq
 test   libcmocka-dev   has_header cmocka.h
+test   openssl         has_program openssl
 test   patchelf        has_program patchelf
 test   python3         has_program python3
 test   sqlite3         has_program sqlite3

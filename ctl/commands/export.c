@@ -7,12 +7,12 @@
 
 #include "base/arith.h"
 #include "base/array.h"
+#include "ctl/listing.h"
 #include "ctl/nearby.h"
 #include "ctl/output/order.h"
 #include "ctl/output/outfile.h"
 #include "ctl/output/stream.h"
 #include "ctl/output/units.h"
-#include "ctl/question.h"
 
 /* Browsers fail near 2 GB. */
 #define LARGE_TRACE_BYTES 1.5e9
@@ -121,7 +121,7 @@ static int write_part(struct export_run *run, struct part *part, const char *pat
         row_set_number(&request, "limit", options->output.limit);
     options->filter.rank = part->rank;
     run->current = part;
-    rc = question_ask(run->invocation, request, write_page, run, &run->coverage);
+    rc = listing_ask(run->invocation, request, write_page, run, &run->coverage);
     return rc < 0 ? rc : outfile_finish(part->file, error);
 }
 
@@ -272,6 +272,7 @@ int command_export(struct invocation *invocation)
     if (rc == 0) {
         confirm(&run, launches);
         coverage_warn(&run.coverage, stderr);
+        listing_warn_of_clocks(invocation);
     }
     if (rc == 0 && launches == 0 && !run.coverage.only_totals_left)
         nearby_warn(invocation, &options->filter);

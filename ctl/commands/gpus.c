@@ -11,6 +11,7 @@
 #define PROBE_POLL_US 50000
 
 static const struct column columns[] = {
+    {"node", NULL, UNIT_TEXT, 0},
     {"index", "GPU", UNIT_ID, 0},
     {"name", "NAME", UNIT_TEXT, 0},
     {"arch", "ARCH", UNIT_TEXT, 2},
@@ -55,7 +56,7 @@ static int add_derived(json_t *rows)
 static int note_probe(void *running, const struct page *page, struct error *error)
 {
     (void)error;
-    *(bool *)running = strcmp(row_text(page->head, "gpu_probe"), "running") == 0;
+    *(bool *)running |= strcmp(row_text(page->head, "gpu_probe"), "running") == 0;
     return 0;
 }
 
@@ -83,7 +84,7 @@ static int await_probe(struct invocation *invocation)
 
 int command_gpus(struct invocation *invocation)
 {
-    static const char *const keys[] = {"index", "name", "uuid", NULL};
+    static const char *const keys[] = {"node", "index", "name", "uuid", NULL};
     struct coverage coverage = {0};
     json_t *rows = json_array();
     int rc = await_probe(invocation);

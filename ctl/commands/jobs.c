@@ -23,6 +23,7 @@ static const struct column columns[] = {
     {"end_ns", "LAST END", UNIT_TIME, 2},
     {"seen_ns", NULL, UNIT_TIME, 0},
     {"gpus", NULL, UNIT_TEXT, 0},
+    {"nodes", NULL, UNIT_TEXT, 0},
 };
 
 static const struct table_layout layout = {columns, ARRAY_LEN(columns), "jobs", "No jobs match.",
@@ -30,7 +31,7 @@ static const struct table_layout layout = {columns, ARRAY_LEN(columns), "jobs", 
 
 /* The keys whose parts add up. One part that is not known makes the sum so. */
 static const char *const sums[] = {"processes", "running",     "dropped",
-                                   "busy_ns",   "occupied_ns", "span_ns"};
+                                   "busy_ns",   "occupied_ns", "active_gpus"};
 
 struct job {
     json_t *row; /* NULL if memory ran out */
@@ -44,12 +45,18 @@ static int merge_row(struct job *job, json_t *part)
                        add_known(row_number(job->row, sums[i]), row_number(part, sums[i])));
     row_set_number(&job->row, "seen_ns",
                    max_i64(row_number(job->row, "seen_ns"), row_number(part, "seen_ns")));
+    row_set_number(&job->row, "until_ns",
+                   max_i64(row_number(job->row, "until_ns"), row_number(part, "until_ns")));
+    int64_t since_ns = row_number(part, "since_ns");
+    int64_t earliest_ns = row_number(job->row, "since_ns");
+    if (since_ns != UNKNOWN && (earliest_ns == UNKNOWN || since_ns < earliest_ns))
+        row_set_number(&job->row, "since_ns", since_ns);
     return json_array_extend(json_object_get(job->row, "gpus"), json_object_get(part, "gpus")) < 0
                ? -ENOMEM
                : 0;
 }
 
-static int add_part(struct dict *jobs, json_t *part)
+static int add_part(struct dict *jobs, json_t *part, const char *node)
 {
     if (!json_is_array(json_object_get(part, "gpus")))
         return -EBADMSG;
@@ -63,11 +70,15 @@ static int add_part(struct dict *jobs, json_t *part)
         return -ENOMEM;
 
     int rc = stats_merge_json(&job->stats, json_object_get(part, "stats"));
-    if (!added)
-        return rc < 0 ? rc : merge_row(job, part);
-    job->row = json_copy(part);
-    json_object_del(job->row, "stats");
-    return rc;
+    if (added) {
+        job->row = json_copy(part);
+        json_object_del(job->row, "stats");
+        row_set(&job->row, "nodes", json_array());
+    } else if (rc == 0) {
+        rc = merge_row(job, part);
+    }
+    json_t *nodes = json_object_get(job->row, "nodes");
+    return rc == 0 && json_array_append_new(nodes, json_string(node)) < 0 ? -ENOMEM : rc;
 }
 
 static int add_page(void *jobs, const struct page *page, struct error *error)
@@ -75,8 +86,21 @@ static int add_page(void *jobs, const struct page *page, struct error *error)
     const json_t *parts = json_object_get(page->head, "rows");
     int rc = json_is_array(parts) ? 0 : -EBADMSG;
     for (size_t i = 0; rc == 0 && i < json_array_size(parts); i++)
-        rc = add_part(jobs, json_array_get(parts, i));
+        rc = add_part(jobs, json_array_get(parts, i), page->node);
     return question_explain(rc, error);
+}
+
+/* From its first start to its last end within the window, once for each GPU. The end of a launch
+ * from before the window is not known, so the span is kept from falling short. */
+static int64_t span_of(const json_t *row)
+{
+    int64_t since_ns = row_number(row, "since_ns");
+    int64_t until_ns = row_number(row, "until_ns");
+    int64_t span_ns;
+    if (since_ns == UNKNOWN || until_ns == UNKNOWN ||
+        __builtin_mul_overflow(until_ns - since_ns, row_number(row, "active_gpus"), &span_ns))
+        return UNKNOWN;
+    return max_i64(span_ns, row_number(row, "occupied_ns"));
 }
 
 /* Takes the job's row. A job that named no GPU ran on some that cannot be counted. */
@@ -86,7 +110,7 @@ static json_t *finish_row(struct job *job)
     size_t gpus = json_array_size(json_object_get(row, "gpus"));
     row_set_stats(&row, &job->stats);
     row_set_number(&row, "gpu_count", gpus || !job->stats.launches ? (int64_t)gpus : UNKNOWN);
-    row_set_share(&row, "busy_share", row_number(row, "occupied_ns"), row_number(row, "span_ns"));
+    row_set_share(&row, "busy_share", row_number(row, "occupied_ns"), span_of(row));
     stats_free(&job->stats);
     return row;
 }

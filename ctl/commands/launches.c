@@ -1,7 +1,7 @@
 #include "base/arith.h"
 #include "base/array.h"
+#include "ctl/listing.h"
 #include "ctl/nearby.h"
-#include "ctl/question.h"
 
 /* Only for people: JSON and CSV are the export's own text, which is far faster to pass on than to
  * parse and write again. */
@@ -20,6 +20,7 @@ static const struct column columns[] = {
     {"pid", "PID", UNIT_ID, 3},
     {"job", "JOB", UNIT_TEXT, 10},
     {"rank", "RANK", UNIT_ID, 4},
+    {"node", NULL, UNIT_TEXT, 0},
 };
 
 static const struct table_layout layout = {columns, ARRAY_LEN(columns), "launches", NO_LAUNCHES,
@@ -79,12 +80,13 @@ int command_launches(struct invocation *invocation)
         row_set_number(&request, "limit", limit);
 
     struct coverage coverage = {0};
-    rc = question_ask(invocation, request, for_people ? list_page : pass_page, &listing, &coverage);
+    rc = listing_ask(invocation, request, for_people ? list_page : pass_page, &listing, &coverage);
     if (rc == 0) {
         /* Short of the limit, the rest was in damaged chunks, which the coverage tells of. */
         if (listing.received == limit)
             table_skip(listing.table, listing.selected - listing.received);
         rc = table_finish(listing.table, &coverage, &invocation->error);
+        listing_warn_of_clocks(invocation);
     }
     if (rc == 0 && listing.selected == 0 && !coverage.only_totals_left)
         nearby_say(invocation, &invocation->options.filter);

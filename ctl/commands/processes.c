@@ -7,6 +7,7 @@
 #include "ctl/user_names.h"
 
 static const struct column columns[] = {
+    {"node", NULL, UNIT_TEXT, 0},
     {"pid", "PID", UNIT_ID, 0},
     {"uid", NULL, UNIT_ID, 0},
     {"user", "USER", UNIT_TEXT, 4},
@@ -60,8 +61,8 @@ static int add_job_times(json_t *rows)
 
 int command_processes(struct invocation *invocation)
 {
-    static const char *const keys[] = {"-job_seen_ns", "job",     "rank", "pid",
-                                       "uid",          "process", NULL};
+    static const char *const keys[] = {"-job_seen_ns", "job", "rank",    "node",
+                                       "pid",          "uid", "process", NULL};
     struct coverage coverage = {0};
     json_t *rows = json_array();
     int rc = question_list(invocation, "processes", rows, &coverage);

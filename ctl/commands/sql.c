@@ -51,7 +51,7 @@ static int take_page(void *context, const struct page *page, struct error *error
     int rc = page->first ? begin_daemon(result, page->head, error) : 0;
     for (size_t i = 0; rc == 0 && i < json_array_size(rows); i++) {
         json_t *row;
-        rc = sql_columns_make_row(&result->columns, json_array_get(rows, i), &row) < 0
+        rc = sql_columns_make_row(&result->columns, json_array_get(rows, i), page->node, &row) < 0
                  ? service_bad_reply(error)
                  : table_add(result->table, row, error);
     }

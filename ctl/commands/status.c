@@ -1,8 +1,8 @@
 #include "base/array.h"
 #include "base/text.h"
-#include "ctl/command.h"
 #include "ctl/output/stream.h"
 #include "ctl/output/units.h"
+#include "ctl/question.h"
 
 static const struct column columns[] = {
     {"node", "Node", UNIT_TEXT, 0},
@@ -40,21 +40,40 @@ static const struct column columns[] = {
 
 static const struct table_layout layout = {columns, ARRAY_LEN(columns), "nodes", NULL, true};
 
+/* What people are shown of many nodes. */
+static const struct column fleet_columns[] = {
+    {"node", "NODE", UNIT_TEXT, 0},
+    {"version", "VERSION", UNIT_TEXT, 3},
+    {"started_ns", "STARTED", UNIT_TIME, 5},
+    {"gpus", "GPUS", UNIT_COUNT, 4},
+    {"clients", "CLIENTS", UNIT_COUNT, 2},
+    {"db_bytes", "SIZE", UNIT_BYTES, 0},
+    {"stored_launches", "STORED", UNIT_COUNT, 0},
+    {"dropped", "DROPPED", UNIT_COUNT, 0},
+    {"last_ns", "LAST LAUNCH", UNIT_TIME, 1},
+};
+
+static const struct table_layout fleet_layout = {fleet_columns, ARRAY_LEN(fleet_columns), "nodes",
+                                                 NULL, false};
+
 /* Below the table, where nothing is cut to fit. */
-static int print_faults(FILE *stream, const json_t *status, struct error *error)
+static int print_faults(const struct table_style *style, const json_t *status, struct error *error)
 {
     const json_t *faults = json_object_get(status, "faults");
     struct buf text = {0};
     for (size_t i = 0; i < json_array_size(faults); i++) {
         const json_t *fault = json_array_get(faults, i);
         const char *message = row_text(fault, "message");
-        buf_puts(&text, "\nFault since ");
+        const char *node = style->many_nodes ? row_text(status, "node") : "";
+        buf_puts(&text, *node ? "Fault on " : "\nFault");
+        text_put_printable(&text, node, strlen(node));
+        buf_puts(&text, " since ");
         units_put_value(&text, json_object_get(fault, "since_ns"), UNIT_TIME);
         buf_puts(&text, ": ");
         text_put_printable(&text, message, strlen(message));
         buf_putc(&text, '\n');
     }
-    int rc = stream_write(stream, &text, error);
+    int rc = stream_write(style->stream, &text, error);
     buf_free(&text);
     return rc;
 }
@@ -66,13 +85,19 @@ int command_status(struct invocation *invocation)
     if (rc < 0)
         return rc;
 
+    const struct table_style *style = &invocation->options.output;
+    bool for_people = style->format == FORMAT_TABLE;
     json_t *rows = json_array();
     rc = service_query(invocation->service, json_pack("{s:s}", "op", "status"),
                        service_collect_rows, rows, error);
+
+    struct coverage coverage = {0};
+    question_note_absences(invocation, &coverage);
     if (rc == 0)
-        rc = table_print(&invocation->options.output, &layout, rows, NULL, error);
-    if (rc == 0 && invocation->options.output.format == FORMAT_TABLE)
-        rc = print_faults(invocation->options.output.stream, json_array_get(rows, 0), error);
+        rc = table_print(style, for_people && style->many_nodes ? &fleet_layout : &layout, rows,
+                         style->many_nodes ? &coverage : NULL, error);
+    for (size_t i = 0; rc == 0 && for_people && i < json_array_size(rows); i++)
+        rc = print_faults(style, json_array_get(rows, i), error);
     json_decref(rows);
     return rc;
 }

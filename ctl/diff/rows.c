@@ -132,7 +132,7 @@ int diff_print_rows(const struct table_style *style, const struct comparison *co
     if (rc < 0)
         return rc;
 
-    struct coverage both = {0};
+    struct coverage both = {.absences = selections->coverages[SIDE_RUN].absences};
     json_t *annex = json_object();
     row_set(&annex, "comparison", totals_to_json(comparison));
     for (size_t side = 0; side < SIDES; side++)

@@ -10,7 +10,7 @@
 #include "base/buf.h"
 #include "base/clock.h"
 #include "ctl/import/database_vfs.h"
-#include "ctl/import/scratch.h"
+#include "ctl/scratch.h"
 
 #define MAGIC "SQLite format 3"
 

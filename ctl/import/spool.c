@@ -9,7 +9,7 @@
 #include "base/array.h"
 #include "base/dict.h"
 #include "base/hash.h"
-#include "ctl/import/scratch.h"
+#include "ctl/scratch.h"
 
 enum {
     BATCH_LAUNCHES = 32 * 1024,

@@ -86,8 +86,9 @@ static int find_gpu(struct invocation *invocation, struct target *out)
 {
     struct coverage coverage = {0};
     json_t *gpus = json_array();
-    int rc = invocation->options.service.db ? question_list(invocation, "gpus", gpus, &coverage)
-                                            : list_node(invocation, gpus);
+    int rc = invocation->options.service.db || invocation->options.service.nodes.count
+                 ? question_list(invocation, "gpus", gpus, &coverage)
+                 : list_node(invocation, gpus);
     if (rc == 0)
         rc = choose(gpus, out, &invocation->error);
     json_decref(gpus);

@@ -86,6 +86,26 @@ int coverage_merge_json(struct coverage *coverage, const json_t *object)
     return 0;
 }
 
+int coverage_merge_page(struct coverage *coverage, const json_t *head, bool first,
+                        int64_t *damage_counted)
+{
+    if (first) {
+        const json_t *object = json_object_get(head, "coverage");
+        if (coverage_merge_json(coverage, object) < 0)
+            return -EBADMSG;
+        *damage_counted = max_i64(row_number(object, "damaged_chunks"), 0);
+    }
+    int64_t found = row_number(head, "damaged_chunks") - *damage_counted;
+    if (found > 0) {
+        *damage_counted += found;
+        coverage->damaged_chunks = add_saturated(coverage->damaged_chunks, found);
+        coverage->incomplete = true;
+    }
+    if (is_set(head, "overtaken"))
+        coverage->overtaken = coverage->incomplete = true;
+    return 0;
+}
+
 static void put_time_key(struct buf *out, const char *key, int64_t time_ns)
 {
     buf_printf(out, ", \"%s\": ", key);
@@ -131,6 +151,8 @@ void coverage_put_json(struct buf *out, const struct coverage *coverage)
     put_time_key(out, "expired_until_ns", coverage->expired_until_ns);
     put_time_key(out, "lost_until_ns", coverage->lost_until_ns);
     put_flag_key(out, "overtaken", coverage->overtaken);
+    if (coverage->absences)
+        absences_put_json(out, coverage->absences);
     buf_putc(out, '}');
 }
 
@@ -165,6 +187,10 @@ static void put_time_between(struct buf *out, const char *before, int64_t time_n
 static void put_missing(struct buf *out, const struct coverage *coverage)
 {
     buf_puts(out, "This answer is incomplete.");
+    if (coverage->absences && coverage->absences->count) {
+        buf_putc(out, ' ');
+        absences_put_words(out, coverage->absences);
+    }
     for (uint32_t cause = 0; cause < HOLE_CAUSES; cause++)
         if (coverage->holes[cause].processes)
             put_holes(out, &coverage->holes[cause], cause);

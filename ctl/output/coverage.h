@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "base/buf.h"
+#include "ctl/output/absence.h"
 #include "proto/query.h"
 #include "proto/record.h"
 
@@ -30,10 +31,17 @@ struct coverage {
     int64_t until_ns;
     int64_t exportable_from_ns;
     int64_t expired_until_ns;
+
+    const struct absences *absences; /* NULL unless many nodes were asked */
 };
 
 /* Adds the "coverage" of a reply. Returns 0 or -EBADMSG. */
 int coverage_merge_json(struct coverage *coverage, const json_t *object);
+
+/* Adds what the head of a page says. A long answer finds damage as it goes, and each page has the
+ * count so far, which `damage_counted` follows. Returns 0 or -EBADMSG. */
+int coverage_merge_page(struct coverage *coverage, const json_t *head, bool first,
+                        int64_t *damage_counted);
 
 void coverage_put_json(struct buf *out, const struct coverage *coverage);
 

@@ -147,6 +147,29 @@ static void put_note(struct table *table, const struct terminal *terminal, const
     buf_clear(note);
 }
 
+static bool put_grid(struct table *table, const struct terminal *terminal)
+{
+    struct table_layout layout = *table->layout;
+    struct column *columns = calloc(layout.column_count, sizeof(*columns));
+    if (!columns) {
+        table->out.failed = true;
+        return false;
+    }
+    for (size_t i = 0; i < layout.column_count; i++) {
+        columns[i] = layout.columns[i];
+        if (!table->style->many_nodes || columns[i].heading)
+            continue;
+        if (strcmp(columns[i].key, "node") == 0)
+            columns[i] = (struct column){"node", "NODE", UNIT_TEXT, 1};
+        else if (strcmp(columns[i].key, "nodes") == 0)
+            columns[i] = (struct column){"nodes", "NODES", UNIT_TEXT, 2};
+    }
+    layout.columns = columns;
+    bool numbered = grid_put(&table->out, &layout, table->held, terminal, table->style->full);
+    free(columns);
+    return numbered;
+}
+
 static void finish_text(struct table *table, const struct coverage *coverage)
 {
     const struct table_layout *layout = table->layout;
@@ -155,8 +178,7 @@ static void finish_text(struct table *table, const struct coverage *coverage)
 
     if (!table->written && layout->empty)
         terminal_put_wrapped(&table->out, layout->empty, 0, terminal.width);
-    if (table->written &&
-        grid_put(&table->out, layout, table->held, &terminal, table->style->full)) {
+    if (table->written && put_grid(table, &terminal)) {
         buf_puts(&note, "#N marks different kernels that look alike (--full shows whole names)");
         put_note(table, &terminal, COLOUR_DIM, &note);
     }

@@ -26,6 +26,7 @@ struct table_style {
     enum table_format format;
     int64_t limit; /* rows, LIMIT_DEFAULT or LIMIT_NONE */
     bool full;
+    bool many_nodes; /* people are shown the columns "node" and "nodes" too */
 };
 
 struct table;

@@ -10,10 +10,10 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "proto/framing.h"
 #include "proto/query.h"
 
 #define SCHEME "ipc://"
-#define REQUEST_ID_MARK UINT32_C(0x80000000)
 
 /* Lacking a cursor, it is refused by the daemon's event loop without waiting for a worker. */
 #define PING "{\"op\":\"next\"}"

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "ctl/nodes/fleet.h"
 #include "ctl/service/link.h"
 #include "ctl/service/private.h"
 #include "proto/query.h"
@@ -11,6 +12,7 @@ struct service {
     int64_t timeout_ns;
     struct private_daemon *private_daemon; /* or NULL */
     struct link *link;
+    struct fleet *fleet; /* in place of all the above, or NULL */
 };
 
 const char *service_shared_dir(const struct service_address *address)
@@ -59,6 +61,9 @@ static int explain(const struct service *service, int rc, struct error *error)
 static int connect_service(struct service *service, const struct service_address *address,
                            enum service_access access, struct error *error)
 {
+    if (address->nodes.count)
+        return fleet_open(address, &service->fleet, error);
+
     service->timeout_ns = address->timeout_ns;
     service->socket_dir = service_shared_dir(address);
     if (address->db) {
@@ -94,11 +99,22 @@ int service_close(struct service *service, struct error *error)
         return 0;
     bool responsive = service->link && !link_is_stalled(service->link);
     link_close(service->link);
+    fleet_close(service->fleet);
     int rc = service->private_daemon
                  ? private_daemon_stop(service->private_daemon, responsive, error)
                  : 0;
     free(service);
     return rc;
+}
+
+struct fleet *service_fleet(const struct service *service)
+{
+    return service ? service->fleet : NULL;
+}
+
+const struct absences *service_absences(const struct service *service)
+{
+    return service_fleet(service) ? fleet_absences(service->fleet) : NULL;
 }
 
 const char *service_socket_dir(const struct service *service)
@@ -117,9 +133,7 @@ int service_bad_reply(struct error *error)
 static int exchange(struct service *service, json_t *request, struct buf *reply, struct page *page,
                     struct error *error)
 {
-    char *text = json_object_set_new(request, "version", json_integer(QUERY_VERSION)) == 0
-                     ? json_dumps(request, JSON_COMPACT)
-                     : NULL;
+    char *text = page_request_text(request);
     if (!text)
         return error_set(error, -ENOMEM, "out of memory");
     int rc = link_exchange(service->link, text, service->timeout_ns, reply);
@@ -128,14 +142,7 @@ static int exchange(struct service *service, json_t *request, struct buf *reply,
         return error_set(error, rc, "the question is too long: shorten its filters");
     if (rc < 0)
         return explain(service, rc, error);
-
-    const char *start = buf_text(reply);
-    const char *newline = memchr(start, '\n', reply->len);
-    size_t head_len = newline ? (size_t)(newline + 1 - start) : reply->len;
-    page->text = start + head_len;
-    page->text_len = reply->len - head_len;
-    page->head = json_loadb(start, head_len, 0, NULL);
-    return page->head ? 0 : service_bad_reply(error);
+    return page_parse(page, buf_text(reply), reply->len) ? 0 : service_bad_reply(error);
 }
 
 static int check_head(const json_t *head, struct error *error)
@@ -144,12 +151,15 @@ static int check_head(const json_t *head, struct error *error)
     const char *message = json_string_value(json_object_get(failure, "message"));
     if (message)
         return error_set(error, -EIO, "kstatd could not answer: %s", message);
-    return failure || !json_is_object(head) ? service_bad_reply(error) : 0;
+    return failure ? service_bad_reply(error) : 0;
 }
 
 int service_query(struct service *service, json_t *request, page_fn *on_page, void *context,
                   struct error *error)
 {
+    if (service->fleet)
+        return fleet_query(service->fleet, request, on_page, context, error);
+
     struct buf reply = {0};
     struct page page = {.first = true};
     json_t *node = NULL;
@@ -166,9 +176,8 @@ int service_query(struct service *service, json_t *request, page_fn *on_page, vo
         if (rc == 0)
             rc = on_page(context, &page, error);
 
-        json_t *cursor = json_object_get(page.head, "next");
-        more = rc == 0 && cursor && !json_is_null(cursor);
-        request = more ? json_pack("{s:s, s:O}", "op", "next", "cursor", cursor) : NULL;
+        more = rc == 0 && page_has_next(&page);
+        request = more ? page_next_request(&page) : NULL;
         json_decref(page.head);
     }
     json_decref(node);

@@ -1,19 +1,23 @@
-/* The daemon that a command talks to: the node's service, or a private one for a database file. */
+/* Whom a command talks to: the node's service, a private daemon for a database file, or the daemons
+ * of many nodes. */
 #ifndef CTL_SERVICE_SERVICE_H
 #define CTL_SERVICE_SERVICE_H
 
-#include <jansson.h>
-#include <stdint.h>
-
 #include "base/buf.h"
-#include "base/error.h"
+#include "base/dict.h"
+#include "ctl/service/page.h"
+#include "tls/context.h"
 
 struct service;
+struct fleet;
+struct absences;
 
 struct service_address {
     const char *socket_dir; /* NULL: $KSTAT_SOCKET_DIR, then the default */
     const char *db;         /* if set, `socket_dir` is not used */
     int64_t timeout_ns;     /* for one reply */
+    struct dict nodes;      /* of struct address; if there are any, the first two are not used */
+    struct tls_files tls;
 };
 
 /* What a private daemon may do to its file. */
@@ -21,18 +25,6 @@ enum service_access {
     SERVICE_READ,
     SERVICE_WRITE, /* also creates it */
 };
-
-/* One reply, borrowed for the length of a call. */
-struct page {
-    json_t *head;     /* its first line */
-    const char *text; /* what follows that line */
-    size_t text_len;
-    bool first;       /* of its daemon */
-    const char *node; /* the daemon's name; "" in an answer that is not about launches */
-};
-
-/* Returns 0, or a negative errno with `error` set, which ends the query. */
-typedef int page_fn(void *context, const struct page *page, struct error *error);
 
 /* Where the node's service would be, whatever `db` says. */
 const char *service_shared_dir(const struct service_address *address);
@@ -44,12 +36,16 @@ int service_open(const struct service_address *address, enum service_access acce
 /* Waits for a private daemon to finish its work, and fails if it did not end well. Takes NULL. */
 int service_close(struct service *service, struct error *error);
 
+/* Both are NULL unless it is many nodes, and take NULL. */
+struct fleet *service_fleet(const struct service *service);
+const struct absences *service_absences(const struct service *service);
+
 /* What to give libkstat as its socket_dir. */
 const char *service_socket_dir(const struct service *service);
 
 /* Sends the request and hands each page of the answer to `on_page`. Takes the reference to
  * `request`, which is NULL if making it ran out of memory. A daemon that is gone or stopped gives
- * an error within seconds. */
+ * an error within seconds. With many nodes, see ctl/nodes/fleet.h for -ERESTART. */
 int service_query(struct service *service, json_t *request, page_fn *on_page, void *context,
                   struct error *error);
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "ctl/output/terminal.h"
 #include "ctl/output/units.h"
+#include "proto/query.h"
 
 enum {
     HEADING_WIDTH_MAX = 32,
@@ -63,8 +64,9 @@ int sql_columns_adopt(struct sql_columns *columns, json_t *names, const struct t
         .keys = DICT_OF(char),
         .headings = DICT_OF(char),
         .for_people = style->format == FORMAT_TABLE,
+        .with_node = style->many_nodes,
     };
-    int rc = 0;
+    int rc = columns->with_node ? add_column(columns, "node", style->full) : 0;
     for (size_t i = 0; rc == 0 && i < json_array_size(names); i++) {
         const char *name = json_string_value(json_array_get(names, i));
         rc = name ? add_column(columns, name, style->full) : -EBADMSG;
@@ -88,16 +90,19 @@ static void note_value(struct sql_columns *columns, size_t index, const json_t *
     buf_free(&text);
 }
 
-int sql_columns_make_row(struct sql_columns *columns, const json_t *values, json_t **row)
+int sql_columns_make_row(struct sql_columns *columns, const json_t *values, const char *node,
+                         json_t **row)
 {
-    if (json_array_size(values) != columns->layout.column_count)
+    if (json_array_size(values) + columns->with_node != columns->layout.column_count)
         return -EBADMSG;
     *row = json_object();
     for (size_t i = 0; i < columns->layout.column_count; i++) {
-        json_t *value = json_array_get(values, i);
+        json_t *value = i < columns->with_node
+                            ? query_string(node)
+                            : json_incref(json_array_get(values, i - columns->with_node));
         if (columns->for_people)
             note_value(columns, i, value);
-        row_set(row, columns->columns[i].key, json_incref(value));
+        row_set(row, columns->columns[i].key, value);
     }
     return 0;
 }

@@ -11,13 +11,15 @@
 #define GRACE_NS (2 * NS_PER_SECOND)
 #define ROUND_COUNTED_MAX_NS NS_PER_MINUTE
 #define STOP_PATIENCE_NS (NS_PER_SECOND / 4)
+#define REJOIN_NS (10 * NS_PER_SECOND)
 
 struct feed {
     pthread_t thread;
     void (*notify)(void);
-    struct invocation invocation; /* these three are the thread's own */
+    struct invocation invocation; /* these four are the thread's own */
     struct sampler sampler;
-    int64_t took_ns; /* for the last whole sample */
+    int64_t took_ns;   /* for the last whole sample */
+    int64_t rejoin_ns; /* when the nodes that are missing get another chance; 0 if none is */
 
     pthread_mutex_t lock; /* for all that follows */
     pthread_cond_t changed;
@@ -53,6 +55,31 @@ static bool is_connection_lost(int rc)
            rc != -EBADMSG;
 }
 
+static void hang_up(struct feed *feed)
+{
+    struct error ignored;
+    (void)service_close(feed->invocation.service, &ignored);
+    feed->invocation.service = NULL;
+    feed->rejoin_ns = 0;
+    sampler_forget(&feed->sampler);
+}
+
+static int take(struct feed *feed, const struct subject *subject, struct sample **sample)
+{
+    if (feed->rejoin_ns && clock_steady_ns() >= feed->rejoin_ns)
+        hang_up(feed);
+    int rc;
+    do {
+        rc = sampler_take(&feed->sampler, &feed->invocation, subject, sample);
+    } while (rc == -ERESTART);
+
+    if (rc == 0 && (*sample)->absences.count && !feed->rejoin_ns)
+        feed->rejoin_ns = clock_steady_ns() + REJOIN_NS;
+    if (is_connection_lost(rc))
+        hang_up(feed);
+    return rc;
+}
+
 /* Returns when to ask again. It rests for as long as it asks, so that a screen that was left open
  * takes about half of one of the daemon's workers at most. That goes by the shorter of two rounds:
  * a long one may only mean that the daemon, or we, had been stopped. */
@@ -84,13 +111,8 @@ static int64_t ask_once(struct feed *feed)
 
     struct sample *sample = NULL;
     int64_t began_ns = clock_steady_ns();
-    int rc = sampler_take(&feed->sampler, invocation, &subject, &sample);
+    int rc = take(feed, &subject, &sample);
     subject_free(&subject);
-    if (is_connection_lost(rc)) {
-        struct error ignored;
-        (void)service_close(invocation->service, &ignored);
-        invocation->service = NULL;
-    }
 
     pthread_mutex_lock(&feed->lock);
     if (rc != -ECANCELED) {

@@ -40,6 +40,15 @@ void sample_share(struct sample *sample, const struct sample *from, size_t panes
     sample->partial = true;
 }
 
+int sample_keep_absences(struct sample *sample)
+{
+    const struct absences *borrowed = sample->coverage.absences;
+    if (!borrowed)
+        return 0;
+    sample->coverage.absences = &sample->absences;
+    return absences_copy(&sample->absences, borrowed);
+}
+
 void sample_free(struct sample *sample)
 {
     if (!sample)
@@ -47,6 +56,7 @@ void sample_free(struct sample *sample)
     for (size_t i = 0; i < PANE_KINDS; i++)
         json_decref(sample->rows[i]);
     json_decref(sample->nodes);
+    absences_free(&sample->absences);
     subject_free(&sample->subject);
     stats_free(&sample->kernel);
     buf_free(&sample->nearby);

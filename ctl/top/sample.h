@@ -11,6 +11,7 @@ struct sample {
     json_t *nodes;            /* an object, whose keys name the daemons that answered */
     struct stats kernel;      /* of the chosen kernel */
     struct coverage coverage;
+    struct absences absences;
     int64_t untimed;   /* launches in the kernels' rows that have no duration */
     int64_t taken_ns;  /* when its oldest part was asked for */
     bool partial;      /* its first panes are those of the sample before */
@@ -22,6 +23,10 @@ struct sample *sample_new(const struct subject *subject);
 
 /* Has it share the nodes and the first `panes` panes of another, with their time and coverage. */
 void sample_share(struct sample *sample, const struct sample *from, size_t panes);
+
+/* Gives the coverage a copy of its missing nodes, since a sample outlasts what it had borrowed them
+ * from. Returns 0 or -ENOMEM. */
+int sample_keep_absences(struct sample *sample);
 
 /* Takes NULL. */
 void sample_free(struct sample *sample);

@@ -208,6 +208,8 @@ int sampler_take(struct sampler *sampler, struct invocation *invocation,
     if (!taking.sample)
         return error_set(&invocation->error, -ENOMEM, "out of memory");
     int rc = take_panes(&taking);
+    if (rc == 0)
+        rc = question_explain(sample_keep_absences(taking.sample), &invocation->error);
     invocation->options.filter = taking.given;
     if (rc < 0) {
         sample_free(taking.sample);
@@ -220,6 +222,8 @@ int sampler_take(struct sampler *sampler, struct invocation *invocation,
     sampler->last = sample_new(subject);
     if (sampler->last)
         sample_share(sampler->last, taking.sample, PANE_SHAPES);
+    if (sampler->last && sample_keep_absences(sampler->last) < 0)
+        sampler_forget(sampler);
     *out = taking.sample;
     return 0;
 }

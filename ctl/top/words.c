@@ -88,6 +88,9 @@ void words_put_scope(struct buf *out, const struct sample *sample, enum pane_kin
 
 static void put_causes(struct buf *out, const struct coverage *coverage)
 {
+    if (coverage->absences && coverage->absences->count)
+        buf_printf(out, ", %zu of %zu nodes missing", coverage->absences->count,
+                   coverage->absences->asked);
     if (coverage->dropped) {
         buf_puts(out, ", ");
         units_put_count(out, coverage->dropped);

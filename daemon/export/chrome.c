@@ -106,6 +106,8 @@ static int chrome_open(struct export *export, const struct export_options *optio
         return -ENOMEM;
     export->state = chrome;
     chrome->base_ns = max_i64(options->base_ns, 0);
+    chrome->timeline.part = options->part;
+    chrome->timeline.parts = options->parts;
     fill_layout(&export->layout, options->rank != UNKNOWN);
 
     struct buf *header = &export->header;
@@ -115,7 +117,11 @@ static int chrome_open(struct export *export, const struct export_options *optio
     buf_printf(header, "\"schemaVersion\":1,\n\"baseTimeNanoseconds\":%" PRId64 ",\n",
                chrome->base_ns);
     buf_puts(header, "\"kstat\":{\"version\":1,\"coverage\":");
-    int status = put_compact(header, options->coverage ? options->coverage : "{}");
+    int status = 0;
+    if (export->is_part)
+        export->coverage_at = header->len;
+    else
+        status = put_compact(header, options->coverage ? options->coverage : "{}");
     buf_puts(header, "},\n\"traceEvents\":[");
     return status;
 }
@@ -133,7 +139,7 @@ static int chrome_put(struct export *export, const struct launch_view *view, str
     int64_t offset_ns = view->launch->start_ns - chrome->base_ns;
     struct placement placement;
 
-    buf_puts(out, export->launches ? ",\n" : "\n");
+    buf_putc(out, '\n');
     if (timeline_place(&chrome->timeline, view, offset_ns, &placement) < 0 ||
         chrome_tracks_put(out, view, &placement) < 0)
         return -ENOMEM;
@@ -159,6 +165,7 @@ static int chrome_put(struct export *export, const struct launch_view *view, str
 
 const struct export_format export_chrome = {
     .name = "chrome",
+    .separator = ",",
     .footer = "\n]}\n",
     .open = chrome_open,
     .put = chrome_put,

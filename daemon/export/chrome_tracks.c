@@ -35,12 +35,14 @@ static void put_sort_index(struct buf *out, const char *name, uint32_t pid, uint
     end_event(out);
 }
 
-/* "rank 3, train (pid 4242), GPU 0 (NVIDIA H100)", less what is not known. */
+/* "rank 3, gpu017, train (pid 4242), GPU 0 (NVIDIA H100)", less what is not known. */
 static void put_title(struct buf *title, const struct track *track)
 {
     const struct process *process = track->process;
     if (process->rank != UNKNOWN)
         buf_printf(title, "rank %" PRId64 ", ", process->rank);
+    if (process->node)
+        buf_printf(title, "%s, ", process->node);
     buf_puts(title, process->command ? process->command : "process");
     if (process->pid != UNKNOWN)
         buf_printf(title, " (pid %" PRId64 ")", process->pid);

@@ -90,6 +90,7 @@ GETTER(rank, integer(row->process->rank))
 GETTER(host, text(row->process->host))
 GETTER(command, text(row->process->command))
 GETTER(source, text(row->process->source))
+GETTER(node, text(row->process->node))
 
 const struct column columns[] = {
     {"kernel_name", SCOPE_KERNEL, get_name, NULL, NULL},
@@ -126,6 +127,9 @@ const struct column columns[] = {
     {"command", SCOPE_TRACK, get_command, NULL, NULL},
     {"source", SCOPE_TRACK, get_source, NULL, NULL},
     {"folded", SCOPE_SHAPE, get_folded, "folded", NULL},
+
+    /* It stays the last, since only an export of several nodes has it. */
+    {"node", SCOPE_TRACK, get_node, NULL, NULL},
 };
 
 const size_t column_count = ARRAY_LEN(columns);

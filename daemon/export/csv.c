@@ -14,14 +14,14 @@ static void put_cell(struct buf *out, const struct column *column, const struct 
 static int csv_open(struct export *export, const struct export_options *options)
 {
     (void)options;
-    layout_add_columns(&export->layout, put_cell);
-    for (size_t i = 0; i < column_count; i++) {
+    layout_add_columns(&export->layout, export->columns, put_cell);
+    for (size_t i = 0; i < export->columns; i++) {
         const char *stem = columns[i].csv_stem;
         if (stem)
             buf_printf(&export->header, "%s_x,%s_y,%s_z", stem, stem, stem);
         else
             buf_puts(&export->header, columns[i].key);
-        buf_puts(&export->header, i + 1 < column_count ? "," : "\r\n");
+        buf_puts(&export->header, i + 1 < export->columns ? "," : "\r\n");
     }
     return 0;
 }
@@ -35,6 +35,7 @@ static int csv_put(struct export *export, const struct launch_view *view, struct
 
 const struct export_format export_csv = {
     .name = "csv",
+    .separator = "",
     .footer = "",
     .open = csv_open,
     .put = csv_put,

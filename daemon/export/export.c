@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "daemon/export/format.h"
+#include "proto/part.h"
 
 static const struct export_format *const formats[] = {
     &export_chrome,
@@ -30,6 +31,8 @@ int export_open(const struct export_options *options, struct export **out)
         return -ENOMEM;
 
     export->format = format;
+    export->is_part = options->parts > 0;
+    export->columns = column_count - !export->is_part;
     int status = format->open(export, options);
     if (status == 0)
         status = buf_status(&export->header);
@@ -57,21 +60,39 @@ size_t export_bytes(const struct export *export)
     return layout_bytes(&export->layout);
 }
 
+json_t *export_frame(const struct export *export)
+{
+    const char *header = export->header.len ? export->header.data : "";
+    size_t cut = export->coverage_at ? export->coverage_at : export->header.len;
+    return json_pack("{s:s%, s:s%, s:s, s:s}", "opening", header, cut, "after_coverage",
+                     header + cut, export->header.len - cut, "separator", export->format->separator,
+                     "closing", export->format->footer);
+}
+
 int export_begin(struct export *export, struct buf *out)
 {
-    buf_put(out, export->header.data, export->header.len);
+    if (!export->is_part)
+        buf_put(out, export->header.data, export->header.len);
     return buf_status(out);
 }
 
 int export_put(struct export *export, const struct launch_view *view, struct buf *out)
 {
+    size_t place = 0;
+    if (export->is_part)
+        place = part_record_begin(out, view->launch->start_ns);
+    else if (export->launches)
+        buf_puts(out, export->format->separator);
     int status = export->format->put(export, view, out);
+    if (export->is_part)
+        part_record_end(out, place);
     export->launches++;
     return status < 0 ? status : buf_status(out);
 }
 
 int export_end(struct export *export, struct buf *out)
 {
-    buf_puts(out, export->format->footer);
+    if (!export->is_part)
+        buf_puts(out, export->format->footer);
     return buf_status(out);
 }

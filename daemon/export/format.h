@@ -10,12 +10,16 @@ struct export
     const struct export_format *format;
     struct layout layout;
     struct buf header;
+    size_t coverage_at; /* in the header of a part, which leaves it out; or 0 */
+    size_t columns;     /* only a part has the last, which is the node */
+    bool is_part;
     int64_t launches; /* written so far */
     void *state;      /* the format's own */
 };
 
 struct export_format {
     const char *name;
+    const char *separator; /* between launches */
     const char *footer;
 
     /* Fills in the layout, the header and any state. Returns 0, -ENOMEM or -EINVAL. */

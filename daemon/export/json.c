@@ -17,14 +17,14 @@ static void put_json_cell(struct buf *out, const struct column *column, const st
 static int json_open(struct export *export, const struct export_options *options)
 {
     (void)options;
-    layout_add_columns(&export->layout, put_json_cell);
+    layout_add_columns(&export->layout, export->columns, put_json_cell);
     buf_putc(&export->header, '[');
     return 0;
 }
 
 static int json_put(struct export *export, const struct launch_view *view, struct buf *out)
 {
-    buf_puts(out, export->launches ? ",\n" : "\n");
+    buf_putc(out, '\n');
     layout_put(&export->layout, view, out);
     buf_putc(out, '}');
     return 0;
@@ -32,6 +32,7 @@ static int json_put(struct export *export, const struct launch_view *view, struc
 
 const struct export_format export_json = {
     .name = "json",
+    .separator = ",",
     .footer = "\n]\n",
     .open = json_open,
     .put = json_put,
@@ -46,7 +47,7 @@ static void put_rows_cell(struct buf *out, const struct column *column, const st
 static int rows_open(struct export *export, const struct export_options *options)
 {
     (void)options;
-    layout_add_columns(&export->layout, put_rows_cell);
+    layout_add_columns(&export->layout, export->columns, put_rows_cell);
     return 0;
 }
 
@@ -59,6 +60,7 @@ static int rows_put(struct export *export, const struct launch_view *view, struc
 
 const struct export_format export_rows = {
     .name = "rows",
+    .separator = "",
     .footer = "",
     .open = rows_open,
     .put = rows_put,

@@ -36,9 +36,9 @@ void layout_add(struct layout *layout, enum scope scope, cell_fn *put, const str
     layout->cells[layout->count++] = (struct cell){scope, put, column};
 }
 
-void layout_add_columns(struct layout *layout, cell_fn *put)
+void layout_add_columns(struct layout *layout, size_t count, cell_fn *put)
 {
-    for (size_t i = 0; i < column_count; i++)
+    for (size_t i = 0; i < count; i++)
         layout_add(layout, columns[i].scope, put, &columns[i]);
 }
 

@@ -36,8 +36,8 @@ size_t layout_bytes(const struct layout *layout);
 /* Appends a cell. `column` is only handed to `put`. */
 void layout_add(struct layout *layout, enum scope scope, cell_fn *put, const struct column *column);
 
-/* Appends a cell for every column. */
-void layout_add_columns(struct layout *layout, cell_fn *put);
+/* Appends a cell for each of the first `count` columns. */
+void layout_add_columns(struct layout *layout, size_t count, cell_fn *put);
 
 /* Only `out` can fail: text that there is no memory to keep is formatted again. */
 void layout_put(struct layout *layout, const struct launch_view *view, struct buf *out);

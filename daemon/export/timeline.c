@@ -35,8 +35,9 @@ void timeline_free(struct timeline *timeline)
 
 static uint32_t next_id(struct timeline *timeline)
 {
-    timeline->last_id = timeline->last_id % INT32_MAX + 1;
-    return timeline->last_id;
+    uint32_t parts = timeline->parts ? timeline->parts : 1;
+    timeline->last_id = timeline->last_id % ((INT32_MAX - timeline->part) / parts) + 1;
+    return timeline->last_id * parts + timeline->part;
 }
 
 static int find_pid(struct timeline *timeline, const struct track *track,

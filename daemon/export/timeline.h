@@ -16,6 +16,8 @@ enum {
 /* A zeroed one is empty. */
 struct timeline {
     uint32_t last_id; /* pids and tids share it: viewers take a tid equal to a pid for its thread */
+    uint32_t part;    /* with `parts` above 0, ids leave this remainder, as no other part's do */
+    uint32_t parts;
     struct idmap pids;
     struct dict streams;
     struct lane *lanes;

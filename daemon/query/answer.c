@@ -58,6 +58,12 @@ static int find_operation(json_t *request, const struct operation **out, struct 
     return 0;
 }
 
+/* What another machine may ask. */
+static bool only_reads(const struct operation *operation)
+{
+    return operation->about_launches || operation == &status_operation;
+}
+
 /* Everything that is answered is reached through the selected processes, so this is the one place
  * that decides who sees what. */
 static void confine(struct answer *answer, bool by_admin)
@@ -81,7 +87,7 @@ static int admit(struct answer *answer)
     if (answer->admins_edition && answer->admins_edition != edition)
         return error_set(&answer->error, -ESTALE,
                          "admin-group was changed during this answer: ask again");
-    if (admins && !answer->head && !answer->by_admin &&
+    if (admins && !answer->head && !answer->by_admin && answer->asker.kind == PEER_LOCAL &&
         admins_group_includes(admins, &answer->asker)) {
         answer->admins_edition = edition;
         confine(answer, true);
@@ -102,6 +108,9 @@ int answer_open(const struct node *node, json_t *request, const struct peer *ask
     answer->asker = *asker;
 
     int rc = find_operation(request, &answer->operation, error);
+    if (rc == 0 && asker->kind != PEER_LOCAL && !only_reads(answer->operation))
+        rc = error_set(error, -EPERM, "the request \"%s\" is only taken on the node itself",
+                       answer->operation->name);
     if (rc == 0)
         rc = filter_from_json(json_object_get(request, "filter"), &answer->filter, error);
     if (rc < 0) {
@@ -109,7 +118,8 @@ int answer_open(const struct node *node, json_t *request, const struct peer *ask
         return rc;
     }
     answer->asked_uid = answer->filter.uid;
-    confine(answer, admins_always_include(asker->uid));
+    confine(answer, asker->kind == PEER_LOCAL ? admins_always_include(asker->uid)
+                                              : asker->kind == PEER_REMOTE_ADMIN);
     answer->reader.catalog.wanted = answer->filter.kernel;
     *out = answer;
     return 0;

@@ -103,8 +103,8 @@ extern const struct operation resume_operation;
 extern const struct operation sql_operation;
 
 /* Takes ownership of the request, and confines it to what the asker may see; a member of the
- * administrators' group is recognised only with the first page. Returns 0, -ENOMEM, -EINVAL, or
- * -ENOTSUP for an operation that is not known. */
+ * administrators' group is recognised only with the first page. Returns 0, -ENOMEM, -EINVAL,
+ * -EPERM, or -ENOTSUP for an operation that is not known. */
 int answer_open(const struct node *node, json_t *request, const struct peer *asker,
                 struct answer **out, struct error *error);
 void answer_free(struct answer *answer);

@@ -89,7 +89,7 @@ const struct answer *cursors_claim(struct cursors *cursors, const char *name,
                                    const struct peer *peer)
 {
     struct cursor *cursor = find(cursors, name, peer->uid);
-    if (!cursor || cursor->claimed)
+    if (!cursor || cursor->claimed || cursor->peer.kind != peer->kind)
         return NULL;
     cursor->claimed = true;
     cursor->peer = *peer;
@@ -106,10 +106,11 @@ struct answer *cursors_take(struct cursors *cursors, const char *name, int64_t u
     return answer;
 }
 
-void cursors_leave(struct cursors *cursors, uint32_t connection)
+void cursors_leave(struct cursors *cursors, uint32_t connection, bool remote)
 {
     for (struct cursor *at = cursors->slots; at < cursors->slots + CURSORS_MAX; at++) {
-        if (!at->answer || at->peer.connection != connection)
+        if (!at->answer || at->peer.connection != connection ||
+            (at->peer.kind != PEER_LOCAL) != remote)
             continue;
         struct cursor *oldest = at;
         at->peer.connection = 0;

@@ -48,7 +48,8 @@ const struct answer *cursors_claim(struct cursors *cursors, const char *name,
 /* Gives ownership back, or NULL if that user has no such cursor. */
 struct answer *cursors_take(struct cursors *cursors, const char *name, int64_t uid);
 
-void cursors_leave(struct cursors *cursors, uint32_t connection);
+/* Remote connections are numbered apart from local ones. */
+void cursors_leave(struct cursors *cursors, uint32_t connection, bool remote);
 
 /* Frees the answers that have waited since `kept_ns` or longer. */
 void cursors_expire(struct cursors *cursors, int64_t kept_ns);

@@ -116,24 +116,13 @@ static int add_gpus(struct answer *answer, struct job *job)
     return rc;
 }
 
-/* From its first start to its last end within the window, once for each GPU. The end of a launch
- * from before the window is not in the statistics, so the span is kept from falling short. */
-static int64_t span_of(const struct job *job, struct window window)
-{
-    if (!job->stats.launches || job->occupied_ns == UNKNOWN)
-        return UNKNOWN;
-    int64_t since_ns = job->under_way ? window.since_ns : job->stats.first_ns;
-    int64_t span_ns;
-    if (__builtin_mul_overflow(min_i64(job->stats.end_ns, window.until_ns) - since_ns,
-                               job->gpu_count, &span_ns))
-        return UNKNOWN;
-    return max_i64(span_ns, job->occupied_ns);
-}
-
 static json_t *job_to_json(const struct job *job, struct window window)
 {
+    int64_t since_ns = job->stats.launches ? job->stats.first_ns : UNKNOWN;
+    int64_t until_ns = job->stats.launches ? min_i64(job->stats.end_ns, window.until_ns) : UNKNOWN;
+
     /* clang-format off */
-    return json_pack("{s:s?, s:I, s:I, s:I, s:O, s:o, s:o, s:o, s:o, s:I, s:I}",
+    return json_pack("{s:s?, s:I, s:I, s:I, s:O, s:o, s:o, s:o, s:I, s:o, s:o, s:I, s:I}",
         "job", job->first->job,
         "uid", (json_int_t)job->first->uid,
         "processes", (json_int_t)job->processes,
@@ -142,7 +131,9 @@ static json_t *job_to_json(const struct job *job, struct window window)
         "stats", stats_to_json(&job->stats),
         "busy_ns", busy_to_json(job->busy_ns, &job->stats),
         "occupied_ns", busy_to_json(job->occupied_ns, &job->stats),
-        "span_ns", json_optional(job->gpu_count ? span_of(job, window) : 0),
+        "active_gpus", (json_int_t)job->gpu_count,
+        "since_ns", json_optional(job->under_way ? window.since_ns : since_ns),
+        "until_ns", json_optional(until_ns),
         "dropped", (json_int_t)job->dropped,
         "seen_ns", (json_int_t)job->seen_ns);
     /* clang-format on */

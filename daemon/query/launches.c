@@ -6,11 +6,20 @@
 #include "daemon/store/aggregate.h"
 #include "daemon/store/playback.h"
 
+enum {
+    PARTS_MAX = 65536,
+
+    /* Whoever joins the parts holds a page of each, so with many the pages are smaller. */
+    PARTS_WITH_FULL_PAGES = 32,
+    PAGE_BYTES_MIN = 32 * 1024,
+};
+
 struct listing {
     struct playback playback;
     struct export *export;
     int64_t left; /* until the limit */
     int64_t owed; /* of the total that was announced */
+    size_t page_bytes;
     bool begun;
 };
 
@@ -64,6 +73,36 @@ static int open_export(struct answer *answer, struct listing *listing,
                : rc;
 }
 
+/* Processes that declared no host get the node's name, which keeps them apart in one file. */
+static int become_part(struct answer *answer, struct listing *listing,
+                       struct export_options *options)
+{
+    json_t *part = json_object_get(answer->request, "part");
+    const char *node = answer->node->name;
+    int index;
+    int count;
+    if (!part)
+        return 0;
+    if (json_unpack(part, "{s:i, s:i, s?s !}", "index", &index, "count", &count, "node", &node) <
+            0 ||
+        index < 0 || index >= count || count > PARTS_MAX || strlen(node) > 2 * (size_t)LABEL_MAX)
+        return error_set(
+            &answer->error, -EINVAL,
+            "\"part\" has an \"index\" below its \"count\", and may name the \"node\"");
+
+    options->part = (uint32_t)index;
+    options->parts = (uint32_t)count;
+    options->rank = answer->filter.rank < 0 ? UNKNOWN : answer->filter.rank;
+    listing->page_bytes =
+        max_size(PAGE_BYTES / (options->parts / PARTS_WITH_FULL_PAGES + 1), PAGE_BYTES_MIN);
+    for (size_t i = 0; i < answer->selection.process_count; i++) {
+        struct process *process = &answer->selection.processes[i].process;
+        process->node = node;
+        process->host = process->host ? process->host : node;
+    }
+    return 0;
+}
+
 static int begin_as(struct answer *answer, const char *format)
 {
     json_int_t limit = INT64_MAX;
@@ -78,6 +117,7 @@ static int begin_as(struct answer *answer, const char *format)
     if (!listing)
         return -ENOMEM;
     listing->left = limit;
+    listing->page_bytes = PAGE_BYTES;
 
     struct export_options options = {.format = format};
     struct stats all = {0};
@@ -93,7 +133,12 @@ static int begin_as(struct answer *answer, const char *format)
     if (rc == 0)
         rc = playback_open(&listing->playback, &answer->selection, window);
     stats_free(&all);
-    return rc < 0 ? rc : open_export(answer, listing, &options);
+    if (rc == 0)
+        rc = become_part(answer, listing, &options);
+    if (rc == 0)
+        rc = open_export(answer, listing, &options);
+    return rc == 0 && options.parts ? answer_set(answer, "frame", export_frame(listing->export))
+                                    : rc;
 }
 
 static int begin_launches(struct answer *answer)
@@ -131,7 +176,7 @@ static int write_page(struct answer *answer, struct buf *text)
     int more;
     do {
         more = write_launch(answer, listing, text);
-    } while (more > 0 && text->len < PAGE_BYTES);
+    } while (more > 0 && text->len < listing->page_bytes);
 
     rc =
         more < 0 ? more : answer_set(answer, "launches", json_integer(left_before - listing->left));
@@ -151,7 +196,7 @@ static int write_page(struct answer *answer, struct buf *text)
 
 const struct operation launches_operation = {
     .name = "launches",
-    .keys = (const char *const[]){"limit", NULL},
+    .keys = (const char *const[]){"limit", "part", NULL},
     .begin = begin_launches,
     .write = write_page,
     .free_state = free_listing,
@@ -162,7 +207,7 @@ const struct operation launches_operation = {
 
 const struct operation export_operation = {
     .name = "export",
-    .keys = (const char *const[]){"format", "limit", "base_ns", NULL},
+    .keys = (const char *const[]){"format", "limit", "base_ns", "part", NULL},
     .begin = begin_export,
     .write = write_page,
     .free_state = free_listing,

@@ -22,6 +22,7 @@ struct server {
     struct turns turns;
     struct peer_limits limits;
     int64_t user_queries;
+    char instance[CURSOR_SIZE];
 
     pthread_mutex_t lock; /* for the connections that no worker is using */
     struct db *idle[IDLE_CONNECTIONS_MAX];
@@ -53,6 +54,8 @@ static const char *error_code(int rc)
         return "unsupported";
     case -ESTALE:
         return "expired";
+    case -EPERM:
+        return "refused";
     case -EBUSY:
         return "busy";
     default:
@@ -202,6 +205,24 @@ static int queue_first(struct paging *paging, json_t *message, struct error *err
                      server->user_queries);
 }
 
+/* At once, so that the time in it is worth something. */
+static int say_hello(const struct server *server, struct request *request, struct error *error)
+{
+    json_t *hello =
+        json_pack("{s:s, s:s, s:s, s:I}", "node", server->node.name, "instance", server->instance,
+                  "version", KSTAT_VERSION, "now_ns", (json_int_t)clock_wall_ns());
+    struct buf reply = {0};
+    int rc = hello ? query_put_json(&reply, hello) : -ENOMEM;
+    buf_putc(&reply, '\n');
+    if (rc == 0 && !reply.failed)
+        request_reply(request, reply.data, reply.len);
+    else
+        rc = error_set(error, -ENOMEM, "out of memory");
+    buf_free(&reply);
+    json_decref(hello);
+    return rc;
+}
+
 static int queue_page(struct server *server, struct request *request, json_t *message,
                       struct error *error)
 {
@@ -210,6 +231,8 @@ static int queue_page(struct server *server, struct request *request, json_t *me
     if (version && json_integer_value(version) != QUERY_VERSION)
         return error_set(error, -ENOTSUP, "kstatd " KSTAT_VERSION " speaks query version %d only",
                          QUERY_VERSION);
+    if (op && strcmp(op, "hello") == 0)
+        return say_hello(server, request, error);
 
     struct paging *paging = malloc(sizeof(*paging));
     if (!paging)
@@ -229,19 +252,32 @@ static int queue_page(struct server *server, struct request *request, json_t *me
     return rc;
 }
 
-static void on_request(void *context, struct request *request)
+static void turn_away(const struct server *server, struct request *request)
 {
-    struct server *server = context;
+    struct error error;
+    int rc = -EBUSY;
+    if (request->peer.kind == PEER_MISNAMED)
+        rc = error_set(&error, -EPERM,
+                       "the common name of your certificate is nearly uid:N, but not quite: have "
+                       "it issued again");
+    else if (request->peer.kind != PEER_LOCAL)
+        error_format(&error, "it has as many remote connections as it takes: ask again later");
+    else
+        error_format(&error,
+                     "you have as many connections to kstatd as one user may (%" PRId64
+                     "): close some, or have user-connections raised",
+                     server->limits.user_connections);
+    reply_error(request, rc, error.text);
+}
+
+void server_take(struct server *server, struct request *request)
+{
     struct error error;
     json_error_t flaw;
     int rc;
 
     if (request->peer.refused) {
-        error_format(&error,
-                     "you have as many connections to kstatd as one user may (%" PRId64
-                     "): close some, or have user-connections raised",
-                     server->limits.user_connections);
-        reply_error(request, -EBUSY, error.text);
+        turn_away(server, request);
         return;
     }
 
@@ -260,9 +296,19 @@ static void on_request(void *context, struct request *request)
         start_pages(server);
 }
 
+static void on_request(void *server, struct request *request)
+{
+    server_take(server, request);
+}
+
 static void on_gone(void *context, uint32_t connection)
 {
-    cursors_leave(&((struct server *)context)->cursors, connection);
+    cursors_leave(&((struct server *)context)->cursors, connection, false);
+}
+
+void server_forget_remote(struct server *server, uint32_t connection)
+{
+    cursors_leave(&server->cursors, connection, true);
 }
 
 static void on_expiry(uv_timer_t *expiry)
@@ -291,7 +337,11 @@ int server_open(struct mailbox *mailbox, const struct node *node, const char *pa
     struct endpoint_options options = {
         path,       QUERY_REQUEST_MAX, REQUESTS_MAX,           server,
         on_request, on_gone,           REFUSED_CONNECTIONS_MAX};
-    int rc = endpoint_open(mailbox, &options, &server->node.query, error);
+    int rc = cursor_make_name(server->instance);
+    if (rc < 0)
+        error_format(error, "cannot get random bytes: %s", strerror(-rc));
+    else
+        rc = endpoint_open(mailbox, &options, &server->node.query, error);
     if (rc < 0) {
         free(server);
         return rc;
@@ -306,6 +356,11 @@ int server_open(struct mailbox *mailbox, const struct node *node, const char *pa
 static void free_server(uv_handle_t *expiry)
 {
     free(CONTAINER_OF(expiry, struct server, expiry));
+}
+
+void server_interrupt(struct server *server)
+{
+    endpoint_interrupt(server->node.query);
 }
 
 void server_close(struct server *server)

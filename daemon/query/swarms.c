@@ -99,13 +99,13 @@ static json_t *swarm_to_json(const struct swarm *swarm)
                      (json_int_t)swarm->total_ns, "idle_ns", (json_int_t)swarm->idle_ns);
 }
 
+/* A kernel with no swarm here may have one on another node, whose share needs these launches too.
+ */
 static int add_rows(struct answer *answer, const struct dict *kernels)
 {
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < kernels->count; i++) {
         const struct kernel_gaps *kernel = dict_value(kernels, i);
-        if (kernel->single.launches == 0 && kernel->in_graphs.launches == 0)
-            continue;
         json_t *row =
             json_pack("{s:s, s:I, s:o, s:o}", "raw_name", dict_key(kernels, i, NULL), "launches",
                       (json_int_t)kernel->launches, "single", swarm_to_json(&kernel->single),

@@ -41,6 +41,7 @@ struct process {
     const char *container;
     const char *command;
     const char *host; /* the node's name, or what an import declared */
+    const char *node; /* where it is stored; only in an export of several nodes */
     const char *source;
     const char *note; /* on how it is captured, or why it is not */
     bool imported;

@@ -25,3 +25,10 @@ load common
     skip_if_sanitized "a sanitizer's own memory would be counted" 'a|t'
     same "$(grep -c holds <<<"$output")" 6
 }
+
+@test "a small benchmark of many nodes reports both of its peers" {
+    TMPDIR=$WORK PATH=$BATS_TEST_DIRNAME/../../scripts:$PATH \
+        run -0 "$KSTAT_BUILD/bench/kstat-bench" --nodes 3 nodes
+    same "$(grep -cE 'holds|MISSED' <<<"$output")" 2
+    same "$(ls -A)" ""
+}

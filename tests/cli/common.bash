@@ -114,6 +114,15 @@ skip_if_sanitized() {
     fi
 }
 
+# A loopback port that nothing has now. It is below the range that the kernel hands out by itself.
+free_port() {
+    local port
+    while port=$((10000 + SRANDOM % 20000)); grep -qsi "^ *[0-9]*: [0-9a-f]*:$(printf %04x $port) " /proc/net/tcp{,6}; do
+        continue
+    done
+    echo "$port"
+}
+
 # make_job JOB [OPTION...]: imports a made-up training job, whose traces stay in the folder JOB.
 make_job() {
     python3 "$BATS_TEST_DIRNAME/../tools/make_job.py" "$@"

@@ -26,6 +26,8 @@ command_names() {
 }
 
 @test "every example in the help is right usage" {
+    # With files that are not there, --nodes fails before it looks for any host.
+    export KSTAT_TLS_CERT=none KSTAT_TLS_KEY=none KSTAT_TLS_CA=none
     for name in $(command_names); do
         examples=$(kstatctl help "$name" | sed -n '/^Examples:/,$s/^  kstatctl //p')
         [[ $examples ]]

@@ -1,11 +1,14 @@
 /* nng_ask SOCKET FILE...: sends each file on one stock libnng REQ socket and prints each reply.
- * Exits 3 if the daemon hangs up instead of replying. It shares no code with kstat's protocols. */
+ * Exits 3 if the daemon hangs up instead of replying. It shares no code with kstat's protocols.
+ *
+ * With $NNG_CA and $NNG_IDENTITY, a certificate with its key, SOCKET is a tls+tcp:// URL. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include <nng/nng.h>
 #include <nng/protocol/reqrep0/req.h>
+#include <nng/supplemental/tls/tls.h>
 
 #include "base/buf.h"
 
@@ -38,6 +41,19 @@ static void send_file(nng_socket socket, const char *path)
     buf_free(&message);
 }
 
+static void dial_with_tls(nng_socket socket, const char *url)
+{
+    nng_dialer dialer;
+    nng_tls_config *config;
+    check(nng_tls_config_alloc(&config, NNG_TLS_MODE_CLIENT), "TLS");
+    check(nng_tls_config_server_name(config, "localhost"), "the server's name");
+    check(nng_tls_config_ca_file(config, getenv("NNG_CA")), "the CA");
+    check(nng_tls_config_cert_key_file(config, getenv("NNG_IDENTITY"), NULL), "the identity");
+    check(nng_dialer_create(&dialer, socket, url), url);
+    check(nng_dialer_set_ptr(dialer, NNG_OPT_TLS_CONFIG, config), "configure TLS");
+    check(nng_dialer_start(dialer, 0), url);
+}
+
 int main(int argc, char **argv)
 {
     nng_socket socket;
@@ -47,7 +63,10 @@ int main(int argc, char **argv)
     check(nng_req0_open(&socket), "open");
     check(nng_socket_set_ms(socket, NNG_OPT_RECVTIMEO, 60000), "set the time-out");
     check(nng_pipe_notify(socket, NNG_PIPE_EV_REM_POST, on_hang_up, NULL), "watch");
-    check(nng_dial(socket, url, NULL, 0), url);
+    if (getenv("NNG_CA"))
+        dial_with_tls(socket, argv[1]);
+    else
+        check(nng_dial(socket, url, NULL, 0), url);
 
     for (int i = 2; i < argc; i++) {
         nng_msg *reply;

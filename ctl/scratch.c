@@ -1,4 +1,4 @@
-#include "ctl/import/scratch.h"
+#include "ctl/scratch.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -15,7 +15,7 @@ static const char *folder(void)
 int scratch_open(void)
 {
     struct buf path = {0};
-    buf_printf(&path, "%s/kstat-import.XXXXXX", folder());
+    buf_printf(&path, "%s/kstatctl.XXXXXX", folder());
     int fd = buf_status(&path);
     if (fd == 0) {
         fd = mkostemp(path.data, O_CLOEXEC);

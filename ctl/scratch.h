@@ -1,6 +1,6 @@
 /* Temporary files with no name, in $TMPDIR or /tmp. */
-#ifndef CTL_IMPORT_SCRATCH_H
-#define CTL_IMPORT_SCRATCH_H
+#ifndef CTL_SCRATCH_H
+#define CTL_SCRATCH_H
 
 #include <stddef.h>
 #include <stdint.h>

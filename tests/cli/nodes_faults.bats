@@ -1,0 +1,103 @@
+#!/usr/bin/env bats
+# Nodes that are dead, slow, of another kind, or lost half-way.
+
+load nodes
+
+MISSING='[.coverage.missing_nodes[].cause]'
+
+@test "each kind of bad node is named with its reason, and the rest is answered" {
+    start_node a
+    on a make_job train --ranks 1 --steps 1
+    local list
+    list=127.0.0.1:$(free_port)
+    for mode in silent plain newer slow nonsense; do
+        start_odd "$mode" "$mode"
+        list+=,$(address_of "$mode")
+    done
+
+    run -3 kstatctl summary --nodes "$list,$NODES" --timeout 3s --format json
+    same "$(jq -c '[.rows[0].launches, (.coverage | .complete, .dropped, .nodes_asked, .nodes_answered)]' <<<"$output")" \
+        '[19,false,0,7,1]'
+    same "$(jq -r '.coverage.missing_nodes[] | "\(.cause): \(.reason)"' <<<"$output")" "\
+unreachable: nothing listens on its port
+timeout: it takes connections, but does not speak
+incompatible: it does not speak TLS
+incompatible: it says: kstatd 9 speaks query version 7 only
+timeout: it did not answer within the --timeout of 3 s
+incompatible: its reply makes no sense"
+    same "$(jq -r '[.coverage.missing_nodes[].node] | join(",")' <<<"$output")" "$list"
+}
+
+@test "silent nodes are waited for side by side" {
+    start_node a
+    start_node stopped
+    kill -STOP "${PID[stopped]}"
+    local list=$NODES began
+    for n in {1..6}; do
+        start_odd "silent$n" silent
+        list+=,$(address_of "silent$n")
+    done
+    began=$SECONDS
+    run -3 kstatctl status --nodes "$list" --timeout 2s
+    ((SECONDS - began < 8))
+    contains "$output" "7 of 8 nodes are missing."
+}
+
+@test "every command says what is missing, in every format, and exits with 3" {
+    start_three
+    spread_job train --ranks 6 --steps 12
+    stop_node b
+    for name in status summary kernels advise launches processes jobs gpus "occupancy --job train" history top \
+        stragglers last gaps "diff --against-rank 0" "sql --limit=1 SELECT/**/1"; do
+        for format in table csv; do
+            # shellcheck disable=SC2086
+            run -3 kstatctl $name --nodes "$NODES" --format "$format"
+            contains "$(tr -s '\n ' ' ' <<<"$output")" "$(address_of b): nothing listens on its port"
+        done
+        # shellcheck disable=SC2086
+        run -3 --separate-stderr kstatctl $name --nodes "$NODES" --format json
+        same "$(jq -c "[.coverage.complete, $MISSING]" <<<"$output")" '[false,["unreachable"]]'
+    done
+    run -3 kstatctl export --nodes "$NODES" -o trace.json
+    same "$(jq -c ".kstat | $MISSING" trace.json)" '["unreachable"]'
+    run -3 kstatctl report --nodes "$NODES" -o report.html
+    grep -q "nothing listens on its port" report.html
+}
+
+@test "when no node answers, it fails and writes nothing" {
+    local port
+    port=$(free_port)
+    run -1 kstatctl export --nodes "127.0.0.[1-3]:$port" -o trace.json
+    contains "$output" "no node has answered. 127.0.0.1:$port, 127.0.0.2:$port, 127.0.0.3:$port: nothing listens"
+    [[ ! -e trace.json ]]
+}
+
+@test "a node that is killed amid an export has no part in it" {
+    start_three
+    spread_job train --ranks 3 --steps 400
+    start_odd relay kill "${PORT[b]}" "${PID[b]}" 1500000
+    NODES=$(address_of a),$(address_of relay),$(address_of c)
+
+    run -3 kstatctl export --nodes "$NODES" -o trace.json
+    forget_killed b
+    contains "$output" "$(address_of relay): it went away before it had answered"
+    same "$(jq -c '[.traceEvents[] | select(.name == "kstat_track").args.rank] | sort' trace.json)" '[0,2]'
+    same "$(jq '[.traceEvents[] | select(.ph == "X")] | length' trace.json)" $((2 * 400 * 19))
+}
+
+@test "a node that is killed between the two sides of a diff is on neither" {
+    start_three
+    spread_job before --ranks 3 --steps 20
+    spread_job after --ranks 3 --steps 20 --seed 2
+
+    # The hello and the first side pass, and the second does not.
+    echo '{"op": "kernels", "by": "shape", "filter": {"job": "after"}}' >side
+    local bytes
+    bytes=$("$KSTAT_BUILD/tests/tools/nng_ask" b/query.sock side | wc -c)
+    start_odd relay kill "${PORT[b]}" "${PID[b]}" $((bytes * 3 / 2))
+    NODES=$(address_of a),$(address_of relay),$(address_of c)
+
+    run -3 kstatctl diff --job after --against-job before --nodes "$NODES" --format json
+    forget_killed b
+    same "$(jq -c '[.rows[] | select(.name | test("adam")) | .launches, .baseline_launches]' <<<"$output")" '[40,40]'
+}
