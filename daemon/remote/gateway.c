@@ -63,12 +63,9 @@ struct gateway {
     int64_t quiet_until_ns;
 };
 
-#define EACH_SLOT(slot, gateway)                                                                   \
-    for (struct slot *slot = (gateway)->slots; (slot) < (gateway)->slots + SLOTS; (slot)++)
-
 static struct slot *slot_of(struct gateway *gateway, const struct session *session)
 {
-    EACH_SLOT (slot, gateway)
+    for (struct slot *slot = gateway->slots; slot < gateway->slots + SLOTS; slot++)
         if (slot->session == session)
             return slot;
     return NULL;
@@ -82,7 +79,7 @@ static void send_away(struct slot *slot)
 
 static void send_all_away(struct gateway *gateway)
 {
-    EACH_SLOT (slot, gateway)
+    for (struct slot *slot = gateway->slots; slot < gateway->slots + SLOTS; slot++)
         if (slot->standing != VACANT)
             send_away(slot);
 }
@@ -91,7 +88,7 @@ static bool has_room_for(struct gateway *gateway, int64_t uid)
 {
     size_t guests = 0;
     size_t own = 0;
-    EACH_SLOT (slot, gateway) {
+    for (struct slot *slot = gateway->slots; slot < gateway->slots + SLOTS; slot++) {
         guests += slot->standing == GUEST;
         own += slot->standing == GUEST && slot->uid == uid;
     }
@@ -146,7 +143,7 @@ static void make_room_for_stranger(struct gateway *gateway)
 {
     struct slot *first = NULL;
     size_t strangers = 0;
-    EACH_SLOT (slot, gateway) {
+    for (struct slot *slot = gateway->slots; slot < gateway->slots + SLOTS; slot++) {
         strangers += slot->standing == STRANGER;
         if (slot->standing == STRANGER && (!first || slot->came_ns < first->came_ns))
             first = slot;

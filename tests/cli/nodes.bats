@@ -84,9 +84,8 @@ launches() {
     on a make_job train --ranks 1 --steps 1
     on b kstatctl import train
     printf '# The job\r\n%s\r\nlocalhost:[%s] slots=8\r\n' "$NODES" "${PORT[a]}" >hosts
-    NODES=@hosts
-    same "$(across '[.rows[0].launches, .coverage.nodes_asked]' summary)" '[38,2]'
-    same "$(across '[.rows[].node]' processes)" "[\"a\",\"a ($(address_of b))\"]"
+    shows '[38,2]' '[.rows[0].launches, .coverage.nodes_asked]' summary --nodes @hosts
+    shows "[\"a\",\"a ($(address_of b))\"]" '[.rows[].node]' processes --nodes @hosts
 }
 
 @test "an export is one trace of every node and rank, and comes back whole" {
@@ -122,9 +121,11 @@ launches() {
 @test "clocks that differ are measured and warned of, and fool neither stragglers nor last" {
     start_node a
     ln -s 7 clock
+    # shellcheck disable=SC2034 # for start_node
     NODE_ENV=("LD_PRELOAD=$KSTAT_BUILD/tests/standin/.libs/libclock.so" "STANDIN_CLOCK=$WORK/clock"
         "ASAN_OPTIONS=${ASAN_OPTIONS:-}:verify_asan_link_order=0")
     start_node b
+    # shellcheck disable=SC2034
     NODE_ENV=()
     start_node c
     local skew=(--ranks 6 --steps 40 --clock "1=7" --clock "4=7" --clock "2=-0.013" --clock "5=-0.013")

@@ -65,10 +65,10 @@ incompatible: its reply makes no sense"
 }
 
 @test "when no node answers, it fails and writes nothing" {
-    local port
-    port=$(free_port)
-    run -1 kstatctl export --nodes "127.0.0.[1-3]:$port" -o trace.json
-    contains "$output" "no node has answered. 127.0.0.1:$port, 127.0.0.2:$port, 127.0.0.3:$port: nothing listens"
+    local free
+    free=$(free_port)
+    run -1 kstatctl export --nodes "127.0.0.[1-3]:$free" -o trace.json
+    contains "$output" "no node has answered. 127.0.0.1:$free, 127.0.0.2:$free, 127.0.0.3:$free: nothing listens"
     [[ ! -e trace.json ]]
 }
 
@@ -76,9 +76,10 @@ incompatible: its reply makes no sense"
     start_three
     spread_job train --ranks 3 --steps 400
     start_odd relay kill "${PORT[b]}" "${PID[b]}" 1500000
-    NODES=$(address_of a),$(address_of relay),$(address_of c)
+    local list
+    list=$(address_of a),$(address_of relay),$(address_of c)
 
-    run -3 kstatctl export --nodes "$NODES" -o trace.json
+    run -3 kstatctl export --nodes "$list" -o trace.json
     forget_killed b
     contains "$output" "$(address_of relay): it went away before it had answered"
     same "$(jq -c '[.traceEvents[] | select(.name == "kstat_track").args.rank] | sort' trace.json)" '[0,2]'
@@ -95,9 +96,10 @@ incompatible: its reply makes no sense"
     local bytes
     bytes=$("$KSTAT_BUILD/tests/tools/nng_ask" b/query.sock side | wc -c)
     start_odd relay kill "${PORT[b]}" "${PID[b]}" $((bytes * 3 / 2))
-    NODES=$(address_of a),$(address_of relay),$(address_of c)
+    local list
+    list=$(address_of a),$(address_of relay),$(address_of c)
 
-    run -3 kstatctl diff --job after --against-job before --nodes "$NODES" --format json
+    run -3 kstatctl diff --job after --against-job before --nodes "$list" --format json
     forget_killed b
     same "$(jq -c '[.rows[] | select(.name | test("adam")) | .launches, .baseline_launches]' <<<"$output")" '[40,40]'
 }
