@@ -691,8 +691,9 @@ install-config:
 	$(INSTALL_DATA) $(srcdir)/systemd/kstatd.conf '$(pristine_config)'
 
 install-docs:
-	$(MKDIR_P) '$(DESTDIR)$(docdir)'
+	$(MKDIR_P) '$(DESTDIR)$(docdir)/images'
 	$(INSTALL_DATA) $(srcdir)/docs/*.md '$(DESTDIR)$(docdir)'
+	$(INSTALL_DATA) $(srcdir)/docs/images/*.png '$(DESTDIR)$(docdir)/images'
 
 install-completion:
 	$(MKDIR_P) '$(DESTDIR)$(bashcompletiondir)'
@@ -716,12 +717,15 @@ uninstall-local:
 	rm -f '$(pristine_config)' '$(DESTDIR)$(systemdunitdir)/kstatd.service' \
 		'$(DESTDIR)$(sysusersdir)/kstat.conf' '$(DESTDIR)$(bashcompletiondir)/kstatctl' \
 		'$(DESTDIR)$(bashcompletiondir)/kstatd'
-	for page in $(srcdir)/docs/*.md; do rm -f '$(DESTDIR)$(docdir)'/"$${page##*/}"; done
+	for file in $(srcdir)/docs/*.md $(srcdir)/docs/images/*.png; do \
+		rm -f '$(DESTDIR)$(docdir)'/"$${file##*/docs/}"; \
+	done
 
 # Once libtool and automake have taken their files away, kstat's own folders go if they are empty.
 uninstall-hook:
-	@rmdir '$(DESTDIR)$(sysconfdir)/kstat' '$(DESTDIR)$(pkgdatadir)' '$(DESTDIR)$(docdir)' \
-		'$(DESTDIR)$(injectdir)' '$(DESTDIR)$(pkgincludedir)' 2>/dev/null || true
+	@rmdir '$(DESTDIR)$(sysconfdir)/kstat' '$(DESTDIR)$(pkgdatadir)' '$(DESTDIR)$(docdir)/images' \
+		'$(DESTDIR)$(docdir)' '$(DESTDIR)$(injectdir)' '$(DESTDIR)$(pkgincludedir)' \
+		2>/dev/null || true
 
 # ---- Tests
 

@@ -96,6 +96,13 @@ keys() {
     same "$(find etc usr ! -type d)" ''
 }
 
+@test "the installed docs have their pictures" {
+    in_prefix install-docs
+    cd usr/share/doc/kstat
+    run -0 grep -ohP '!\[.*?\]\(\K[^)]+' ./*.md
+    ls "${lines[@]}"
+}
+
 @test "the Debian packages have the release's version" {
     contains "$(head -n 1 "$SOURCE/debian/changelog")" "($(kstatd --version | cut -d' ' -f2))"
 }
