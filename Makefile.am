@@ -807,6 +807,7 @@ cli_tests = \
 	tests/cli/report.bats \
 	tests/cli/report_browser.bats \
 	tests/cli/report_limits.bats \
+	tests/cli/report_nodes.bats \
 	tests/cli/retention.bats \
 	tests/cli/run_process.bats \
 	tests/cli/run_report.bats \

@@ -37,17 +37,14 @@ static void put_shape(struct buf *key, const json_t *shape)
 
 /* Different raw names can demangle alike, so the raw one is the identity. By shape, the key is the
  * address at which that is kept, and then the shape. */
-static struct kernel_total *find_total(struct kernel_totals *totals, const json_t *row,
-                                       struct buf *key)
+static struct kernel_total *find_total(struct kernel_totals *totals, const char *raw_name,
+                                       const char *name, const json_t *shape, struct buf *key)
 {
-    const char *raw_name = row_text(row, "raw_name");
-    const char *name = row_text(row, "name");
-
     buf_clear(key);
     if (totals->by_shape) {
         raw_name = keep_name(totals, raw_name);
         buf_put(key, &raw_name, sizeof(raw_name));
-        put_shape(key, json_object_get(row, "shape"));
+        put_shape(key, shape);
     } else {
         buf_puts(key, raw_name);
     }
@@ -65,28 +62,38 @@ static struct kernel_total *find_total(struct kernel_totals *totals, const json_
     return total->name ? total : NULL;
 }
 
+/* `total` is NULL if finding it ran out of memory. */
+static int merge_stats(struct kernel_totals *totals, struct kernel_total *total,
+                       const struct stats *stats)
+{
+    int rc = total ? stats_merge(&total->stats, stats) : -ENOMEM;
+    return rc < 0 ? rc : stats_merge(&totals->all, stats);
+}
+
 static int merge_row(struct kernel_totals *totals, const json_t *row, struct buf *key)
 {
-    if (!*row_text(row, "raw_name"))
-        return -EBADMSG;
+    const char *raw_name = row_text(row, "raw_name");
+    const json_t *shape = json_object_get(row, "shape");
     struct stats stats = {0};
-    struct kernel_total *total = find_total(totals, row, key);
-    int rc = total ? stats_merge_json(&stats, json_object_get(row, "stats")) : -ENOMEM;
+    int rc = *raw_name ? stats_merge_json(&stats, json_object_get(row, "stats")) : -EBADMSG;
     if (rc == 0)
-        rc = stats_merge(&total->stats, &stats);
-    if (rc == 0)
-        rc = stats_merge(&totals->all, &stats);
+        rc = merge_stats(totals, find_total(totals, raw_name, row_text(row, "name"), shape, key),
+                         &stats);
     stats_free(&stats);
     return rc;
 }
 
 static int merge_page(void *context, const struct page *page, struct error *error)
 {
+    struct kernel_totals *totals = context;
+    if (totals->node && strcmp(totals->node, page->node) != 0)
+        return 0;
+
     const json_t *rows = json_object_get(page->head, "rows");
     struct buf key = {0};
     int rc = json_is_array(rows) ? 0 : -EBADMSG;
     for (size_t i = 0; rc == 0 && i < json_array_size(rows); i++)
-        rc = merge_row(context, json_array_get(rows, i), &key);
+        rc = merge_row(totals, json_array_get(rows, i), &key);
     buf_free(&key);
     return question_explain(rc, error);
 }
@@ -97,6 +104,19 @@ int kernel_totals_add(struct kernel_totals *totals, struct invocation *invocatio
     json_t *request =
         json_pack("{s:s, s:s}", "op", "kernels", "by", totals->by_shape ? shapes : "kernel");
     return question_ask(invocation, request, merge_page, totals, &totals->coverage);
+}
+
+int kernel_totals_add_shapes(struct kernel_totals *totals, const struct kernel_totals *shapes)
+{
+    struct buf key = {0};
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < shapes->kernels.count; i++) {
+        const struct kernel_total *shape = dict_value(&shapes->kernels, i);
+        rc = merge_stats(totals, find_total(totals, shape->raw_name, shape->name, NULL, &key),
+                         &shape->stats);
+    }
+    buf_free(&key);
+    return rc;
 }
 
 void kernel_totals_free(struct kernel_totals *totals)

@@ -16,6 +16,7 @@ struct kernel_total {
 };
 
 struct kernel_totals {
+    const char *node; /* only the daemon of this name counts; or NULL */
     bool by_shape;
     bool by_gpu_size;    /* a shape has a row for each SM count and warp size that it ran on */
     struct dict kernels; /* of struct kernel_total, whose texts are in the keys here and below */
@@ -30,6 +31,10 @@ struct kernel_totals {
 
 /* Asks, and merges the answer in. */
 int kernel_totals_add(struct kernel_totals *totals, struct invocation *invocation);
+
+/* Merges in the totals by shape, each with its kernel's. Returns 0 or -ENOMEM. */
+int kernel_totals_add_shapes(struct kernel_totals *totals, const struct kernel_totals *shapes);
+
 void kernel_totals_free(struct kernel_totals *totals);
 
 /* Its names, its shape, row_set_stats() and "share" of the total time. NULL: out of memory. */

@@ -74,8 +74,10 @@ static void put_plot(struct buf *out, const json_t *timeline, const json_t *buck
     chart_close(&chart);
 }
 
-static void put_legend(struct buf *out, const json_t *timeline, const struct legend *legend)
+static void put_legend(struct buf *out, const struct report *report, const struct legend *legend)
 {
+    const json_t *timeline = report->timeline;
+    const struct absences *absences = report->coverage.absences;
     struct buf words = {0};
     buf_puts(&words, "A bar is ");
     units_put_duration(&words, row_number(timeline, "step_ns"));
@@ -89,6 +91,8 @@ static void put_legend(struct buf *out, const json_t *timeline, const struct leg
         units_put_time(&words, row_number(timeline, "since_ns"), true);
         buf_puts(&words, ". ");
     }
+    if (absences && absences->count)
+        buf_puts(&words, "The missing nodes have no part in the charts. ");
     if (legend->holes)
         buf_puts(&words, "Amber: launches may be missing, so the figure is a lower bound. ");
     if (legend->unknown)
@@ -185,7 +189,7 @@ void section_put_busy(struct buf *out, const struct report *report)
     else
         html_put_paragraphs(out, why_no_share(report));
     put_plot(out, report->timeline, buckets, &rate_plot, &legend);
-    put_legend(out, report->timeline, &legend);
+    put_legend(out, report, &legend);
     if (shares)
         put_gpus(out, report);
     json_decref(buckets);

@@ -34,7 +34,8 @@ int kernel_rows_ask(struct kernel_rows *rows, struct invocation *invocation)
     rows->shapes.by_shape = true;
     int rc = kernel_totals_add(&rows->shapes, invocation);
     if (rc == 0)
-        rc = kernel_totals_add(&rows->totals, invocation);
+        rc = question_explain(kernel_totals_add_shapes(&rows->totals, &rows->shapes),
+                              &invocation->error);
     if (rc < 0)
         return rc;
 

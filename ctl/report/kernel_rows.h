@@ -14,7 +14,7 @@ struct kernel_rows {
     size_t count;
     struct kernel_totals totals;
     struct ranked_kernel *ranked;
-    struct kernel_totals shapes;
+    struct kernel_totals shapes; /* has the coverage; the totals are its sums */
     struct dict shapes_by_kernel;
 };
 

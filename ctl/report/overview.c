@@ -57,21 +57,25 @@ static void put_coverage(struct buf *out, const struct report *report)
 }
 
 /* All is well only if every rank was judged, and none is late or slow. */
-static const char *tone_of(const struct stragglers *ranks)
+static const char *tone_of(const struct stragglers *ranks, bool nodes_missing)
 {
     if (ranks->stragglers)
         return "bad";
-    bool judged = ranks->matched && !ranks->why_not;
+    bool judged = ranks->matched && !ranks->why_not && !nodes_missing;
     return judged && !html_has_values(ranks->rows, "cause") ? "good" : "caution";
 }
 
 static void put_ranks(struct buf *out, const struct stragglers *ranks)
 {
+    const struct absences *absences = ranks->coverage.absences;
+    bool nodes_missing = absences && absences->count;
     if (json_array_size(ranks->rows) < 2)
         return;
     struct buf words = {0};
     buf_put(&words, ranks->verdict, strcspn(ranks->verdict, "\n"));
-    open_finding(out, "ranks", "Ranks", tone_of(ranks));
+    if (nodes_missing)
+        buf_puts(&words, " A rank on a missing node is not seen, and may be the late one.");
+    open_finding(out, "ranks", "Ranks", tone_of(ranks, nodes_missing));
     html_put_words(out, &words);
     close_finding(out);
 }
@@ -171,6 +175,18 @@ static void put_figure(struct buf *out, const struct column *column, const json_
     buf_puts(out, "</dd></div>\n");
 }
 
+/* One profiled launch among millions must not pass for the occupancy of all. */
+static void put_basis(struct buf *words, const char *figure, int64_t launches, int64_t all)
+{
+    if (launches == 0 || launches == all)
+        return;
+    buf_printf(words, "%s%s occupancy is known for ", words->len ? " " : "", figure);
+    units_put_count(words, launches);
+    buf_puts(words, " of the ");
+    units_put_count(words, all);
+    buf_puts(words, " launches.");
+}
+
 /* The times and the hottest kernel stand higher up on the page. */
 void section_put_summary(struct buf *out, const struct report *report)
 {
@@ -183,4 +199,10 @@ void section_put_summary(struct buf *out, const struct report *report)
             put_figure(out, column, report->summary);
     }
     buf_puts(out, "</dl>\n");
+
+    const struct stats *all = &report->kernels.totals.all;
+    struct buf words = {0};
+    put_basis(&words, "Theoretical", all->theoretical_launches, all->launches);
+    put_basis(&words, "Achieved", all->achieved_launches, all->launches);
+    html_put_note(out, &words);
 }

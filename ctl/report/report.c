@@ -83,7 +83,7 @@ static int ask_all(struct report *report, struct invocation *invocation, const s
 
     note_losses(&report->coverage, &report->ranks.coverage);
     note_losses(&report->coverage, &report->workload.coverage);
-    note_losses(&report->coverage, &report->kernels.totals.coverage);
+    note_losses(&report->coverage, &report->kernels.shapes.coverage);
     report->launches_changed =
         report->kernels.totals.all.launches - row_number(report->summary, "launches");
     return 0;

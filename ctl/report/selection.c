@@ -44,8 +44,14 @@ static void put_list(struct buf *out, const char *term, const json_t *rows, cons
         html_put_text(out, *text ? text : nameless);
         buf_puts(out, "</bdi>");
     }
-    if (texts.count > NAMES_LISTED)
-        buf_printf(out, " and %zu more", texts.count - NAMES_LISTED);
+    int64_t more = 0;
+    for (size_t i = NAMES_LISTED; i < texts.count; i++)
+        more += counted ? *(int64_t *)dict_value(&texts, i) : 1;
+    if (more) {
+        buf_puts(out, " and ");
+        units_put_count(out, more);
+        buf_puts(out, " more");
+    }
     buf_puts(out, texts.count ? "</dd></div>\n" : "");
     dict_free(&texts);
 }
@@ -148,10 +154,22 @@ static void put_period(struct buf *out, const char *term, int64_t since_ns, int6
     buf_puts(out, "</dd></div>\n");
 }
 
+/* A node that has none of the launches is in no row, though it has answered. */
+static void put_nodes(struct buf *out, const struct report *report)
+{
+    const struct absences *absences = report->coverage.absences;
+    if (absences)
+        buf_printf(out, "<div><dt>Answered by</dt><dd>%zu of %zu node%s</dd></div>\n",
+                   absences->asked - absences->count, absences->asked,
+                   absences->asked == 1 ? "" : "s");
+    put_list(out, absences ? "Launches on" : "Answered by", report->jobs, "node", "not known",
+             false);
+}
+
 void section_put_selection(struct buf *out, const struct report *report)
 {
     const struct filter *given = &report->options->filter;
-    buf_puts(out, "<dl>\n");
+    buf_puts(out, "<dl id=\"about\">\n");
     if (report->pinned.since_ns != FILTER_ANY || given->until_ns != FILTER_ANY)
         put_period(out, "Window", report->pinned.since_ns, max_i64(report->pinned.until_ns, 0));
     if (!report_is_empty(report))
@@ -159,7 +177,7 @@ void section_put_selection(struct buf *out, const struct report *report)
                    row_number(report->summary, "end_ns"));
     if (!given->job && json_array_size(report->jobs) > 1)
         put_list(out, "Jobs", report->jobs, "job", "none", false);
-    put_list(out, "Answered by", report->jobs, "node", "not known", false);
+    put_nodes(out, report);
     put_list(out, "GPUs", json_object_get(report->timeline, "gpus"), "name", "not named", true);
     buf_puts(out, "<div><dt>Made</dt><dd>");
     units_put_time(out, report->options->now_ns, false);

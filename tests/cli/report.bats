@@ -43,7 +43,7 @@ load report
     holds '[99,1,true]' '.rows[0].histogram | [.launches[0], .launches[-1],
         (.edges_ns | .[0] <= 250000 and .[1] > 250000 and .[-2] <= 1e6 and .[-1] > 1e6)]'
     says summary 'Busy share 25.8%' 'Launches 100' 'Total time 25.8 ms' 'Theoretical occupancy 50.0%' \
-        'Achieved occupancy 40.0%'
+        'Achieved occupancy 40.0% Achieved occupancy is known for 1 of the 100 launches.'
     says busy 'A bar is 1.00 ms' '0 20 ms 40 ms' 'counts from 2025-06-30 03:12:00.000000'
     same "$(grep -c 'y="75.0%" height="25.0%"><title>.*: 25.0%' r.html)" 99
     says kernel-1 'gemm() _Z4gemmv' '8 256 64 0 B 100 25.8 ms' registers

@@ -53,6 +53,14 @@ at_most() {
     holds 130 '.ranks.rows | length'
 }
 
+@test "the GPUs whose models are not listed are all counted" {
+    jq -n '[range(7)] | {deviceProperties: map({id: ., name: "model \([., 4] | min)"}),
+        traceEvents: map({ph: "X", cat: "kernel", name: "k", ts: 1, dur: 1, args: {device: .}})}' >t.json
+    kstatctl import t.json >/dev/null
+    report
+    says about '1 × model 3 and 3 more'
+}
+
 @test "where launches have been shed, the totals are shown and named as such" {
     stop_daemon
     start_daemon --max-size 1M
