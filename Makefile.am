@@ -617,6 +617,7 @@ libctl_a_SOURCES = \
 	ctl/top/once.c ctl/top/once.h \
 	ctl/top/overview.c \
 	ctl/top/pane.c ctl/top/pane.h \
+	ctl/top/rejoin.c ctl/top/rejoin.h \
 	ctl/top/sample.c ctl/top/sample.h \
 	ctl/top/sampler.c ctl/top/sampler.h \
 	ctl/top/screen.c ctl/top/screen.h \
@@ -818,6 +819,7 @@ cli_tests = \
 	tests/cli/standin_cuda.bats \
 	tests/cli/stragglers.bats \
 	tests/cli/top_life.bats \
+	tests/cli/top_nodes.bats \
 	tests/cli/top_once.bats \
 	tests/cli/top_screen.bats
 

@@ -106,6 +106,17 @@ static const json_t *find_row(const struct view *view)
     return NULL;
 }
 
+static bool draw_missing_node(const struct sample *sample, struct area area)
+{
+    struct buf words = {0};
+    bool missing = words_put_missing_choice(&words, sample, PANE_SHAPES);
+    area.x++;
+    area.width--;
+    canvas_put_wrapped(area, 0, STYLE_PLAIN, buf_text(&words));
+    buf_free(&words);
+    return missing;
+}
+
 void detail_draw(struct view *view, struct area area)
 {
     struct buf title = {0};
@@ -117,6 +128,8 @@ void detail_draw(struct view *view, struct area area)
 
     /* Until the answer comes, the sample's shapes are none or those of another kernel. */
     if (view->sample->subject.chosen[PANE_KERNELS] != view->subject.chosen[PANE_KERNELS])
+        return;
+    if (draw_missing_node(view->sample, area))
         return;
     json_t *row = json_object();
     row_set_stats(&row, &view->sample->kernel);

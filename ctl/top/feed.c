@@ -5,21 +5,21 @@
 
 #include "base/arith.h"
 #include "base/clock.h"
+#include "ctl/top/rejoin.h"
 #include "ctl/top/sampler.h"
 
 #define RETRY_NS (NS_PER_SECOND / 2)
 #define GRACE_NS (2 * NS_PER_SECOND)
 #define ROUND_COUNTED_MAX_NS NS_PER_MINUTE
 #define STOP_PATIENCE_NS (NS_PER_SECOND / 4)
-#define REJOIN_NS (10 * NS_PER_SECOND)
 
 struct feed {
     pthread_t thread;
     void (*notify)(void);
     struct invocation invocation; /* these four are the thread's own */
     struct sampler sampler;
-    int64_t took_ns;   /* for the last whole sample */
-    int64_t rejoin_ns; /* when the nodes that are missing get another chance; 0 if none is */
+    struct rejoin rejoin;
+    int64_t took_ns; /* for the last whole sample */
 
     pthread_mutex_t lock; /* for all that follows */
     pthread_cond_t changed;
@@ -55,28 +55,29 @@ static bool is_connection_lost(int rc)
            rc != -EBADMSG;
 }
 
-static void hang_up(struct feed *feed)
+/* With NULL, the next question connects anew. */
+static void replace_service(struct feed *feed, struct service *service)
 {
     struct error ignored;
     (void)service_close(feed->invocation.service, &ignored);
-    feed->invocation.service = NULL;
-    feed->rejoin_ns = 0;
+    feed->invocation.service = service;
     sampler_forget(&feed->sampler);
 }
 
 static int take(struct feed *feed, const struct subject *subject, struct sample **sample)
 {
-    if (feed->rejoin_ns && clock_steady_ns() >= feed->rejoin_ns)
-        hang_up(feed);
+    struct invocation *invocation = &feed->invocation;
+    struct service *renewed =
+        rejoin_poll(&feed->rejoin, &invocation->options.service, invocation->service);
+    if (renewed)
+        replace_service(feed, renewed);
+
     int rc;
     do {
-        rc = sampler_take(&feed->sampler, &feed->invocation, subject, sample);
+        rc = sampler_take(&feed->sampler, invocation, subject, sample);
     } while (rc == -ERESTART);
-
-    if (rc == 0 && (*sample)->absences.count && !feed->rejoin_ns)
-        feed->rejoin_ns = clock_steady_ns() + REJOIN_NS;
     if (is_connection_lost(rc))
-        hang_up(feed);
+        replace_service(feed, NULL);
     return rc;
 }
 
@@ -143,6 +144,7 @@ static void feed_free(struct feed *feed)
     sample_free(feed->fresh);
     subject_free(&feed->subject);
     sampler_forget(&feed->sampler);
+    rejoin_stop(&feed->rejoin);
     pthread_cond_destroy(&feed->changed);
     pthread_mutex_destroy(&feed->lock);
     free(feed);

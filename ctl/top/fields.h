@@ -11,7 +11,7 @@ enum {
 
 enum look {
     LOOK_VALUE,
-    LOOK_NODE,      /* a value that is shown only when several daemons answered */
+    LOOK_NODE,      /* a value that is shown only when several nodes were asked */
     LOOK_BAR,       /* a fraction, drawn; only on the screen */
     LOOK_SPARKLINE, /* takes the room that is left, as a kernel's name does */
 };

@@ -15,7 +15,7 @@ enum {
 
 static int gpus_across(const struct view *view, int width)
 {
-    int each = GPU_WIDTH_MIN + (json_object_size(view->sample->nodes) > 1 ? NODE_WIDTH : 0);
+    int each = GPU_WIDTH_MIN + (sample_nodes_asked(view->sample) > 1 ? NODE_WIDTH : 0);
     return (int)max_i64(width / each, 1);
 }
 
@@ -59,6 +59,8 @@ static void share_lines(const struct view *view, struct area area, int heights[P
 
 static void put_empty(struct buf *out, struct sample *sample, enum pane_kind kind)
 {
+    if (words_put_missing_choice(out, sample, kind))
+        return;
     if (kind != PANE_KERNELS) {
         buf_printf(out, "No %s in this window.", pane_layouts[kind].noun);
         return;

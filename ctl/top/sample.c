@@ -49,6 +49,11 @@ int sample_keep_absences(struct sample *sample)
     return absences_copy(&sample->absences, borrowed);
 }
 
+size_t sample_nodes_asked(const struct sample *sample)
+{
+    return json_object_size(sample->nodes) + sample->absences.count;
+}
+
 void sample_free(struct sample *sample)
 {
     if (!sample)

@@ -28,6 +28,9 @@ void sample_share(struct sample *sample, const struct sample *from, size_t panes
  * from. Returns 0 or -ENOMEM. */
 int sample_keep_absences(struct sample *sample);
 
+/* How many nodes were asked, with those that are missing. */
+size_t sample_nodes_asked(const struct sample *sample);
+
 /* Takes NULL. */
 void sample_free(struct sample *sample);
 

@@ -79,13 +79,31 @@ static int take_gpus(struct taking *taking)
                      gpus);
 }
 
+/* With no node, all are kept. */
+static int keep_of_node(json_t *rows, const json_t *all, const char *node)
+{
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < json_array_size(all); i++) {
+        json_t *row = json_array_get(all, i);
+        if (!node || strcmp(row_text(row, "node"), node) == 0)
+            rc = json_array_append(rows, row) < 0 ? -ENOMEM : 0;
+    }
+    return rc;
+}
+
 static int take_processes(struct taking *taking)
 {
     struct sample *sample = taking->sample;
     json_t *rows = sample->rows[PANE_PROCESSES];
     struct coverage coverage = {0};
     use_filter(taking, PANE_PROCESSES);
-    int rc = question_list(taking->invocation, "processes", rows, &coverage);
+    json_t *all = json_array();
+    int rc = question_list(taking->invocation, "processes", all, &coverage);
+    if (rc == 0)
+        rc = question_explain(
+            keep_of_node(rows, all, subject_node(&sample->subject, PANE_PROCESSES)),
+            &taking->invocation->error);
+    json_decref(all);
     if (rc < 0)
         return rc;
     note_damage(&sample->coverage, &coverage);
@@ -99,6 +117,7 @@ static int take_kernels(struct taking *taking)
 {
     struct sample *sample = taking->sample;
     struct kernel_totals totals = KERNEL_TOTALS_EMPTY;
+    totals.node = subject_node(&sample->subject, PANE_KERNELS);
     use_filter(taking, PANE_KERNELS);
     int rc = kernel_totals_add(&totals, taking->invocation);
     for (size_t i = 0; rc == 0 && i < totals.kernels.count; i++) {
@@ -141,6 +160,7 @@ static int take_shapes(struct taking *taking)
     (void)snprintf(start, sizeof(start), "%.*s", (int)len, name);
 
     struct kernel_totals totals = KERNEL_TOTALS_EMPTY;
+    totals.node = subject_node(&sample->subject, PANE_SHAPES);
     totals.by_shape = true;
     use_filter(taking, PANE_SHAPES);
     taking->invocation->options.filter.kernel = start;

@@ -82,3 +82,11 @@ struct filter subject_filter(const struct subject *subject, const struct filter 
     }
     return filter;
 }
+
+const char *subject_node(const struct subject *subject, enum pane_kind pane)
+{
+    const char *node = NULL;
+    for (enum pane_kind before = PANE_GPUS; before < pane && before <= PANE_PROCESSES; before++)
+        narrow_text(&node, subject->chosen[before], "node");
+    return node;
+}

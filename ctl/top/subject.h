@@ -43,4 +43,8 @@ bool subject_is_same(const struct subject *a, const struct subject *b);
 struct filter subject_filter(const struct subject *subject, const struct filter *given,
                              enum pane_kind pane);
 
+/* The node of what is chosen in the panes before `pane`, or NULL. A filter has no place for it, and
+ * another node may have the same pid. It borrows from the subject. */
+const char *subject_node(const struct subject *subject, enum pane_kind pane);
+
 #endif

@@ -14,6 +14,8 @@ void words_put_source(struct buf *out, const struct options *options, const stru
     size_t nodes = sample ? json_object_size(sample->nodes) : 0;
     if (options->service.db)
         put_printable(out, basename(options->service.db));
+    else if (sample && nodes < sample_nodes_asked(sample))
+        buf_printf(out, "%zu of %zu nodes", nodes, sample_nodes_asked(sample));
     else if (nodes == 1)
         put_printable(out, json_object_iter_key(json_object_iter(sample->nodes)));
     else if (nodes > 1)
@@ -68,7 +70,12 @@ static void put_time(struct buf *out, const char *before, int64_t time_ns)
 void words_put_scope(struct buf *out, const struct sample *sample, enum pane_kind pane)
 {
     enum top_window window = sample->subject.window;
+    const char *node = subject_node(&sample->subject, pane);
     put_choice(out, &sample->subject, pane);
+    if (node && sample_nodes_asked(sample) > 1) {
+        buf_puts(out, " at ");
+        put_printable(out, node);
+    }
     if (window < WINDOW_ALL) {
         buf_printf(out, ", last %s", window_label(window));
     } else if (window == WINDOW_GIVEN) {
@@ -84,6 +91,17 @@ void words_put_scope(struct buf *out, const struct sample *sample, enum pane_kin
         }
         put_time(out, ", from ", first_ns == INT64_MAX ? 0 : first_ns);
     }
+}
+
+bool words_put_missing_choice(struct buf *out, const struct sample *sample, enum pane_kind pane)
+{
+    const char *node = subject_node(&sample->subject, pane);
+    if (!node || json_object_get(sample->nodes, node))
+        return false;
+    buf_puts(out, "Not known: node ");
+    put_printable(out, node);
+    buf_puts(out, " is missing. Esc goes back.");
+    return true;
 }
 
 static void put_causes(struct buf *out, const struct coverage *coverage)

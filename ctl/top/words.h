@@ -11,6 +11,9 @@ void words_put_source(struct buf *out, const struct options *options, const stru
 /* What follows a pane's title: " of GPU 3, last 5m". */
 void words_put_scope(struct buf *out, const struct sample *sample, enum pane_kind pane);
 
+/* If the pane is narrowed to a node that has not answered, says so and returns true. */
+bool words_put_missing_choice(struct buf *out, const struct sample *sample, enum pane_kind pane);
+
 /* The coverage in a few words. Returns whether there is nothing more to say. */
 bool words_put_coverage(struct buf *out, const struct sample *sample);
 

@@ -23,6 +23,10 @@ setup() {
 }
 
 teardown() {
+    nodes_teardown
+}
+
+nodes_teardown() {
     local name status=0
     ((${#ODD_PIDS[@]} == 0)) || kill "${ODD_PIDS[@]}" || true
     for name in "${!PID[@]}"; do
@@ -56,6 +60,13 @@ start_node() {
         has_ended "${PID[$name]}" || break
     done
     NODES+=${NODES:+,}$(address_of "$name")
+}
+
+# restart_node NAME: on the port that it had.
+restart_node() {
+    local port=${PORT[$1]} nodes=$NODES
+    start_node "$1" --remote-listen "127.0.0.1:$port"
+    PORT[$1]=$port NODES=$nodes
 }
 
 address_of() {

@@ -2,20 +2,21 @@
 
 load ctl
 
-setup() {
-    common_setup
-    export LC_ALL=C.UTF-8 TZ=UTC
-    LIVE_PID=
-}
+export LC_ALL=C.UTF-8 TZ=UTC
 
 teardown() {
+    close_terminal
+    common_teardown
+}
+
+# Also ends the process LIVE_PID, if a test has set that.
+close_terminal() {
     if [[ -S $WORK/tmux ]]; then
         screen
         term kill-server || true
     fi 2>/dev/null
-    [[ -z $LIVE_PID ]] || kill "$LIVE_PID"
+    [[ -z ${LIVE_PID:-} ]] || kill "$LIVE_PID"
     [[ -z ${TOP_PID:-} ]] || wait_until has_ended "$TOP_PID"
-    common_teardown
 }
 
 term() {

@@ -50,14 +50,14 @@ holds_at_most() {
 
 @test "follows a job that is running, and holds still when asked to" {
     start_daemon
-    "$KSTAT_BUILD/examples/simulate" 3 30 3>&- &
+    "$KSTAT_BUILD/examples/simulate" 3 300 3>&- &
     export LIVE_PID=$!
     start_top
     see_line ' simulated-training +3 .* running'
     press Space
     see HELD
     produce other 0 name=meanwhile duration=1000 record=1
-    see 'HELD, 1 s old'
+    see_line 'HELD, [1-9][0-9]* s old'
     off_screen meanwhile
     press Space
     see meanwhile

@@ -87,7 +87,7 @@ load top
 
 @test "a stretch in which recording was paused is not drawn as idle" {
     start_daemon
-    "$KSTAT_BUILD/examples/simulate" 0 30 3>&- &
+    "$KSTAT_BUILD/examples/simulate" 0 300 3>&- &
     export LIVE_PID=$!
     start_top
     see running
