@@ -175,7 +175,10 @@ static bool put_part(struct buf *out, struct invocation *invocation, struct filt
 
     bool answered = take_census(&census, invocation, &filter, part->op);
     bool blamed = answered && (census.values.count || census.first_ns != UNKNOWN);
-    const char *where = filter_is_all(&filter) ? "recorded" : "that match the rest";
+    const char *where =
+        filter.kernel ? "that match the rest, with any kernel" : "that match the rest";
+    filter.kernel = NULL;
+    where = filter_is_all(&filter) ? "recorded" : where;
     if (blamed && census.values.count) {
         buf_printf(out, "%s %s: ", part->noun, where);
         put_values(out, &census.values, strcmp(part->op, "kernels") == 0);
@@ -263,6 +266,14 @@ static void put_everything(struct buf *out, struct invocation *invocation)
     dict_free(&census.values);
 }
 
+/* Extents take a silence within a minute for launches, and would then offer the very job that was
+ * asked for. */
+static bool has_extents(struct invocation *invocation, const struct filter *filter)
+{
+    struct census census = {0};
+    return take_census(&census, invocation, filter, "extents") && census.first_ns != UNKNOWN;
+}
+
 void nearby_put(struct buf *out, struct invocation *invocation, const struct filter *filter)
 {
     buf_puts(out, "Searched for: ");
@@ -274,6 +285,8 @@ void nearby_put(struct buf *out, struct invocation *invocation, const struct fil
     if (put_part(out, invocation, *filter, kernel))
         return;
     bool blamed = put_times(out, invocation, filter);
+    if (blamed && has_extents(invocation, filter))
+        return;
     for (const struct part *part = parts; part < kernel; part++)
         blamed |= put_part(out, invocation, *filter, part);
     if (!blamed)

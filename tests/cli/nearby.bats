@@ -49,6 +49,18 @@ Ranks that match the rest: 0, 1."
     same "${lines[3]}" "The nearest are at 2025-06-15 15:06:40 and at 2025-06-15 17:06:40."
 }
 
+@test "what is offered never claims to match a kernel or a silence that it does not" {
+    two_jobs
+    run -0 kstatctl kernels --job resnet --rank 2 --kernel absent
+    same "${lines[2]}" "Jobs that match the rest, with any kernel: llama."
+    run -0 kstatctl kernels --job bert --kernel absent
+    same "${lines[2]}" "Jobs recorded: llama, resnet."
+
+    run -0 kstatctl kernels --job resnet --since @1750000000.005 --until @1750000000.005000001
+    contains "${lines[2]}" "The processes that match launched from "
+    same "${#lines[@]}" 3
+}
+
 @test "a kernel in the wrong case comes before the hottest" {
     two_jobs
     run -0 kstatctl kernels --kernel GELU
@@ -64,12 +76,14 @@ Ranks that match the rest: 0, 1."
 
 @test "every command that reads launches says it, and keeps it out of JSON" {
     two_jobs
-    for name in summary kernels advise launches processes jobs gpus occupancy export; do
+    for name in summary kernels advise launches processes jobs gpus occupancy export history last gaps; do
         run -0 --separate-stderr kstatctl "$name" --job bert --format json
         jq -e . <<<"$output"
         # shellcheck disable=SC2154 # bats sets it.
         contains "$stderr" "kstatctl: Jobs recorded: llama, resnet."
     done
+    run -0 kstatctl last --job bert
+    same "${lines[1]}" "Searched for: job 'bert'."
     run -0 kstatctl kernels --job resnet
     [[ $output != *Searched* ]]
 }
