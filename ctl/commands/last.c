@@ -68,6 +68,8 @@ struct findings {
     bool injected;
     bool imports_differ;
     bool cut_short;
+    bool sends;         /* some rank's sends and receives are left out of its count */
+    bool before_window; /* some process's last kernel is */
 };
 
 int last_set_depth(const struct option_value *value, struct error *error)
@@ -109,6 +111,10 @@ static int add_job(struct findings *findings, const struct job_standing *job,
         findings->injected |= strcmp(row_text(process->row, "source"), "cupti") == 0;
         findings->imports_differ |= process->oddities && standing_is(process, "imported");
         findings->cut_short |= row_number(process->row, "searched_from_ns") != UNKNOWN;
+        findings->sends |=
+            process->behind != UNKNOWN && row_number(process->row, "point_to_point") > 0;
+        findings->before_window |= standing_has(process, "earlier") &&
+                                   !json_is_object(json_object_get(process->row, "last"));
         if (json_array_append_new(findings->processes, process_row(process, end_ns)) < 0)
             return -ENOMEM;
     }
@@ -151,6 +157,8 @@ static json_t *list_verdicts(const struct findings *findings, size_t count_max)
 static json_t *make_notes(const struct findings *findings, const struct filter *filter)
 {
     json_t *notes = json_array();
+    if (json_array_size(findings->processes) == 0)
+        return notes;
     sentences_add_text(&notes, "A kernel that never finishes leaves no record. The one that hangs "
                                "comes after these, and a rank that waits in a collective has the "
                                "same count as one that never got there.");
@@ -158,6 +166,12 @@ static json_t *make_notes(const struct findings *findings, const struct filter *
         sentences_add_text(&notes, "Under the injection, a kernel that hangs also holds back the "
                                    "records of up to 511 launches near it. A rank that only waits "
                                    "can then seem to be behind, or to have stopped sooner.");
+    if (findings->sends)
+        sentences_add_text(&notes, "Sends and receives are not counted as collectives, and NCCL's "
+                                   "all-to-all is made of them.");
+    if (findings->before_window)
+        sentences_add_text(&notes, "A last kernel from before the window is not named. Leave out "
+                                   "--since and --window to see it.");
     if (findings->imports_differ)
         sentences_add_text(&notes, "Traces also differ where the profiler started or stopped at "
                                    "different places.");

@@ -115,6 +115,8 @@ at() {
     # A window that begins after the hang still tells how long it has been.
     shows '[0,true]' '.rows[0] | [.launches, .silent_ns > 50e9]' last --rank 0 --since 10s
     says "Leave out --since" --since 10s
+    says "A last kernel from before the window is not named." --rank 0 --since 10s
+    shows 1 '.notes | length' last --rank 0
 }
 
 @test "silence and heartbeats go by the daemon's clock" {
@@ -167,6 +169,18 @@ at() {
     reduce finished 1 18 start=$((AGO + 30 * SECOND))
     shows '[null,null,"restarted","restarted"]' "$COUNTS | sort" last
     shows '[0,2]' "$COUNTS | map(values)" last --since "$(at $((AGO + 20 * SECOND)))"
+}
+
+@test "ranks that are level in collectives may differ in sends, which is said" {
+    start_daemon
+    reduce finished 0 10
+    reduce finished 1 10
+    shows 1 '.notes | length' last
+    for rank in 0 1; do
+        produce sends "$rank" start="$T0" duration=10 name=ncclDevKernel_AllReduce record=5 \
+            name=ncclDevKernel_SendRecv record=$((5 + rank))
+    done
+    says "Sends and receives are not counted as collectives" --job sends
 }
 
 @test "ranks are compared only within their group" {
