@@ -163,7 +163,7 @@ static void put_lacks(struct buf *out, const struct selections *selections, size
     const struct side *side = &selections->sides[name];
     coverage_put_words(out, &selections->coverages[name]);
     if (isinf(side->missing))
-        buf_puts(out, " Launch counts are therefore not judged.");
+        buf_puts(out, " Launch counts and changes of grid are therefore not judged.");
     else if (side->missing > 0)
         buf_puts(out, " Counts that the drops could explain are taken as noise.");
     if (side->timed < side->launches) {

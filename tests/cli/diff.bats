@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154 # bats sets $stderr.
 
 load ctl
+load protocol
 
 SIGNIFICANT='[.rows[] | select(.significant) | [.name, .verdict]]'
 
@@ -170,6 +171,29 @@ at() {
     contains "$output" "judged."
 }
 
+# turn HANDLE COUNT DURATION_NS: launches of one kernel, in a turn of a duty cycle.
+turn() {
+    record 5 "$2" "$(for ((i = 0; i < $2; i++)); do
+        le 8 $((T0 + i * 100000)) "$3" 7 -1 && le 4 "$1" 0 -1 0
+    done)"
+}
+
+@test "under a duty cycle a slower launch is found, and what a turn missed is no change" {
+    steady whole '' 40 name=rare record=40
+    store 1 "$(kernel 1 a)" "$(kernel 2 b)" "$(kernel 3 c)" "$(turn 1 20 5000)" "$(turn 2 20 5000)" \
+        "$(turn 3 20 5000)" "$(record 6 0 "$(le 4 4 4)$(le 8 $((T0 + 3000000)) $((T0 + 9000000)) 0)")"
+    shows '[[],false]' "[$SIGNIFICANT, .coverage.complete]" diff --job j --against-job whole
+    run -0 kstatctl diff --job whole --against-job j --fail-over 0
+    contains "${output//$'\n'/ }" "recorded only part of the time"
+    contains "$output" "judged."
+
+    produce slow '' gpu=0 grid=4 block=256 registers=64 shared=0 start="$T0" duration=5000 \
+        name=a record=40 name=b record=40 name=c duration=5500 record=40
+    shows '[["c","slower"]]' "$SIGNIFICANT" diff --job slow --against-job j
+    run -1 kstatctl diff --job slow --against-job j --fail-over 5
+    contains "$output" "a launch of c takes 10.0% longer"
+}
+
 @test "a mangled name matches its demangled spellings, and hostile names stay text" {
     steady old '' 10 'name=void f<(int)4>(int)' record=10 'name=g(float*)' record=10
     steady $'n\e[2J' '' 10 name=_Z1fILi4EEvi record=10 name=_Z1gPf record=10
@@ -194,6 +218,19 @@ at() {
     shows '["unchanged"]' '[.rows[].verdict]' diff --job after --against-job before --kernel flash_fwd
     shows '[]' "$SIGNIFICANT" diff --job after --against-job before
     shows '[]' "$SIGNIFICANT" diff --job before --against-job after
+}
+
+@test "every kernel of an Nsight Systems recording pairs with its mangled name" {
+    need_corpus
+    local recording=$KSTAT_CORPUS/nsys/2026.2-after.sqlite
+    kstatctl import --job old "$recording"
+    sqlite3 -csv -header "file:$recording?immutable=1" 'SELECT value AS kernel_name,
+        end - start AS duration_ns FROM CUPTI_ACTIVITY_KIND_KERNEL JOIN StringIds ON id = mangledName' \
+        >live.csv
+    kstatctl import live.csv
+    shows '[27,27,true]' '[(.rows | length), .comparison.common_kernels,
+        any(.rows[]; (.raw_name | test("^_Z")) and (.baseline_raw_name | contains("<(int)")))]' \
+        diff --job live --against-job old
 }
 
 @test "a slowdown planted in a real trace is the one significant row" {
