@@ -129,6 +129,38 @@ END
     contains "$(words --step 10s)" "try --step 1m"
 }
 
+# claim_stored COUNT: the first minute says that it holds so many launches.
+claim_stored() {
+    sqlite3 kstat.db "UPDATE cells SET stored = $1 - (SELECT sum(stored) FROM cells WHERE id > 1)
+                      WHERE id = 1"
+}
+
+@test "over 20 million launches get whole minutes unasked, and over 200 million nothing finer" {
+    produce j 0 gpu=0 name=k duration=10 start="$T0" step=$((20 * SECOND)) record=40
+    stop_daemon
+    local figures='[.series.step_ns / 1e9, .rows[0].busy_ns]'
+    local short=(--db kstat.db --until "@$((T0 / SECOND + 300))")
+
+    claim_stored 20000000
+    shows '[15,10]' "$figures" history --db kstat.db
+    shows '[60,30]' "$figures" history --db kstat.db --kernel k --step 1m
+
+    claim_stored 20000001
+    shows '[60,30]' "$figures" history --db kstat.db
+    shows '[60,null]' "$figures" history --db kstat.db --kernel k
+    contains "$(words --db kstat.db --kernel k)" "these are too many: take a shorter window"
+
+    claim_stored 200000000
+    shows '[15,10]' "$figures" history --db kstat.db --step 15s
+    shows '[5,10]' "$figures" history "${short[@]}"
+
+    claim_stored 200000001
+    run -1 kstatctl history --db kstat.db --step 15s
+    contains "$output" "more than 200 million launches: take a step of whole minutes"
+    claim_stored 300000000
+    shows '[60,30]' "$figures" history "${short[@]}"
+}
+
 @test "90 days get days, and a step that does not fit is said to be widened" {
     produce j 0 gpu=0 name=k duration=10 start="$T0" step=$((86400 * SECOND)) record=90
     contains "$(words)" "in steps of 2d"
