@@ -10,6 +10,11 @@
 
 #define NO_LAUNCHES "No launches match."
 
+/* For an answer that rests on start times, if the first of them is 0. */
+#define FROM_THE_EPOCH                                                                             \
+    "Launches begin at 1970-01-01 00:00 UTC, as an import with no start times does. Those are "    \
+    "laid end to end, so their rate, busy share and gaps mean nothing."
+
 /* Adds the filter to `request`, whose reference it takes, and hands every page to `on_page`. What
  * the answer misses is added to `coverage`. */
 int question_ask(struct invocation *invocation, json_t *request, page_fn *on_page, void *context,

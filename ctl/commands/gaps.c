@@ -27,6 +27,7 @@ static const struct column gpu_columns[] = {
     {"longest_ns", "LONGEST", UNIT_DURATION, 0},
     {"busy_ns", NULL, UNIT_DURATION, 0},
     {"idle_ns", NULL, UNIT_DURATION, 0},
+    {"vacant_ns", NULL, UNIT_DURATION, 0},
     {"unknown_ns", NULL, UNIT_DURATION, 0},
     {"first_ns", NULL, UNIT_TIME, 0},
     {"launches", NULL, UNIT_COUNT, 0},
@@ -75,11 +76,19 @@ static json_t *make_notes(const struct idleness *idleness, const struct filter *
     struct buf text = {0};
     sentences_add_text(&notes, "Copies and memsets are not recorded, so a gap may hold one.");
 
+    if (idleness->from_epoch)
+        sentences_add_text(&notes, FROM_THE_EPOCH);
+    if (idleness->vacant_ns > 0) {
+        units_put_duration(&text, idleness->vacant_ns);
+        buf_puts(&text, " of the idle time is before a GPU's processes began to launch, or after "
+                        "they ended. Narrow the window to leave it out.");
+        sentences_add(&notes, &text);
+    }
     if (idleness->unknown_ns > 0) {
         units_put_duration(&text, idleness->unknown_ns);
         buf_puts(&text, " of GPU time is unknown, and not counted as idle: kernels may have run "
-                        "there that were "
-                        "not recorded, were not timed, are no longer kept or have not finished.");
+                        "there that were not recorded, were not timed, are no longer kept or have "
+                        "not finished.");
         sentences_add(&notes, &text);
     }
     if (filter->kernel)

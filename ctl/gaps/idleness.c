@@ -37,6 +37,8 @@ static int add_gpu(struct idleness *idleness, json_t *row)
     }
     idleness->span_ns = add_saturated(idleness->span_ns, span_ns);
     idleness->unknown_ns = add_saturated(idleness->unknown_ns, row_number(row, "unknown_ns"));
+    idleness->vacant_ns = add_saturated(idleness->vacant_ns, row_number(row, "vacant_ns"));
+    idleness->from_epoch |= row_number(row, "first_ns") == 0;
 
     row_set_number(&row, "gaps", gaps);
     row_set_number(&row, "gap_ns", gap_ns);

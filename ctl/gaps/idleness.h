@@ -14,8 +14,10 @@ struct idleness {
     int64_t gap_ns[GAP_DECADES];
     int64_t span_ns;
     int64_t unknown_ns;
+    int64_t vacant_ns;
     size_t longest_max;
-    bool own_only; /* a daemon left out other users' processes */
+    bool from_epoch; /* a GPU's first launch starts at 0 */
+    bool own_only;   /* a daemon left out other users' processes */
     struct coverage coverage;
 };
 

@@ -89,6 +89,8 @@ static void put_why_share_is_unknown(struct buf *out, const struct sheet *sheet)
 void sheet_put_notes(struct buf *out, const struct sheet *sheet)
 {
     struct tally tally = tally_of(sheet);
+    if (sheet->series.count && sheet->series.since_ns == 0)
+        buf_puts(out, FROM_THE_EPOCH "\n");
     if (sheet->kernels.kernels.count > 1)
         put_several(out, sheet);
     if (sheet->coverage.resolution != RESOLUTION_LAUNCH)

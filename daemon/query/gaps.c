@@ -4,6 +4,7 @@
 
 #include "daemon/query/gaps_pass.h"
 #include "daemon/query/mention.h"
+#include "daemon/store/busy_walk.h"
 
 enum {
     LAUNCHES_A_PAGE = 1 << 20,
@@ -20,6 +21,7 @@ struct lengths {
     int64_t gaps[GAP_DECADES];
     int64_t total_ns[GAP_DECADES];
     int64_t longest_ns;
+    int64_t vacant_ns; /* of all idle time, that before and after the GPU's processes */
 };
 
 struct search {
@@ -78,6 +80,8 @@ static int is_wanted(struct search *search, const struct entry *side)
 static int count_gap(void *context, const struct gap *gap)
 {
     struct search *search = context;
+    search->lengths.vacant_ns += gap->length_ns - length_within(search->pass.life, gap->start_ns,
+                                                                gap->start_ns + gap->length_ns);
     int wanted = search->sieve.wanted ? is_wanted(search, &gap->before) : 1;
     if (wanted == 0)
         wanted = is_wanted(search, &gap->after);
@@ -157,13 +161,14 @@ static int add_gpu_row(struct answer *answer, const struct search *search)
 
     /* clang-format off */
     return add_described(answer, search->first_track, json_pack(
-        "{s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o}",
+        "{s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o}",
         "kind", "gpu",
         "launches", (json_int_t)search->pass.launches,
         "first_ns", (json_int_t)sweep->span.since_ns,
         "span_ns", (json_int_t)(sweep->span.until_ns - sweep->span.since_ns),
         "busy_ns", (json_int_t)sweep->busy_ns,
         "idle_ns", (json_int_t)sweep->idle_ns,
+        "vacant_ns", (json_int_t)search->lengths.vacant_ns,
         "unknown_ns", (json_int_t)sweep->unknown_ns,
         "longest_ns", json_optional(search->lengths.longest_ns ? search->lengths.longest_ns : UNKNOWN),
         "lengths", lengths));

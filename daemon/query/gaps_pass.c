@@ -51,6 +51,15 @@ static int outline_track(struct gaps_pass *pass, struct answer *answer, const st
     return db_done(&rows, 0);
 }
 
+static int extend_life(struct gaps_pass *pass, struct db *db, const struct track *track)
+{
+    struct window life;
+    int rc = blinds_find_life(db, track, &life);
+    pass->life.since_ns = min_i64(pass->life.since_ns, life.since_ns);
+    pass->life.until_ns = max_i64(pass->life.until_ns, process_over_ns(selection_owner(track)));
+    return rc;
+}
+
 /* What is missing from the node as a whole may have run on any of its GPUs. */
 static int add_node_blinds(struct gaps_pass *pass, struct answer *answer, int64_t from_ns)
 {
@@ -74,7 +83,9 @@ static int add_blinds(struct gaps_pass *pass, struct answer *answer, const struc
 {
     struct reader *reader = &answer->reader;
     int64_t from_ns = min_i64(outline->from_ns, pass->sweep.span.since_ns);
-    int rc = outline->live ? add_node_blinds(pass, answer, from_ns) : 0;
+    int rc = outline->live
+                 ? add_node_blinds(pass, answer, from_ns)
+                 : blinds_of_imports(&pass->sweep, reader, pass->tracks, pass->track_count);
 
     for (size_t i = 0; rc == 0 && i < pass->track_count; i++) {
         const struct track *track = &pass->tracks[i];
@@ -96,11 +107,14 @@ int gaps_pass_open(struct gaps_pass *pass, struct answer *answer)
 {
     struct outline outline = {.from_ns = INT64_MAX};
     struct window window = answer->selection.window;
+    pass->life = (struct window){INT64_MAX, 0};
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < pass->track_count; i++) {
         rc = reader_renew(&answer->reader);
         if (rc == 0)
             rc = outline_track(pass, answer, &pass->tracks[i], &outline);
+        if (rc == 0)
+            rc = extend_life(pass, answer->reader.db, &pass->tracks[i]);
     }
     if (rc < 0 || (outline.from_ns == INT64_MAX && !outline.held))
         return rc;

@@ -11,7 +11,8 @@ struct gaps_pass {
     struct track *tracks; /* borrowed */
     size_t track_count;
     struct idle_sweep sweep;
-    int64_t launches; /* read, of those that start in the window */
+    int64_t launches;   /* read, of those that start in the window */
+    struct window life; /* from the first launch of its processes to the end of the last */
 
     struct playback playback;
     int64_t owed;          /* at least so many were in chunks when it began */

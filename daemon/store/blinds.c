@@ -1,5 +1,7 @@
 #include "daemon/store/blinds.h"
 
+#include <stdlib.h>
+
 static int add_hole(struct idle_sweep *sweep, int64_t first_ns, int64_t last_ns, int64_t over_ns)
 {
     int64_t until_ns = last_ns == HOLE_OPEN ? over_ns : last_ns + 1;
@@ -63,4 +65,45 @@ int blinds_of_damage(struct idle_sweep *sweep, struct reader *reader, const stru
         rc = db_done(&rows, rc);
     }
     return rc;
+}
+
+int blinds_find_life(struct db *db, const struct track *track, struct window *life)
+{
+    const struct selected_process *owner = selection_owner(track);
+    int64_t first_ns = UNKNOWN;
+    int rc = db_value_of(db,
+                         "SELECT min((SELECT first_ns FROM cells WHERE track_id = tracks.id"
+                         " AND first_ns >= 0 ORDER BY minute LIMIT 1))"
+                         " FROM tracks WHERE process_id = ?",
+                         DB_ARGS(db_integer(owner->process.id)), &first_ns);
+    *life = first_ns == UNKNOWN ? (struct window){INT64_MAX, INT64_MAX}
+                                : (struct window){first_ns, process_over_ns(owner)};
+    return rc;
+}
+
+static int by_start(const void *a, const void *b)
+{
+    return COMPARE(((const struct window *)a)->since_ns, ((const struct window *)b)->since_ns);
+}
+
+int blinds_of_imports(struct idle_sweep *sweep, struct reader *reader, const struct track *tracks,
+                      size_t count)
+{
+    struct window *lives = calloc(count, sizeof(*lives));
+    int rc = lives ? 0 : -ENOMEM;
+    for (size_t i = 0; rc == 0 && i < count; i++) {
+        rc = reader_renew(reader);
+        if (rc == 0)
+            rc = blinds_find_life(reader->db, &tracks[i], &lives[i]);
+    }
+    if (rc == 0)
+        qsort(lives, count, sizeof(*lives), by_start);
+
+    int64_t traced_ns = 0;
+    for (size_t i = 0; rc == 0 && i < count; i++) {
+        rc = idle_add_blind(sweep, (struct blind){traced_ns, lives[i].since_ns, 0});
+        traced_ns = max_i64(traced_ns, lives[i].until_ns);
+    }
+    free(lives);
+    return rc < 0 ? rc : idle_add_blind(sweep, (struct blind){traced_ns, INT64_MAX, 0});
 }

@@ -16,6 +16,14 @@ int blinds_of_shed(struct idle_sweep *sweep, struct db *db, const struct track *
 /* The chunks of `tracks`, by id, that the reader has found damaged. */
 int blinds_of_damage(struct idle_sweep *sweep, struct reader *reader, const struct idmap *tracks);
 
+/* The times at which none of these tracks' processes was being traced. All are imports. */
+int blinds_of_imports(struct idle_sweep *sweep, struct reader *reader, const struct track *tracks,
+                      size_t count);
+
+/* From the first launch of the track's process, on any GPU, to process_over_ns(). Empty if it has
+ * no launch. */
+int blinds_find_life(struct db *db, const struct track *track, struct window *life);
+
 /* When it can no longer have had a kernel running. An import's own times say nothing of that. */
 static inline int64_t process_over_ns(const struct selected_process *owner)
 {

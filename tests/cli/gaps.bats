@@ -100,6 +100,36 @@ produce_overlaps() {
     same "$output" '[true,true,1000]'
 }
 
+@test "the time around a job is idle but said to be vacant, and that around a trace is unknown" {
+    start_daemon --probe-timeout 0
+    produce_overlaps
+    shows '[1005000,0]' '.rows[0] | [.idle_ns, .vacant_ns]' gaps
+    shows '[1012000,7000]' '.rows[0] | [.idle_ns, .vacant_ns]' gaps --since "$(at $((T0 - 7000)))"
+    contains "$(kstatctl gaps --since "$(at $((T0 - 7000)))")" "7.00 us of the idle time is before"
+
+    # Two traces of one GPU, each with a gap of 90 ns.
+    for start in 1000 5000; do
+        printf 'kernel_name,start_ns,duration_ns,gpu_index,gpu_uuid\n' >"$start.csv"
+        printf 'k,%d,10,0,GPU-b0b0b0b0-b0b0-b0b0-b0b0-b0b0b0b0b0b0\n' \
+            $((T0 + start)) $((T0 + start + 100)) >>"$start.csv"
+        kstatctl import --job traced "$start.csv"
+    done
+    shows '[4110,40,180,3890]' "$TIMES" gaps --job traced
+    shows '[9000,40,180,8780]' "$TIMES" gaps --job traced --since "$(at "$T0")" \
+        --until "$(at $((T0 + 9000)))"
+}
+
+@test "start times that an import made up are said to mean nothing" {
+    start_daemon
+    printf 'kernel_name,elapsed_ms\na,1\nb,2\n' >bare.csv
+    kstatctl import bare.csv
+    produce_overlaps
+    for name in gaps history; do
+        contains "$(kstatctl "$name" --job bare)" "as an import with no start times does"
+        [[ $(kstatctl "$name" --job one) != *"no start times"* ]]
+    done
+}
+
 @test "shed chunks are unknown, apart from the busy time that is kept of them" {
     start_daemon --max-size 1M --probe-timeout 0
     produce j 0 gpu=0 name=k start="$T0" step=1000000 jitter=900000 duration=700 record=500000
