@@ -1,5 +1,6 @@
 /* A job repeats itself, so wrong guesses fit fairly well too. The best is believed only if it
- * stands out from the rest, and if it gives both members the same sequence of collectives. */
+ * stands out from the rest or wins a tie, and if it gives both members the same sequence of
+ * collectives. */
 #include "ctl/stragglers/align.h"
 
 #include <errno.h>
@@ -60,11 +61,22 @@ static bool mostly_together(const struct fit *fit)
     return (double)fit->together >= MOSTLY * (double)fit->overlap;
 }
 
-/* Among guesses that the spacing cannot tell apart, the one that leaves no collective over. */
-static const struct fit *find_whole(const struct guesses *guesses, const struct fit *best)
+static bool rivals(const struct fit *fit, const struct fit *best)
 {
+    return mostly_together(fit) && !is_better(best, fit);
+}
+
+/* Among guesses that the spacing cannot tell apart, the one in which the clocks agree, or else the
+ * one that leaves no collective over. */
+static const struct fit *break_tie(const struct fitting *fitting, const struct guesses *guesses,
+                                   const struct fit *best)
+{
+    if (guesses->simultaneous && rivals(guesses->simultaneous, best))
+        return guesses->simultaneous;
+    if (fitting->ours->count != fitting->theirs->count)
+        return NULL;
     for (const struct fit *fit = guesses->fits; fit < guesses->fits + guesses->count; fit++)
-        if (fit->anchor.ours == fit->anchor.theirs && mostly_together(fit) && !is_better(best, fit))
+        if (fit->anchor.ours == fit->anchor.theirs && rivals(fit, best))
             return fit;
     return NULL;
 }
@@ -81,9 +93,8 @@ static enum mismatch find_anchor(struct fitting *fitting, struct link *anchor)
         best = fit_assured_score(fit) > fit_assured_score(best) ? fit : best;
     size_t shorter = min_size(fitting->ours->count, fitting->theirs->count);
     bool overlaps = best->overlap >= min_size(OVERLAP_MIN, shorter / 2);
-    const struct fit *chosen = overlaps && stands_out(&guesses, best) ? best : NULL;
-    if (!chosen && fitting->ours->count == fitting->theirs->count)
-        chosen = find_whole(&guesses, best);
+    const struct fit *chosen =
+        overlaps && stands_out(&guesses, best) ? best : break_tie(fitting, &guesses, best);
     if (!chosen)
         return overlaps && mostly_together(best) ? MISMATCH_AMBIGUOUS : MISMATCH_APART;
     *anchor = chosen->anchor;
@@ -160,7 +171,7 @@ static enum mismatch check_sequence(struct fitting *fitting, struct link anchor,
 {
     /* That a send ends with its receive does not put two ranks at one place in the program. */
     struct fit fit = fitting_try(fitting, anchor, partners);
-    if (fit.in_groups < FIT_TOGETHER_MIN && !mostly_together(&fit))
+    if (fit.in_groups < fitting->together_min && !mostly_together(&fit))
         return MISMATCH_APART;
     if (fit.breaks > min_size(BREAKS_FORGIVEN + fit.together / PAIRS_PER_BREAK,
                               fit.together / PAIRS_PER_BREAK_MIN))
@@ -169,7 +180,7 @@ static enum mismatch check_sequence(struct fitting *fitting, struct link anchor,
     size_t paired = 0;
     for (size_t i = 0; i < fitting->ours->count; i++)
         paired += partners[i] != NO_PARTNER;
-    return paired < FIT_TOGETHER_MIN ? MISMATCH_SEQUENCE : MISMATCH_NONE;
+    return paired < fitting->together_min ? MISMATCH_SEQUENCE : MISMATCH_NONE;
 }
 
 int align_beats(const struct beats *ours, const struct beats *theirs, int32_t *partners)

@@ -44,10 +44,12 @@ static double mean_spacing_ns(const struct beats *beats)
 
 int fitting_open(struct fitting *fitting, const struct beats *ours, const struct beats *theirs)
 {
+    struct link *links = calloc(theirs->count, sizeof(*links));
+    size_t shorter = min_size(ours->count, theirs->count);
     double spacing_ns = fmin(mean_spacing_ns(ours), mean_spacing_ns(theirs));
     *fitting = (struct fitting){ours, theirs, SLACK_NS + SLACK_OF_SPACING * spacing_ns,
-                                calloc(theirs->count, sizeof(struct link))};
-    return fitting->links ? 0 : -ENOMEM;
+                                min_size(shorter, FIT_TOGETHER_MIN), links};
+    return links ? 0 : -ENOMEM;
 }
 
 void fitting_close(struct fitting *fitting)

@@ -10,7 +10,8 @@
 #define NO_PARTNER (-1)
 
 enum {
-    FIT_TOGETHER_MIN = 4, /* fewer ends than this can agree by chance */
+    FIT_TOGETHER_MIN = 4, /* fewer ends than this, picked from many, can agree by chance */
+    FIT_BEATS_MIN = 3,    /* enough if they are all that a member has */
 };
 
 /* Indexes of a collective of each. */
@@ -38,11 +39,12 @@ static inline double fit_assured_score(const struct fit *fit)
 struct fitting {
     const struct beats *ours;
     const struct beats *theirs;
-    double slack_ns;    /* what any two ends may differ by */
-    struct link *links; /* working room */
+    double slack_ns;     /* what any two ends may differ by */
+    size_t together_min; /* the pairs that a match needs */
+    struct link *links;  /* working room */
 };
 
-/* Both have at least FIT_TOGETHER_MIN collectives. Returns 0 or -ENOMEM. */
+/* Both have at least FIT_BEATS_MIN collectives. Returns 0 or -ENOMEM. */
 int fitting_open(struct fitting *fitting, const struct beats *ours, const struct beats *theirs);
 void fitting_close(struct fitting *fitting);
 

@@ -35,7 +35,7 @@ struct grouping {
 
 static enum mismatch find_obstacle(const struct member *member)
 {
-    if (member->beats.count >= FIT_TOGETHER_MIN)
+    if (member->beats.count >= FIT_BEATS_MIN)
         return MISMATCH_NONE;
     if (row_number(member->about, "collectives") <= 0)
         return MISMATCH_NO_COLLECTIVES;

@@ -28,11 +28,13 @@ static bool is_same(const struct fitting *fitting, const struct fit *fit, const 
            fitting->slack_ns;
 }
 
-static void try_guess(struct fitting *fitting, struct link anchor, struct guesses *guesses)
+/* Returns where it is among the guesses, or NULL if too few ends agree. */
+static const struct fit *try_guess(struct fitting *fitting, struct link anchor,
+                                   struct guesses *guesses)
 {
     struct fit fit = fitting_try(fitting, anchor, NULL);
-    if (fit.together < FIT_TOGETHER_MIN)
-        return;
+    if (fit.together < fitting->together_min)
+        return NULL;
     struct fit *known = guesses->fits;
     while (known < guesses->fits + guesses->count && !is_same(fitting, &fit, known))
         known++;
@@ -40,6 +42,26 @@ static void try_guess(struct fitting *fitting, struct link anchor, struct guesse
         guesses->fits[guesses->count++] = fit;
     else if (fit_assured_score(&fit) > fit_assured_score(known))
         *known = fit;
+    return known;
+}
+
+/* The first two that ended together if the clocks are taken at their word. */
+static bool find_simultaneous(const struct fitting *fitting, struct link *out)
+{
+    struct link at = {0, 0};
+    while ((size_t)at.ours < fitting->ours->count && (size_t)at.theirs < fitting->theirs->count) {
+        double offset = offset_ns(fitting, at);
+        if (fabs(offset) <= fitting->slack_ns &&
+            fitting->ours->items[at.ours].kernel == fitting->theirs->items[at.theirs].kernel) {
+            *out = at;
+            return true;
+        }
+        if (offset < 0)
+            at.ours++;
+        else
+            at.theirs++;
+    }
+    return false;
 }
 
 /* By how much the two differ in their distance from the one before. */
@@ -89,7 +111,7 @@ void guesses_make(struct fitting *fitting, struct guesses *out)
     const struct beats *theirs = fitting->theirs;
     const struct beats *runs = ours->count < theirs->count ? ours : theirs;
     const struct beats *along = runs == ours ? theirs : ours;
-    size_t length = min_size(max_size(runs->count / 2, FIT_TOGETHER_MIN), RUN_LENGTH);
+    size_t length = min_size(max_size(runs->count / 2, fitting->together_min), RUN_LENGTH);
 
     out->count = 0;
     try_guess(fitting, (struct link){0, 0}, out);
@@ -106,4 +128,8 @@ void guesses_make(struct fitting *fitting, struct guesses *out)
                       out);
         }
     }
+
+    struct link anchor;
+    out->simultaneous =
+        find_simultaneous(fitting, &anchor) ? try_guess(fitting, anchor, out) : NULL;
 }

@@ -138,7 +138,7 @@ static double chance_of_batches(const double *delays, size_t count, size_t batch
         sum += mean;
         squares += mean * mean;
     }
-    if (batches < FIT_TOGETHER_MIN || sum <= 0)
+    if (batches < FIT_BEATS_MIN || sum <= 0)
         return 1;
 
     double freedom = (double)batches - 1;
@@ -151,7 +151,9 @@ static double chance_of_batches(const double *delays, size_t count, size_t batch
 static double chance_of(const struct record *record, const double *delays, size_t count)
 {
     double chance = normal_tail((record->lateness - 0.5) / sqrt(fmax(record->variance, 1)));
-    size_t tests = ARRAY_LEN(batch_counts);
+    size_t tests = 1; /* with few rounds, the finer divisions are all the same one */
+    while (tests < ARRAY_LEN(batch_counts) && batch_counts[tests - 1] < count)
+        tests++;
     for (size_t i = 0; i < tests; i++)
         chance = fmin(chance, (double)tests * chance_of_batches(delays, count, batch_counts[i]));
     return chance;

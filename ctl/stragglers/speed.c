@@ -8,15 +8,17 @@
 #include <stdlib.h>
 
 #include "base/arith.h"
+#include "base/array.h"
 
 #define SHARED_MIN 0.8
-#define SLOW 1.1   /* healthy GPUs of one model stay well within this */
-#define MARGIN 4.0 /* standard errors */
 
 enum {
     KINDS_OF_WORK_MAX = 64,
-    LAUNCHES_MIN = 5, /* for a deviation to mean anything */
+    LAUNCHES_MIN = 3, /* for a deviation to mean anything */
 };
+
+/* In standard errors, from LAUNCHES_MIN launches up: the deviation of a few is unsure itself. */
+static const double margins[] = {16, 8, 4};
 
 struct worker {
     const struct chores *chores;
@@ -99,11 +101,13 @@ static int by_value(const void *a, const void *b)
 
 static double assured_ratio(const struct chore *own, const struct chore *usual)
 {
-    if (own->launches < LAUNCHES_MIN || usual->launches < LAUNCHES_MIN)
+    double spare = fmin(own->launches, usual->launches) - LAUNCHES_MIN;
+    if (spare < 0)
         return 0;
+    double margin = margins[min_size((size_t)spare, ARRAY_LEN(margins) - 1)];
     double error =
         hypot(own->deviation_ns / sqrt(own->launches), usual->deviation_ns / sqrt(usual->launches));
-    return (own->mean_ns - MARGIN * error) / usual->mean_ns;
+    return (own->mean_ns - margin * error) / usual->mean_ns;
 }
 
 /* 0 if it has no shape of theirs. */
@@ -148,7 +152,8 @@ static size_t judge_kind(struct worker *workers, size_t count, size_t kind, stru
         double ratio = median_ratio(worker->chores, all, false, ratios);
         worker->speed->known = ratio > 0;
         worker->speed->slowdown = fmax(ratio - 1, 0);
-        worker->speed->slow = ratio >= SLOW && median_ratio(worker->chores, all, true, ratios) > 1;
+        worker->speed->slow = worker->speed->slowdown >= SPEED_SLOW &&
+                              median_ratio(worker->chores, all, true, ratios) > 1;
     }
     return peers;
 }

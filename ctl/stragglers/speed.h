@@ -4,6 +4,8 @@
 
 #include "ctl/stragglers/member.h"
 
+#define SPEED_SLOW 0.1 /* a slowdown that healthy GPUs of one model stay well within */
+
 /* Whether the two do the same work. */
 bool speed_is_comparable(const struct chores *a, const struct chores *b);
 

@@ -5,8 +5,11 @@
 #include "base/text.h"
 #include "ctl/output/units.h"
 #include "ctl/stragglers/finding.h"
+#include "ctl/stragglers/speed.h"
 
 #define NOTABLE_SHARE 0.1
+#define VISIBLE_SHARE 0.001
+#define NEARLY_ALL 0.9
 
 enum {
     FINDINGS_MAX = 8,
@@ -122,36 +125,58 @@ static double share_of_span(const struct member *member, int64_t part_ns)
     return (double)part_ns / (double)max_i64(member->lateness.span_ns, 1);
 }
 
-static void put_nobody(struct buf *out, const struct ranking *ranking)
+static double delay_share(const struct member *member)
 {
-    size_t matched = 0;
-    size_t groups = 0;
-    double waiting = 0;
-    double worst = 0;
-    for (size_t i = 0; i < ranking->count; i++) {
-        const struct member *member = ranking->members[i];
-        double delay = share_of_span(member, member->lateness.delay_ns);
-        matched += member->lateness.matched > 0;
-        groups = max_size(groups, member->group);
-        waiting += share_of_span(member, member->lateness.waited_ns);
-        worst = delay > worst ? delay : worst;
-    }
-    if (matched == 0)
-        return;
+    return share_of_span(member, member->lateness.delay_ns);
+}
 
-    if (matched < ranking->count)
-        buf_puts(out, "None of the matched ranks holds the others back.");
-    else
-        buf_printf(out, "No rank holds %s back.", groups > 1 ? "its group" : "the job");
-    waiting /= (double)matched;
-    if (worst >= NOTABLE_SHARE) {
-        buf_puts(out, " The largest delay is too unsteady, or over too few collectives, to be told "
-                      "from chance.");
+/* Why a delay that the table shows does not count. No rank is named, since none is to blame. */
+static void put_doubt(struct buf *out, const struct member *worst, double waiting)
+{
+    const struct lateness *lateness = &worst->lateness;
+    if (delay_share(worst) >= NOTABLE_SHARE) {
+        buf_puts(out, " The largest delay, ");
+        units_put_duration(out, lateness->delay_ns);
+        buf_puts(out, ", is too unsteady, or over too few collectives, to be told from chance.");
+    } else if (delay_share(worst) >= VISIBLE_SHARE &&
+               (double)lateness->times_last >= NEARLY_ALL * (double)lateness->matched) {
+        buf_puts(out, " One came last to ");
+        units_put_count(out, lateness->times_last);
+        buf_puts(out, " of ");
+        units_put_count(out, lateness->matched);
+        buf_puts(out, " collectives, but its delay, ");
+        units_put_fraction(out, delay_share(worst));
+        buf_puts(out, " of the time, is too small or over too few of them to count.");
     } else if (waiting >= NOTABLE_SHARE && waiting <= 1) {
         buf_puts(out, " Ranks wait for each other ");
         units_put_fraction(out, waiting);
         buf_puts(out, " of the time, but take turns at being late.");
     }
+}
+
+static void put_nobody(struct buf *out, const struct ranking *ranking)
+{
+    const struct member *worst = ranking->members[0];
+    size_t matched = 0;
+    size_t groups = 0;
+    double waiting = 0;
+    for (size_t i = 0; i < ranking->count; i++) {
+        const struct member *member = ranking->members[i];
+        matched += member->lateness.matched > 0;
+        groups = max_size(groups, member->group);
+        waiting += share_of_span(member, member->lateness.waited_ns);
+        worst = delay_share(member) > delay_share(worst) ? member : worst;
+    }
+    if (matched == 0)
+        return;
+
+    const char *holds = delay_share(worst) >= NOTABLE_SHARE ? "can be shown to hold" : "holds";
+    if (matched < ranking->count)
+        buf_printf(out, "No matched rank %s the others back, but one that is not matched may.",
+                   holds);
+    else
+        buf_printf(out, "No rank %s %s back.", holds, groups > 1 ? "its group" : "the job");
+    put_doubt(out, worst, waiting / (double)matched);
     end_line(out);
 }
 
@@ -216,6 +241,31 @@ static void put_examined(struct buf *out, const struct ranking *ranking)
                    groups);
 }
 
+/* With nothing matched, the speed of the GPUs is all that can be told. */
+static void put_speeds(struct buf *out, const struct ranking *ranking)
+{
+    const struct speed *worst = NULL;
+    for (size_t i = 0; i < ranking->count; i++) {
+        const struct speed *speed = finding_speed(ranking->members[i]);
+        if (ranking->members[i]->lateness.matched || speed->slow)
+            return;
+        if (speed->known && (!worst || speed->slowdown > worst->slowdown))
+            worst = speed;
+    }
+    if (!worst) {
+        begin_sentence(out,
+                       "The GPUs' speeds cannot be compared: no two ranks are known to run the "
+                       "same shapes.");
+    } else if (worst->slowdown < SPEED_SLOW) {
+        begin_sentence(out, "Of the GPUs that run the same shapes, none is slow.");
+    } else {
+        begin_sentence(out, "On one GPU the same shapes take ");
+        units_put_fraction(out, worst->slowdown);
+        buf_puts(out,
+                 " longer, but too unsteadily, or over too few launches, to be told from chance.");
+    }
+}
+
 static void put_membership(struct buf *out, const struct roster *roster)
 {
     struct rank_list missing = {0};
@@ -254,6 +304,7 @@ void verdict_put_scope(struct buf *out, const struct roster *roster, const struc
     if (roster->count < 2)
         return;
     put_examined(out, ranking);
+    put_speeds(out, ranking);
     put_membership(out, roster);
     end_line(out);
 }

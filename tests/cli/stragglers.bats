@@ -43,6 +43,19 @@ says() {
     shows 1 '.rows | max_by(.waited_ns).rank' stragglers
 }
 
+@test "DLRM's rank 7 comes first also with clocks that are seconds apart" {
+    need_corpus
+    mkdir shifted
+    for rank in {0..7}; do
+        # These traces have no base, and times since the epoch.
+        gzip -dc "$KSTAT_CORPUS/kineto/dlrm-8-ranks/rank-$rank.json.gz" |
+            jq -c ".traceEvents |= map(select(.cat == \"kernel\") | .ts += ($rank * 5 % 8 - 3) * 1700003)" \
+                >"shifted/rank-$rank.json"
+    done
+    kstatctl import shifted >/dev/null
+    shows '[7,true,4505000]' '.rows[0] | [.rank, .straggler, .delay_caused_ns]' stragglers
+}
+
 @test "two ranks of 128 whose exchanges end apart, with other embedding tables, name nobody" {
     need_corpus
     kstatctl import "$KSTAT_CORPUS/kineto/two-of-128-ranks" >/dev/null
@@ -124,6 +137,30 @@ says() {
     says "Whether others wait for it cannot be told."
 }
 
+@test "with nothing matched, the verdict still says what is known of the GPUs' speeds" {
+    for rank in 0 1; do
+        produce even "$rank" name=k grid=1 block=32 start="$T0" duration=1000 record=3
+        produce three "$rank" name=k grid=1 block=32 start="$T0" duration=$((1000 << rank)) record=3
+        produce two "$rank" name=k grid=1 block=32 start="$T0" duration=$((1000 << rank)) record=2
+        produce unlike "$rank" name=k grid=$((1 + rank)) block=32 start="$T0" duration=1000 record=3
+    done
+    says "Of the GPUs that run the same shapes, none is slow." --job even
+    shows '[[1,null,"slow_gpu"]]' "$NAMED" stragglers --job three
+    says "longer, but too unsteadily, or over too few launches" --job two
+    says "The GPUs' speeds cannot be compared" --job unlike
+}
+
+@test "a delay that does not count is explained, and is no all-clear" {
+    meet 0 "$T0" 0 50
+    meet 1 "$T0" 10000 50
+    says "No rank holds the job back. One came last to 50 of 50 collectives, but its delay, 1.0% of"
+    meet 2 "$T0" 0 2
+    says "No matched rank holds the others back, but one that is not matched may."
+
+    make_job stall --steps 3 --layers 1 --jitter 0 --from-step 2 --slow-host 1=1000
+    says "No rank can be shown to hold the job back. The largest delay, 8.00 ms, is too" --job stall
+}
+
 @test "--kernel chooses the kernels whose speed is compared, and leaves the collectives" {
     write_job one
     edit_trace one/rank-1.json 'map(if .name == "gelu_kernel" then .dur *= 1.5 else . end)'
@@ -146,8 +183,8 @@ says() {
 }
 
 @test "collectives with no duration, or too few, are not matched" {
-    meet 0 "$T0" 0 3
-    meet 1 "$T0" 0 3
+    meet 0 "$T0" 0 2
+    meet 1 "$T0" 0 2
     produce live 2 name="$ALL_REDUCE" record=50
     shows '["too_few","too_few","untimed"]' '[.rows[].unmatched]' stragglers
 }
@@ -177,6 +214,14 @@ says() {
     echo '{"op": "collectives"}' >request.json
     same "$("$KSTAT_BUILD/tests/tools/nng_ask" run/query.sock request.json |
         jq -c '[.rows[].collectives | [.[8, 9, 13, 14]]]')" '[[-1,-1,0,99999999000],[700,99999998300,-1,-1]]'
+}
+
+@test "a late rank that dropped launches is judged on those that it kept" {
+    meet 0 "$T0" 0 20000
+    KSTAT_BUFFER_SIZE=64K meet 1 "$T0" 200000 0 flood=20000
+    ((PRODUCER_DROPPED > 0))
+    wait_until shows "[false,$PRODUCER_DROPPED,1,true,true]" '[.coverage.complete, .coverage.dropped,
+        (.rows[0] | .rank, .straggler, .delay_caused_ns == 200000 * .matched_collectives)]' stragglers
 }
 
 @test "of a long job the last collectives are read, and it says so" {

@@ -1,5 +1,5 @@
-/* Matching and judging, on simulated jobs whose truth is known. Every rank has a clock of its own,
- * seconds off and drifting. */
+/* Matching and judging, on simulated jobs whose truth is known. Unless a plan says otherwise, every
+ * rank has a clock of its own, seconds off and drifting. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,6 +32,7 @@ struct plan {
     size_t slow[2];    /* ranks, from 1 */
     size_t every;      /* they are slow in one step of so many */
     double slowdown;
+    bool one_clock;
 };
 
 struct job {
@@ -76,9 +77,10 @@ static void meet(struct job *job, const struct plan *plan, size_t first, size_t 
     for (size_t rank = first; rank < first + count * stride; rank += stride) {
         struct beats *beats = &job->members[rank].beats;
         double end_ns = last_ns + TRANSFER_NS + plan->end_ns * uniform(job);
-        double rate = 1 + 40e-6 * (double)(rank % 5);
+        size_t clock = plan->one_clock ? 0 : rank;
+        double rate = 1 + 40e-6 * (double)(clock % 5);
         beats->items[beats->count++] = (struct beat){
-            (int64_t)(end_ns * rate) + (int64_t)(rank % 7) * 3217000111,
+            (int64_t)(end_ns * rate) + (int64_t)(clock % 7) * 3217000111,
             (int64_t)(end_ns - job->now_ns[rank]), (int64_t)job->busy_ns[rank], 0, kernel};
         job->now_ns[rank] = end_ns;
     }
@@ -166,7 +168,7 @@ static void a_healthy_job_names_nobody(void **state)
 {
     (void)state;
     static const size_t ranks[] = {2, 3, 8, 32};
-    static const size_t steps[] = {4, 8, 30, 200};
+    static const size_t steps[] = {3, 4, 8, 30, 200};
     static const double jitters[] = {0, 0.01, 0.1};
     for (size_t i = 0; i < ARRAY_LEN(ranks); i++)
         for (size_t j = 0; j < ARRAY_LEN(steps); j++)
@@ -270,6 +272,26 @@ static void steps_that_are_all_alike_are_not_guessed_at(void **state)
     assert_string_equal(judge(job), "0 ?0 ?1");
 }
 
+static void three_collectives_show_a_plain_delay(void **state)
+{
+    (void)state;
+    expect((struct plan){2, 3, 0, .slow = {2}, .slowdown = 0.1}, 1, "1 +1");
+    expect((struct plan){4, 3, 0.01, .end_ns = 3e3, .slow = {2}, .slowdown = 1}, SEEDS, "1 +1");
+    expect((struct plan){2, 2, 0, .slow = {2}, .slowdown = 1}, 1, "0 ?0 ?1");
+}
+
+static void clocks_that_agree_tell_steps_apart_that_are_all_alike(void **state)
+{
+    (void)state;
+    for (size_t lacking = 0; lacking < 10; lacking++)
+        for (size_t rank = 0; rank < 2; rank++) {
+            struct plan plan = {2, 10, .slow = {2}, .slowdown = 0.5, .one_clock = true};
+            struct job job = simulate(plan, 1);
+            cut(&job, rank, lacking, 1, false);
+            assert_string_equal(judge(job), "1 +1");
+        }
+}
+
 static void a_match_is_taken_up_again_after_a_hole(void **state)
 {
     (void)state;
@@ -318,6 +340,8 @@ int main(void)
         cmocka_unit_test(windows_that_start_apart_are_lined_up),
         cmocka_unit_test(windows_that_do_not_overlap_are_not_matched),
         cmocka_unit_test(steps_that_are_all_alike_are_not_guessed_at),
+        cmocka_unit_test(three_collectives_show_a_plain_delay),
+        cmocka_unit_test(clocks_that_agree_tell_steps_apart_that_are_all_alike),
         cmocka_unit_test(a_match_is_taken_up_again_after_a_hole),
         cmocka_unit_test(a_rank_with_other_collectives_is_not_compared),
         cmocka_unit_test(lateness_that_only_repeats_a_small_lag_names_nobody),
