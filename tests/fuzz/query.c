@@ -56,6 +56,7 @@ static void set_random_key(json_t *request, uint64_t *random)
 {
     static const char *const number_keys[] = {"since_ns", "until_ns", "window_ns",
                                               "rank",     "pid",      "uid"};
+    static const char *const bound_keys[] = {"limit", "base_ns", "launches"};
     static const char *const text_keys[] = {"job", "gpu", "kernel"};
     static const char *const texts[] = {"", "1", "2", "odd", "GPU-01", "job", "\\x", "%"};
 
@@ -65,7 +66,7 @@ static void set_random_key(json_t *request, uint64_t *random)
 
     uint32_t kind = random_below(random, 8);
     if (kind == 0) {
-        const char *key = random_below(random, 2) ? "limit" : "base_ns";
+        const char *key = bound_keys[random_below(random, ARRAY_LEN(bound_keys))];
         json_object_set_new(request, key, random_number(random));
     } else if (kind == 1) {
         json_object_del(filter, json_object_iter_key(json_object_iter(filter)));
@@ -135,7 +136,28 @@ static void send_secret_process(struct rig *rig, int sender)
     send_launches(rig, sender, OTHER_USER, 18);
 }
 
-/* The store has rollups, late launches, a hole, and processes that run and that have gone. */
+/* Among compute kernels, some of them untimed, and overlapping at random. */
+static void send_collectives(struct rig *rig, int sender)
+{
+    static const char *const names[] = {"ncclDevKernel_AllReduce", "ncclDevKernel_SendRecv"};
+    uint64_t random = 1;
+    rig_begin(rig, sender, rig->positions[sender]);
+    for (uint32_t i = 0; i < ARRAY_LEN(names); i++) {
+        struct shape shape = {.occupancy = UNKNOWN};
+        put(rig, (struct wire_record){WIRE_NAME, .name = {3 + i, {names[i], strlen(names[i])}}});
+        put(rig, (struct wire_record){WIRE_SHAPE, .shape = {SHAPES + 1 + i, 3 + i, shape}});
+    }
+    for (uint32_t i = 0; i < 24; i++) {
+        int64_t duration_ns = i % 7 ? random_magnitude(&random, 38) : UNKNOWN;
+        struct launch launch = plain_launch(BASE_NS + i * 8 * NS_PER_SECOND, duration_ns);
+        launch.shape = SHAPES + i % 3;
+        rig->positions[sender] += (int64_t)wire_put_launches(&rig->batch, &launch, 1);
+    }
+    send_launches(rig, sender, USER, 0);
+}
+
+/* The store has rollups, collectives, late launches, a hole, and processes that run and that have
+ * gone. */
 void fuzz_start(void)
 {
     sql_heap_install();
@@ -146,6 +168,7 @@ void fuzz_start(void)
         rig_begin(rig, sender, 0);
         send_launches(rig, sender, USER, 12);
     }
+    send_collectives(rig, 0);
     send_secret_process(rig, 2);
     rig_depart(rig, 2);
     rig_roll_up(rig, UPKEEP_EVERYTHING);
@@ -169,6 +192,7 @@ void fuzz_start(void)
         "{'op': 'sql', 'statement': 'SELECT * FROM minutes JOIN shapes USING (shape_id), holes'}",
         "{'op': 'ranks', 'filter': {'kernel': 'odd'}}",
         "{'op': 'collectives', 'limit': 5, 'launches': 20}",
+        "{'op': 'collectives', 'filter': {'kernel': 'even', 'since_ns': 1740000030000000000}}",
         "{'op': 'gaps', 'limit': 3, 'filter': {'kernel': 'odd'}}",
         "{'op': 'last', 'limit': 2, 'filter': {'until_ns': 1740000130000000000}}",
         "{'op': 'jobs', 'filter': {'uid': 1000}}",
