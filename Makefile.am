@@ -57,6 +57,7 @@ libcommon_a_SOURCES = \
 	proto/environment.h \
 	proto/framing.h \
 	proto/history.h \
+	proto/packed.c proto/packed.h \
 	proto/part.h \
 	proto/query.c proto/query.h \
 	proto/record.c proto/record.h \
@@ -313,6 +314,7 @@ libdaemon_a_SOURCES = \
 	daemon/query/purge.c \
 	daemon/query/ranks.c \
 	daemon/query/server.c daemon/query/server.h \
+	daemon/query/shape.c daemon/query/shape.h \
 	daemon/query/sql.c \
 	daemon/query/status.c \
 	daemon/query/swarms.c \
@@ -858,6 +860,7 @@ unit_tests = \
 	tests/unit/occupancy_step_test \
 	tests/unit/occupancy_test \
 	tests/unit/origin_test \
+	tests/unit/packed_test \
 	tests/unit/parse_test \
 	tests/unit/parse_time_test \
 	tests/unit/ptx_arithmetic_test \

@@ -1,6 +1,7 @@
 #include "ctl/kernel_totals.h"
 
 #include "base/array.h"
+#include "proto/packed.h"
 
 static const char *const shape_keys[] = {
     "grid_dim",
@@ -70,15 +71,17 @@ static int merge_stats(struct kernel_totals *totals, struct kernel_total *total,
     return rc < 0 ? rc : stats_merge(&totals->all, stats);
 }
 
-static int merge_row(struct kernel_totals *totals, const json_t *row, struct buf *key)
+static int merge_row(struct kernel_totals *totals, struct bytes *rows, struct buf *key)
 {
-    const char *raw_name = row_text(row, "raw_name");
-    const json_t *shape = json_object_get(row, "shape");
+    struct packed_row row;
     struct stats stats = {0};
-    int rc = *raw_name ? stats_merge_json(&stats, json_object_get(row, "stats")) : -EBADMSG;
+    int rc = packed_take(rows, &row, &stats);
+    json_t *shape = rc == 0 && totals->by_shape ? json_loads(row.shape, 0, NULL) : NULL;
+    if (rc == 0 && totals->by_shape && !shape)
+        rc = -EBADMSG;
     if (rc == 0)
-        rc = merge_stats(totals, find_total(totals, raw_name, row_text(row, "name"), shape, key),
-                         &stats);
+        rc = merge_stats(totals, find_total(totals, row.raw_name, row.name, shape, key), &stats);
+    json_decref(shape);
     stats_free(&stats);
     return rc;
 }
@@ -89,11 +92,11 @@ static int merge_page(void *context, const struct page *page, struct error *erro
     if (totals->node && strcmp(totals->node, page->node) != 0)
         return 0;
 
-    const json_t *rows = json_object_get(page->head, "rows");
+    struct bytes rows = bytes_over(page->text, page->text_len);
     struct buf key = {0};
-    int rc = json_is_array(rows) ? 0 : -EBADMSG;
-    for (size_t i = 0; rc == 0 && i < json_array_size(rows); i++)
-        rc = merge_row(totals, json_array_get(rows, i), &key);
+    int rc = 0;
+    while (rc == 0 && rows.left)
+        rc = merge_row(totals, &rows, &key);
     buf_free(&key);
     return question_explain(rc, error);
 }
@@ -102,7 +105,7 @@ int kernel_totals_add(struct kernel_totals *totals, struct invocation *invocatio
 {
     const char *shapes = totals->by_gpu_size ? "shape_and_gpu" : "shape";
     json_t *request =
-        json_pack("{s:s, s:s}", "op", "kernels", "by", totals->by_shape ? shapes : "kernel");
+        json_pack("{s:s, s:s}", "op", "packed_kernels", "by", totals->by_shape ? shapes : "kernel");
     return question_ask(invocation, request, merge_page, totals, &totals->coverage);
 }
 

@@ -18,6 +18,7 @@ static const struct operation *const operations[] = {
     &kernels_operation,
     &last_operation,
     &launches_operation,
+    &packed_kernels_operation,
     &pause_operation,
     &processes_operation,
     &purge_operation,
@@ -162,6 +163,13 @@ int answer_add_row(struct answer *answer, json_t *row)
     return rc < 0 ? rc : buf_status(&answer->rows);
 }
 
+int answer_set_losses(struct answer *answer)
+{
+    json_int_t damaged = (json_int_t)answer->reader.damaged.count;
+    int rc = answer->reader.overtaken ? answer_set(answer, "overtaken", json_true()) : 0;
+    return rc == 0 && damaged ? answer_set(answer, "damaged_chunks", json_integer(damaged)) : rc;
+}
+
 json_t *json_optional(int64_t number)
 {
     return number < 0 ? json_null() : json_integer(number);
@@ -204,10 +212,7 @@ static int take_rows(struct answer *answer, struct buf *list)
         if (rc == ANSWER_END_PAGE)
             break;
     }
-    if (answer->reader.overtaken && answer_set(answer, "overtaken", json_true()) < 0)
-        return -ENOMEM;
-    json_int_t damaged = (json_int_t)answer->reader.damaged.count;
-    if (damaged && answer_set(answer, "damaged_chunks", json_integer(damaged)) < 0)
+    if (answer_set_losses(answer) < 0)
         return -ENOMEM;
 
     while (answer->rows_sent < rows->len && list->len < PAGE_BYTES && !list->failed) {

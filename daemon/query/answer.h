@@ -84,6 +84,7 @@ struct operation {
 
 extern const struct operation status_operation;
 extern const struct operation kernels_operation;
+extern const struct operation packed_kernels_operation;
 extern const struct operation swarms_operation;
 extern const struct operation processes_operation;
 extern const struct operation ranks_operation;
@@ -119,6 +120,9 @@ size_t answer_bytes(const struct answer *answer);
 /* For operations. These take ownership of the value, and return -ENOMEM if it is NULL. */
 int answer_set(struct answer *answer, const char *key, json_t *value);
 int answer_add_row(struct answer *answer, json_t *row);
+
+/* Puts what the reader has missed so far in the page. A page of rows gets that by itself. */
+int answer_set_losses(struct answer *answer);
 
 /* A number, or null for UNKNOWN. */
 json_t *json_optional(int64_t number);

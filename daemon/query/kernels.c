@@ -1,4 +1,5 @@
-/* The request "kernels": statistics by kernel or by shape, and the busy time that a summary needs.
+/* The requests "kernels" and "packed_kernels": statistics by kernel or by shape, and the busy time
+ * that a summary needs.
  *
  * Groups are gathered until they fill their memory, sent, and gathered again from where that
  * stopped. So a large answer can have several rows for one key. Each shape of each track is in one
@@ -7,8 +8,9 @@
 
 #include "base/hash.h"
 #include "daemon/query/measure.h"
+#include "daemon/query/shape.h"
 #include "daemon/store/aggregate.h"
-#include "daemon/store/theoretical.h"
+#include "proto/packed.h"
 
 enum {
     GROUPS_BYTES_MAX = 16 * 1024 * 1024,
@@ -176,61 +178,46 @@ static bool was_overtaken(const struct answer *answer, const struct grouping *gr
     return false;
 }
 
-static json_t *dimensions_to_json(const uint32_t size[3])
+/* Takes the reference to `shape`, which is NULL by kernel. */
+static int put_packed(struct buf *text, const char *names, json_t *shape, const struct stats *stats)
 {
-    if (size[0] == 0)
-        return json_null();
-    return json_pack("[I, I, I]", (json_int_t)size[0], (json_int_t)size[1], (json_int_t)size[2]);
+    struct buf words = {0};
+    int rc = shape ? query_put_json(&words, shape) : 0;
+    packed_put(text, &(struct packed_row){names, names + strlen(names) + 1, buf_text(&words)},
+               stats);
+    buf_free(&words);
+    json_decref(shape);
+    return rc < 0 ? rc : buf_status(text);
 }
 
-static json_t *shape_to_json(const struct group_key *key, const struct track *track)
+/* As a row of the answer, or if there is a `text`, packed into that. */
+static int send_group(struct answer *answer, size_t index, struct buf *text)
 {
-    const struct shape *shape = &key->shape;
-    struct theoretical theoretical = theoretical_of(shape, track);
-
-    /* clang-format off */
-    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:s?, s:o, s:o, s:s?}",
-        "grid_dim", dimensions_to_json(shape->grid),
-        "block_dim", dimensions_to_json(shape->block),
-        "cluster_dim", dimensions_to_json(shape->cluster),
-        "shared_memory_bytes", json_optional(shape->shared_bytes),
-        "static_shared_bytes", json_optional(shape->static_shared_bytes),
-        "dynamic_shared_bytes", json_optional(shape->dynamic_shared_bytes),
-        "register_count", json_optional(shape->registers),
-        "local_memory_bytes", json_optional(shape->local_bytes),
-        "folded", (shape->flags & SHAPE_FOLDED) != 0,
-        "gpu_arch", track->gpu_arch,
-        "sm_count", json_optional(key->sm_count),
-        "warp_size", json_optional(key->warp_size),
-        "occupancy_limiters", theoretical.limiters[0] ? theoretical.limiters : NULL);
-    /* clang-format on */
-}
-
-static json_t *group_to_json(const struct grouping *grouping, size_t index)
-{
+    const struct grouping *grouping = answer->state;
     const struct group *group = dict_value(&grouping->groups, index);
     struct group_key key = {0};
     size_t key_len;
     const char *key_bytes = dict_key(&grouping->groups, index, &key_len);
     memcpy(&key, key_bytes, key_len);
 
-    json_t *row =
-        json_pack("{s:s, s:s, s:o}", "raw_name", key.names, "name",
-                  key.names + strlen(key.names) + 1, "stats", stats_to_json(&group->stats));
-    if (grouping->by_shape &&
-        json_object_set_new(row, "shape", shape_to_json(&key, group->track)) < 0) {
-        json_decref(row);
-        return NULL;
-    }
-    return row;
+    json_t *shape =
+        grouping->by_shape ? shape_to_json(&key.shape, group->track, grouping->by_gpu_size) : NULL;
+    if (grouping->by_shape && !shape)
+        return -ENOMEM;
+    if (text)
+        return put_packed(text, key.names, shape, &group->stats);
+    return answer_add_row(answer, json_pack("{s:s, s:s, s:o, s:o*}", "raw_name", key.names, "name",
+                                            key.names + strlen(key.names) + 1, "stats",
+                                            stats_to_json(&group->stats), "shape", shape));
 }
 
-static int add_row(struct answer *answer)
+/* Returns 1 if there may be more. */
+static int send_next(struct answer *answer, struct buf *text)
 {
     struct grouping *grouping = answer->state;
     int rc = grouping->sent == grouping->groups.count ? gather(answer, grouping) : 0;
     if (rc == 0 && grouping->sent < grouping->groups.count)
-        rc = answer_add_row(answer, group_to_json(grouping, grouping->sent++));
+        rc = send_group(answer, grouping->sent++, text);
     if (rc < 0)
         return rc;
 
@@ -238,6 +225,20 @@ static int add_row(struct answer *answer)
         return 1;
     answer->reader.overtaken |= was_overtaken(answer, grouping);
     return 0;
+}
+
+static int add_row(struct answer *answer)
+{
+    return send_next(answer, NULL);
+}
+
+static int write_packed(struct answer *answer, struct buf *text)
+{
+    int more;
+    do {
+        more = send_next(answer, text);
+    } while (more > 0 && text->len < PAGE_BYTES);
+    return more >= 0 && answer_set_losses(answer) < 0 ? -ENOMEM : more;
 }
 
 static int read_options(struct answer *answer, struct grouping *grouping, bool *with_busy)
@@ -286,6 +287,16 @@ const struct operation kernels_operation = {
     .keys = (const char *const[]){"by", "busy", NULL},
     .begin = begin,
     .add_row = add_row,
+    .free_state = free_grouping,
+    .weigh_state = weigh_grouping,
+    .about_launches = true,
+};
+
+const struct operation packed_kernels_operation = {
+    .name = "packed_kernels",
+    .keys = (const char *const[]){"by", "busy", NULL},
+    .begin = begin,
+    .write = write_packed,
     .free_state = free_grouping,
     .weigh_state = weigh_grouping,
     .about_launches = true,

@@ -40,7 +40,7 @@ all_that_alice_learns() {
     local op filter n=0
     for op in '"kernels", "busy": true' '"kernels", "by": "shape_and_gpu"' '"kernels", "by": "shape"' \
         '"processes"' '"jobs"' '"gpus"' '"extents"' \
-        '"ranks"' '"collectives"' \
+        '"packed_kernels", "by": "shape"' '"ranks"' '"collectives"' \
         '"launches"' '"export", "format": "'{chrome,json,csv}'"' '"'{pause,resume}'", "check": true' \
         '"history"' '"history", "stats": true, "step_ns": '{10000,60000000000} \
         '"sql", "statement": "SELECT * FROM launches"' \
