@@ -133,8 +133,8 @@ static int expand_list(struct expansion *expansion, const char *list)
 
 static int expand_line(struct expansion *expansion, char *line, size_t len)
 {
-    if (strlen(line) != len || len > ITEM_MAX)
-        return error_set(expansion->error, -EINVAL, "this is not a line of text in UTF-8");
+    if (strcspn(line, "\r") + strlen("\r\n") < len || strlen(line) != len || len > ITEM_MAX)
+        return error_set(expansion->error, -EINVAL, "save it as UTF-8, with Unix line ends");
     if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         line += strlen(BYTE_ORDER_MARK);
     line[strcspn(line, "#")] = '\0';

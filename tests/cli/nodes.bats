@@ -86,6 +86,10 @@ launches() {
     printf '# The job\r\n%s\r\nlocalhost:[%s] slots=8\r\n' "$NODES" "${PORT[a]}" >hosts
     shows '[38,2]' '[.rows[0].launches, .coverage.nodes_asked]' summary --nodes @hosts
     shows "[\"a\",\"a ($(address_of b))\"]" '[.rows[].node]' processes --nodes @hosts
+
+    printf '%s # first\r%s\r' "$(address_of a)" "$(address_of b)" >hosts
+    run -2 kstatctl summary --nodes @hosts
+    contains "$output" "hosts:1: save it as UTF-8, with Unix line ends"
 }
 
 @test "an export is one trace of every node and rank, and comes back whole" {
