@@ -5,6 +5,7 @@
 #include "client/client.h"
 #include "client/lock.h"
 #include "client/roster.h"
+#include "client/source.h"
 
 #define IMPORT_PATIENCE_NS (30 * NS_PER_SECOND)
 
@@ -76,6 +77,12 @@ static int open_client(struct kstat_client **out, const struct kstat_options *op
     if (rc < 0) {
         close_client(client);
         return rc;
+    }
+
+    const struct kstat_import *import = options ? options->import : NULL;
+    if (import && import->graphs_until_ns) {
+        source_begin_gap(client, HOLE_GRAPH_LEVEL, import->graphs_since_ns);
+        source_end_gap(client, HOLE_GRAPH_LEVEL, import->graphs_until_ns);
     }
     *out = client;
     return 0;

@@ -62,7 +62,8 @@ static int find_socket(struct sockaddr_un *address, const char *dir)
 
 static int describe_import(struct setup *setup, const struct kstat_import *import)
 {
-    if (import->size < sizeof(*import) || import->pid < UNKNOWN)
+    if (import->size < sizeof(*import) || import->pid < UNKNOWN || import->graphs_since_ns < 0 ||
+        import->graphs_until_ns < import->graphs_since_ns)
         return -EINVAL;
     setup->imported = true;
     memcpy(setup->import_id, import->id, sizeof(setup->import_id));

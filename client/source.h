@@ -1,4 +1,4 @@
-/* What kstat's own capture sources, the injection, the launch wrappers and import, may tell a
+/* What kstat's own capture sources, the injection and the launch wrappers, may tell a
  * client beyond the public calls. They learn of a launch well after it ran, and know of gaps that
  * libkstat cannot see. Any thread; none of these waits for kstatd. Times are on the wall clock. */
 #ifndef CLIENT_SOURCE_H

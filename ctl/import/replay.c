@@ -3,7 +3,6 @@
 #include <kstat/kstat.h>
 
 #include "base/hash.h"
-#include "client/source.h"
 
 enum {
     SHAPES_REMEMBERED = 64 * 1024, /* libkstat knows a forgotten shape again by its content */
@@ -55,6 +54,8 @@ static int open_client(struct producer *producer, const struct recorded_process 
     import.command = process->command;
     import.host = process->host;
     import.pid = process->pid;
+    import.graphs_since_ns = process->graphs_first_ns;
+    import.graphs_until_ns = process->graphs_end_ns;
     options.socket_dir = producer->replay->socket_dir;
     options.job = process->job;
     options.source = process->source ? process->source : recording->format;
@@ -169,10 +170,6 @@ int replay_process(struct replay *replay, const struct recorded_process *process
     for (size_t i = 0; rc == 0 && i < process->gpu_count; i++)
         rc =
             explain(register_gpu(producer.client, &process->gpus[i], &producer.gpus[i + 1]), error);
-    if (rc == 0 && process->graphs_end_ns) {
-        source_begin_gap(producer.client, HOLE_GRAPH_LEVEL, process->graphs_first_ns);
-        source_end_gap(producer.client, HOLE_GRAPH_LEVEL, process->graphs_end_ns);
-    }
     if (rc == 0)
         rc = send_launches(&producer, process->number, error);
     if (rc == 0)

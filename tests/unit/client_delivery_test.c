@@ -8,7 +8,7 @@
 #include "tests/unit/client_peer.h"
 #include "tests/unit/unit.h"
 
-static const struct kstat_import import = {sizeof(import), {7}, NULL, NULL, KSTAT_UNKNOWN};
+static const struct kstat_import import = {.size = sizeof(import), .id = {7}, .pid = KSTAT_UNKNOWN};
 
 /* Launches that start at `first`, `first` + 1 and so on. Returns the last call's result. */
 static int record(struct peer *peer, int64_t first, int64_t count)

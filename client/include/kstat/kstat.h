@@ -37,10 +37,15 @@ struct kstat_import {
     const char *command; /* these three as the recording declares them */
     const char *host;
     int32_t pid;
+
+    /* A stretch in which whole CUDA graphs stand as single launches. Coverage reports that their
+     * kernels are missing. Both 0: there is none. */
+    int64_t graphs_since_ns;
+    int64_t graphs_until_ns;
 };
 
 /* clang-format off */
-#define KSTAT_IMPORT_INIT {sizeof(struct kstat_import), {0}, NULL, NULL, KSTAT_UNKNOWN}
+#define KSTAT_IMPORT_INIT {sizeof(struct kstat_import), {0}, NULL, NULL, KSTAT_UNKNOWN, 0, 0}
 /* clang-format on */
 
 struct kstat_options {
