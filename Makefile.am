@@ -329,6 +329,7 @@ libdaemon_a_SOURCES = \
 	daemon/sql/narrowing.c daemon/sql/narrowing.h \
 	daemon/sql/sandbox.c daemon/sql/sandbox.h \
 	daemon/sql/session.h \
+	daemon/sql/spill.c daemon/sql/spill.h \
 	daemon/sql/statement.c daemon/sql/statement.h \
 	daemon/sql/sums.c \
 	daemon/sql/table.c daemon/sql/table.h \
@@ -1066,7 +1067,8 @@ tests_standin_libdisk_la_SOURCES = tests/standin/disk.c
 
 # ---- Fuzz targets, which scripts/fuzz builds with clang
 
-EXTRA_PROGRAMS = tests/fuzz/chunk tests/fuzz/import tests/fuzz/ingest tests/fuzz/ptx tests/fuzz/query
+EXTRA_PROGRAMS = tests/fuzz/chunk tests/fuzz/import tests/fuzz/ingest tests/fuzz/ptx \
+	tests/fuzz/query tests/fuzz/sql
 
 fuzz_sources = tests/fuzz/fuzz.c tests/fuzz/fuzz.h
 fuzz_store_sources = tests/fuzz/node.c tests/fuzz/node.h $(store_fixture_sources)
@@ -1087,6 +1089,9 @@ tests_fuzz_ptx_SOURCES = tests/fuzz/ptx.c $(fuzz_sources)
 tests_fuzz_query_LDADD = $(daemon_test_libs)
 tests_fuzz_query_LDFLAGS = $(fuzz_ldflags)
 tests_fuzz_query_SOURCES = tests/fuzz/query.c $(fuzz_sources) $(fuzz_store_sources)
+tests_fuzz_sql_LDADD = $(daemon_test_libs)
+tests_fuzz_sql_LDFLAGS = $(fuzz_ldflags)
+tests_fuzz_sql_SOURCES = tests/fuzz/sql.c $(fuzz_sources) $(fuzz_store_sources)
 
 # ---- Benchmarks, the bundle for a machine with a GPU, and the linters
 

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "daemon/sql/functions.h"
+#include "daemon/sql/spill.h"
 #include "daemon/sql/table.h"
 #include "proto/sql.h"
 
@@ -13,9 +14,10 @@ static const struct sql_view *const views[] = {
     &sql_launches, &sql_minutes, &sql_processes, &sql_gpus, &sql_kernels, &sql_shapes, &sql_holes,
 };
 
-/* Sorting and the like stay in memory, where the heap bounds them, and never go to a file. */
+/* The files are those of spill.h, and the size of the cache is how much is sorted at a time. */
 static const char setup[] =
-    "PRAGMA temp_store = MEMORY;"
+    "PRAGMA temp_store = FILE;"
+    "PRAGMA cache_size = -1024;"
     "CREATE VIEW timeline AS SELECT"
     " strftime('%Y-%m-%dT%H:%M:%S', start_ns / 1000000000, 'unixepoch') || '.' ||"
     "  substr(1000000 + start_ns / 1000 % 1000000, 2) || 'Z' AS time,"
@@ -67,7 +69,8 @@ static int is_interrupted(void *context)
 
 int sql_sandbox_open(struct sql_session *session, sqlite3 **out)
 {
-    int code = sqlite3_open_v2(":memory:", out, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+    int code = sqlite3_open_v2(":memory:", out, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+                               sql_spill_vfs());
     sqlite3 *sqlite = *out;
 
     if (code == SQLITE_OK)

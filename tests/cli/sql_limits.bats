@@ -81,6 +81,27 @@ END
     gives 20000 'SELECT count(*) FROM launches'
 }
 
+@test "the time limit ends a sort that is under way" {
+    start_daemon
+    local ticks keys
+    ticks=$(daemon_ticks)
+    keys=$(printf 'i < -%d, ' {1..110})
+
+    # Each comparison goes through all the keys, so sorting takes far longer than making the rows.
+    refuses 'reached its time limit' --time-limit 1s "$ENDLESS SELECT (SELECT count(*) FROM
+        (SELECT 1 FROM (SELECT i FROM n LIMIT 200000) GROUP BY $keys random())), (SELECT max(i) FROM n)"
+    (($(daemon_ticks) - ticks < 2 * $(getconf CLK_TCK)))
+}
+
+@test "rows that outgrow SQLite's cache come back whole and in order" {
+    start_daemon
+    local shuffled="WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 20011),
+        t(k, s) AS (SELECT i * 7919 % 20011, printf('%999d', i * 7919 % 20011) FROM n)"
+    gives 20011,0 "$shuffled SELECT count(*), sum(s + 0 != k OR k != place - 1)
+        FROM (SELECT k, s, row_number() OVER (ORDER BY s) AS place FROM t)"
+    gives 20011 "$shuffled SELECT count(DISTINCT s) FROM t"
+}
+
 @test "memory, values and results are bounded, and no temporary file is made" {
     mkdir scratch
     touch -d @1000 scratch

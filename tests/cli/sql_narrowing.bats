@@ -24,12 +24,14 @@ reads() {
 
 # agrees VIEW VALUE: for each condition on standard input. Inside CASE, the view never hears of one.
 agrees() {
-    local condition select="SELECT count(*) || '/' || total($2) FROM $1 WHERE"
+    local condition pairs='' count=0 select="SELECT count(*) || '/' || total($2) FROM $1 WHERE"
     while read -r condition; do
-        echo "$condition"
-        gives same "SELECT iif(a = b, 'same', a || ' against ' || b) FROM (SELECT
-            ($select $condition) AS a, ($select CASE WHEN $condition THEN 1 END) AS b)"
+        echo "$((++count)): $condition"
+        pairs+="${pairs:+ UNION ALL }SELECT $count AS number,
+            ($select $condition) AS a, ($select CASE WHEN $condition THEN 1 END) AS b"
     done
+    gives "$count," "SELECT count(*),
+        group_concat(iif(a = b, NULL, number || ': ' || a || ' against ' || b)) FROM ($pairs)"
 }
 
 @test "time and process constraints cut the chunks that are decoded" {
