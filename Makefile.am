@@ -511,6 +511,7 @@ libctl_a_SOURCES = \
 	ctl/import/numeral.c ctl/import/numeral.h \
 	ctl/import/paths.c ctl/import/paths.h \
 	ctl/import/progress.c ctl/import/progress.h \
+	ctl/import/ranks.c ctl/import/ranks.h \
 	ctl/import/reading.c ctl/import/reading.h \
 	ctl/import/recording.c ctl/import/recording.h \
 	ctl/import/replay.c ctl/import/replay.h \

@@ -291,6 +291,7 @@ const struct command commands[] = {
                    "one that an export recorded, or else the name of the folder or file.",
         .examples = "import trace.json.gz\n"
                     "import --job baseline traces/\n"
+                    "import --number-ranks torchrun.sqlite\n"
                     "import --job before --arch h100 report.sqlite\n"
                     "import --db run.db --salvage cut-off.json\n",
     },

@@ -173,6 +173,8 @@ const struct option option_table[] = {
      "The rank to file the launches under"},
     {"arch", "ARCH", OPTIONS_IMPORT, 0, set_model, AT(import_model),
      "For GPUs that the file does not name: sm_90, gfx942, or a product such as h100"},
+    {"number-ranks", NULL, OPTIONS_IMPORT, 0, set_flag, AT(number_ranks),
+     "Give each process a rank of its own, by file and then by pid, from 0 or from --rank"},
     {"salvage", NULL, OPTIONS_IMPORT, 0, set_flag, AT(salvage),
      "Keep the whole launches of a cut-off or damaged file"},
 

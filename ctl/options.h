@@ -73,6 +73,7 @@ struct options {
     int64_t last_depth;
 
     struct gpu_model import_model;
+    bool number_ranks;
     bool salvage;
     bool replace;
     bool yes;

@@ -623,7 +623,12 @@ stores nothing, and one that is imported again is stored once.
 	recorded, or else the name of the folder or file.
 
 *--rank* _N_
-	The rank to file the launches under.
+	The rank to file the launches under. The default is the one in the file, or
+	for a file of one process the one in its path, as in _rank3.sqlite_.
+
+*--number-ranks*
+	Give each process a rank of its own, by file and then by pid, from 0 or from
+	*--rank*. The numbers need not be those that the job used.
 
 *--arch* _ARCH_
 	The architecture of GPUs that the file does not name, which theoretical

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "ctl/command.h"
 #include "ctl/import/paths.h"
+#include "ctl/import/ranks.h"
 #include "ctl/import/reading.h"
 #include "ctl/import/replay.h"
 #include "ctl/output/stream.h"
@@ -26,8 +27,11 @@ struct import {
     struct invocation *invocation;
     json_t *rows;
     struct buf default_job; /* of the present operand */
-    uint64_t traces;        /* files that were not skipped */
-    bool failed;            /* some file could not be read */
+    struct rank_plan rank_plan;
+    enum rank_origin rank_origin; /* of the present file */
+    uint64_t ranked_by_path;      /* files */
+    uint64_t traces;              /* files that were not skipped */
+    bool failed;                  /* some file could not be read */
 };
 
 /* What one file held of one job. */
@@ -56,6 +60,11 @@ static int add_row(struct import *import, const char *name, const char *format, 
     else if (tally->already_stored)
         stream_say(stderr, "%s: finished an earlier import, which had stored %" PRIu64 " launches",
                    name, tally->already_stored);
+    if (tally->already_stored && import->rank_origin == RANK_FROM_OPTIONS)
+        stream_say(stderr,
+                   "%s: what was stored keeps the rank that it had: to change that, use another "
+                   "--job, or purge this one first",
+                   name);
     return 0;
 }
 
@@ -69,13 +78,10 @@ static int send_process(struct import *import, struct replay *replay,
                         struct recorded_process process, struct dict *tallies)
 {
     struct error *error = &import->invocation->error;
-    int64_t given_rank = import->invocation->options.filter.rank;
     uint64_t already_stored;
     bool is_first;
 
     process.job = choose_job(import, process.job);
-    if (given_rank != FILTER_ANY)
-        process.rank = (int32_t)given_rank;
     struct tally *tally = dict_add(tallies, process.job, strlen(process.job), &is_first);
     if (!tally)
         return error_set(error, -ENOMEM, "out of memory");
@@ -83,6 +89,10 @@ static int send_process(struct import *import, struct replay *replay,
     if (rc < 0)
         return rc;
 
+    /* kstatd keeps the rank of the first import, which may have had other options. */
+    if (already_stored && import->rank_origin != RANK_FROM_CONTENT)
+        process.rank = UNKNOWN;
+    import->ranked_by_path += import->rank_origin == RANK_FROM_PATH && !already_stored;
     tally->rank = is_first || tally->rank == process.rank ? process.rank : UNKNOWN;
     tally->processes++;
     tally->launches += process.launches;
@@ -90,8 +100,8 @@ static int send_process(struct import *import, struct replay *replay,
     return 0;
 }
 
-static int send_recording(struct import *import, const char *name,
-                          const struct recording *recording)
+static int send_recording(struct import *import, const char *name, const char *path,
+                          struct recording *recording)
 {
     struct error *error = &import->invocation->error;
     struct progress progress = progress_start(name);
@@ -101,7 +111,12 @@ static int send_recording(struct import *import, const char *name,
         .progress = &progress,
     };
     struct dict tallies = DICT_OF(struct tally);
-    int rc = 0;
+
+    int rc = ranks_assign(&import->rank_plan, recording, path, error);
+    if (rc < 0)
+        return rc;
+    import->rank_origin = (enum rank_origin)rc;
+    rc = 0;
 
     if (recording->launches == 0)
         return add_row(import, name, recording->format, choose_job(import, NULL),
@@ -186,7 +201,7 @@ static int import_file(struct import *import, const char *path, bool may_skip)
     } else {
         say_notes(name, &reading.notes);
         import->traces++;
-        rc = send_recording(import, name, &recording);
+        rc = send_recording(import, name, path, &recording);
     }
     reading_free(&reading);
     recording_close(&recording);
@@ -230,6 +245,13 @@ static int import_operand(struct import *import, const char *path)
     return rc;
 }
 
+static struct rank_plan plan_ranks(const struct options *options)
+{
+    int64_t otherwise = options->number_ranks ? 0 : UNKNOWN;
+    return (struct rank_plan){options->filter.rank == FILTER_ANY ? otherwise : options->filter.rank,
+                              options->number_ranks};
+}
+
 int command_import(struct invocation *invocation)
 {
     const struct options *options = &invocation->options;
@@ -241,8 +263,16 @@ int command_import(struct invocation *invocation)
         return rc;
 
     import.rows = json_array();
-    for (size_t i = 0; rc == 0 && i < options->operand_count; i++)
+    for (size_t i = 0; rc == 0 && i < options->operand_count; i++) {
+        /* Without --job, each operand is a job of its own. */
+        if (i == 0 || !options->filter.job)
+            import.rank_plan = plan_ranks(options);
         rc = import_operand(&import, options->operands[i]);
+    }
+    if (import.ranked_by_path)
+        stream_say(stderr, "%" PRIu64 " %s", import.ranked_by_path,
+                   import.ranked_by_path == 1 ? "file holds no rank, and got the one in its path"
+                                              : "files hold no rank, and got those in their paths");
 
     /* What was stored is shown even when the rest failed. */
     int printed = table_print(&options->output, &layout, import.rows, NULL,

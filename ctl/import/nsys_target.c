@@ -92,6 +92,19 @@ static int read_process(struct nsys_target *target, const struct cursor *row, st
     return keep(&target->commands, &global_pid, sizeof(global_pid), &command, error);
 }
 
+static const char *const rank_columns[] = {"globalTid", "rank"};
+
+/* A thread's id is that of its process, with the thread's own number below the pid. */
+static int read_rank(struct nsys_target *target, const struct cursor *row, struct error *error)
+{
+    int64_t thread = cursor_integer(row, 0, UNKNOWN);
+    int64_t rank = cursor_integer(row, 1, UNKNOWN);
+    int64_t global_pid = (int64_t)((uint64_t)thread >> PID_SHIFT << PID_SHIFT);
+    if (thread == UNKNOWN || rank < 0 || rank > INT32_MAX)
+        return 0;
+    return keep(&target->ranks, &global_pid, sizeof(global_pid), &(int32_t){(int32_t)rank}, error);
+}
+
 enum gpu_column {
     GPU_ID,
     GPU_DEVICE,
@@ -177,6 +190,7 @@ static const struct {
     {{"TARGET_INFO_SESSION_START_TIME", start_columns, ARRAY_LEN(start_columns), NULL}, read_start},
     {{"TARGET_INFO_SYSTEM_ENV", system_columns, ARRAY_LEN(system_columns), NULL}, read_system},
     {{"PROCESSES", process_columns, ARRAY_LEN(process_columns), NULL}, read_process},
+    {{"MPI_RANKS", rank_columns, ARRAY_LEN(rank_columns), NULL}, read_rank},
     {{"TARGET_INFO_GPU", gpu_columns, ARRAY_LEN(gpu_columns), NULL}, read_gpu},
     {{"TARGET_INFO_CUDA_DEVICE", device_columns, ARRAY_LEN(device_columns), NULL}, read_device},
 };
@@ -188,6 +202,7 @@ int nsys_target_read(struct nsys_target *target, struct database *database,
         .recording = recording,
         .start_ns = UNKNOWN,
         .commands = DICT_OF(const char *),
+        .ranks = DICT_OF(int32_t),
         .gpus = DICT_OF(struct recorded_gpu),
         .devices = DICT_OF(struct device),
         .tracks = DICT_OF(struct recorded_track),
@@ -207,6 +222,7 @@ int nsys_target_read(struct nsys_target *target, struct database *database,
 void nsys_target_free(struct nsys_target *target)
 {
     dict_free(&target->commands);
+    dict_free(&target->ranks);
     dict_free(&target->gpus);
     dict_free(&target->devices);
     dict_free(&target->tracks);
@@ -251,7 +267,9 @@ int nsys_target_track(struct nsys_target *target, int64_t global_pid, int64_t de
 
     struct recorded_process *process = track->process;
     const char *const *command = dict_find(&target->commands, &global_pid, sizeof(global_pid));
+    const int32_t *rank = dict_find(&target->ranks, &global_pid, sizeof(global_pid));
     process->command = command ? *command : NULL;
+    process->rank = rank ? *rank : UNKNOWN;
     process->host = target->host;
     if (global_pid != UNKNOWN)
         process->pid = (int32_t)((uint64_t)global_pid >> PID_SHIFT & PID_MASK);

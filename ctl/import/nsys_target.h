@@ -1,5 +1,5 @@
-/* What an Nsight Systems export says about the machine: its clock, processes and GPUs. Any of the
- * tables may be absent. */
+/* What an Nsight Systems export says about the machine: its clock, processes, ranks and GPUs. Any
+ * of the tables may be absent. */
 #ifndef CTL_IMPORT_NSYS_TARGET_H
 #define CTL_IMPORT_NSYS_TARGET_H
 
@@ -11,6 +11,7 @@ struct nsys_target {
     int64_t start_ns; /* of the session, since the epoch, or UNKNOWN */
     const char *host;
     struct dict commands; /* a global pid -> its label */
+    struct dict ranks;    /* a global pid -> its rank in MPI_COMM_WORLD, as an int32_t */
     struct dict gpus;     /* nsys's own number -> the GPU */
     struct dict devices;  /* a pid, or none, and a CUDA device number -> which GPU that is */
     struct dict tracks;   /* a global pid and a CUDA device number -> struct recorded_track */

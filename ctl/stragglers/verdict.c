@@ -110,7 +110,8 @@ void verdict_put_obstacles(struct buf *out, const struct roster *roster)
         buf_puts(out, NO_LAUNCHES);
     else if (roster->jobs.count == 0)
         buf_puts(out, "No selected process has a rank, so there is nothing to compare. A launcher "
-                      "such as torchrun or srun gives ranks, and so does 'import --rank'.");
+                      "such as torchrun or srun gives ranks, and so does "
+                      "'import --number-ranks'.");
     else if (roster->jobs.count > 1)
         put_jobs(out, &roster->jobs);
     else if (roster->count == 1)

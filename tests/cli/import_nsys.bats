@@ -151,3 +151,55 @@ add_kernels() {
         SELECT 30001 - value id, 'k' value FROM generate_series(1, 30000)"
     refused run.sqlite "takes far longer to read than the size of the file explains"
 }
+
+ranks_by_pid() {
+    kstatctl processes --format json "$@" | jq -c '.rows | sort_by(.pid) | map(.rank)'
+}
+
+@test "MPI's ranks are read, and come before the one in the path" {
+    sqlite3 run.sqlite "CREATE TABLE MPI_RANKS (globalTid, rank);
+        INSERT INTO MPI_RANKS VALUES (1 << 48 | 41 << 24 | 43, 5), (1 << 48 | 42 << 24 | 42, -3)"
+    kstatctl import run.sqlite
+    same "$(ranks_by_pid)" '[5,null]'
+
+    sqlite3 run.sqlite "DELETE FROM $KERNELS WHERE start = 200"
+    mv run.sqlite rank9.sqlite
+    same "$(values rank import rank9.sqlite)" 5
+}
+
+@test "a file of one process gets the rank in its path, if that is clear" {
+    cp run.sqlite both-rank1.sqlite
+    same "$(values rank import both-rank1.sqlite)" null
+
+    sqlite3 run.sqlite "DELETE FROM $KERNELS WHERE start = 200"
+    mkdir -p job/rank-4
+    local name
+    for name in a_RANK_02_node1 b.rank3.local_rank0 c_lora_rank16 crank1 rank-4/a rank-4/rank5 \
+        rank99999999999 ranks8; do
+        cp run.sqlite "job/$name.sqlite"
+        sqlite3 "job/$name.sqlite" "UPDATE PROCESSES SET name = '$name'"
+    done
+    run -0 --separate-stderr kstatctl import --format json job
+    contains "$stderr" "3 files hold no rank, and got those in their paths"
+    same "$(kstatctl processes --job job --format json |
+        jq -c '.rows | map(select(.rank) | [.rank, .command]) | sort')" \
+        '[[2,"a_RANK_02_node1"],[3,"b.rank3.local_rank0"],[4,"rank-4/a"]]'
+}
+
+@test "--number-ranks counts the processes of each job, by file and then by pid" {
+    cp run.sqlite later.sqlite
+    sqlite3 later.sqlite "UPDATE $KERNELS SET globalPid = (400 - start) << 24"
+    kstatctl import --number-ranks --rank 8 --job both run.sqlite later.sqlite
+    same "$(ranks_by_pid --job both)" '[8,9,10,11]'
+    kstatctl import --number-ranks run.sqlite later.sqlite
+    same "$(ranks_by_pid --job later)" '[0,1]'
+    run -1 kstatctl import --number-ranks --rank 2147483647 --job high run.sqlite
+}
+
+@test "a repeated import does not claim a rank that it could not store" {
+    kstatctl import run.sqlite
+    run -0 --separate-stderr kstatctl import --format json --rank 3 run.sqlite
+    contains "$stderr" "keeps the rank that it had"
+    same "$(jq -c '.rows | map(.rank)' <<<"$output")" '[null]'
+    same "$(ranks_by_pid)" '[null,null]'
+}
