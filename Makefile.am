@@ -4,7 +4,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/client/include \
 	-DKSTAT_VERSION='"$(PACKAGE_VERSION)"' -DSYSCONFDIR='"$(sysconfdir)"' \
 	-DSBINDIR='"$(sbindir)"' $(UV_CFLAGS) $(SQLITE_CFLAGS) $(ZSTD_CFLAGS) $(JANSSON_CFLAGS) \
 	$(INIH_CFLAGS) $(ZLIB_CFLAGS) $(NCURSES_CFLAGS) $(SYSTEMD_CFLAGS) $(CMOCKA_CFLAGS) \
-	$(OPENSSL_CFLAGS) -DPKGLIBDIR='"$(pkglibdir)"'
+	$(OPENSSL_CFLAGS) $(CURL_CFLAGS) -DPKGLIBDIR='"$(pkglibdir)"'
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2
 
 # ---- What is built
@@ -237,6 +237,15 @@ EXTRA_libkstat_inject_la_DEPENDENCIES = client/inject/inject.map
 
 # ---- kstatd
 
+clickhousedir = $(pkgdatadir)/clickhouse
+dist_clickhouse_DATA = \
+	sql/clickhouse/README.md \
+	sql/clickhouse/kernel_by_day.sql \
+	sql/clickhouse/low_occupancy.sql \
+	sql/clickhouse/schema.sql \
+	sql/clickhouse/slow_gpus.sql \
+	sql/clickhouse/top_kernels.sql
+
 migrations = sql/001-schema.sql
 
 sql/migrations.c: sql/embed.awk $(migrations)
@@ -289,7 +298,15 @@ libdaemon_a_SOURCES = \
 	daemon/ingest/ingest.c daemon/ingest/ingest.h \
 	daemon/ingest/naming.c daemon/ingest/naming.h \
 	daemon/probe/probe.c daemon/probe/probe.h \
+	daemon/publish/clickhouse.c daemon/publish/clickhouse.h \
+	daemon/publish/clickhouse_batch.c daemon/publish/clickhouse_batch.h \
 	daemon/publish/clickhouse_counts.c daemon/publish/clickhouse_counts.h \
+	daemon/publish/clickhouse_courier.c daemon/publish/clickhouse_courier.h \
+	daemon/publish/clickhouse_http.c daemon/publish/clickhouse_http.h \
+	daemon/publish/clickhouse_rows.c daemon/publish/clickhouse_rows.h \
+	daemon/publish/clickhouse_target.c daemon/publish/clickhouse_target.h \
+	daemon/publish/gzip.c daemon/publish/gzip.h \
+	daemon/publish/libcurl.c daemon/publish/libcurl.h \
 	daemon/query/admins.c daemon/query/admins.h \
 	daemon/query/answer.c daemon/query/answer.h \
 	daemon/query/backup.c \
@@ -393,6 +410,7 @@ libdaemon_a_SOURCES = \
 	daemon/store/tally.c daemon/store/tally.h \
 	daemon/store/theoretical.c daemon/store/theoretical.h \
 	daemon/store/transaction.c daemon/store/transaction.h \
+	daemon/store/unsent.c daemon/store/unsent.h \
 	daemon/store/upkeep.c daemon/store/upkeep.h \
 	daemon/store/wal.c daemon/store/wal.h \
 	daemon/store/writer.c daemon/store/writer.h \
@@ -401,7 +419,7 @@ libdaemon_a_SOURCES = \
 
 daemon_libs = libdaemon.a libdriver.la libgpu.a libtls.a libcommon.a $(UV_LIBS) $(NNG_LIBS) \
 	$(OPENSSL_LIBS) $(SQLITE_LIBS) $(ZSTD_LIBS) $(JANSSON_LIBS) $(INIH_LIBS) $(SYSTEMD_LIBS) \
-	-lstdc++ -ldl -lm
+	$(ZLIB_LIBS) -lstdc++ -ldl -lm
 kstatd_SOURCES = daemon/main.c
 kstatd_LDADD = $(daemon_libs)
 
@@ -728,6 +746,7 @@ uninstall-local:
 
 # Once libtool and automake have taken their files away, kstat's own folders go if they are empty.
 uninstall-hook:
+	@rmdir '$(DESTDIR)$(clickhousedir)' 2>/dev/null || true
 	@rmdir '$(DESTDIR)$(sysconfdir)/kstat' '$(DESTDIR)$(pkgdatadir)' '$(DESTDIR)$(docdir)/images' \
 		'$(DESTDIR)$(docdir)' '$(DESTDIR)$(injectdir)' '$(DESTDIR)$(pkgincludedir)' \
 		2>/dev/null || true
@@ -750,6 +769,9 @@ cli_tests = \
 	tests/cli/attribution.bats \
 	tests/cli/backup.bats \
 	tests/cli/bench.bats \
+	tests/cli/clickhouse_link.bats \
+	tests/cli/clickhouse_once.bats \
+	tests/cli/clickhouse_queries.bats \
 	tests/cli/client.bats \
 	tests/cli/client_cuda.bats \
 	tests/cli/client_cuda_life.bats \
@@ -831,6 +853,7 @@ unit_tests = \
 	tests/unit/advice_traits_test \
 	tests/unit/buf_test \
 	tests/unit/bytes_test \
+	tests/unit/clickhouse_batch_test \
 	tests/unit/client_bounds_test \
 	tests/unit/client_calls_test \
 	tests/unit/client_delivery_test \
@@ -956,6 +979,9 @@ tests_unit_ptx_bounds_test_LDADD = libgpu.a $(LDADD)
 tests_unit_ptx_parse_test_LDADD = libgpu.a $(LDADD)
 tests_unit_ptx_thresholds_test_LDADD = libgpu.a $(LDADD)
 tests_unit_spool_test_LDADD = $(ctl_test_libs)
+tests_unit_clickhouse_batch_test_LDADD = $(daemon_test_libs)
+tests_unit_clickhouse_batch_test_SOURCES = tests/unit/clickhouse_batch_test.c \
+	$(store_fixture_sources)
 tests_unit_store_backup_test_LDADD = $(daemon_test_libs)
 tests_unit_store_formats_test_LDADD = $(daemon_test_libs)
 tests_unit_store_limits_test_LDADD = $(daemon_test_libs)
@@ -981,6 +1007,7 @@ tests_unit_units_test_LDADD = $(ctl_test_libs)
 
 check_PROGRAMS = \
 	bench/kstat-bench \
+	bench/replay \
 	bench/soak-producer \
 	tests/tools/busy_producer \
 	tests/tools/client_puppet \
@@ -1096,7 +1123,7 @@ tests_fuzz_sql_SOURCES = tests/fuzz/sql.c $(fuzz_sources) $(fuzz_store_sources)
 
 # ---- Benchmarks, the bundle for a machine with a GPU, and the linters
 
-.PHONY: bench gpu-bundle soak
+.PHONY: bench clickhouse-size gpu-bundle soak
 
 bench_kstat_bench_SOURCES = \
 	bench/bench.c bench/bench.h \
@@ -1116,6 +1143,13 @@ bench_kstat_bench_LDADD = libkstat.la libctl.a libtls.a libcommon.a $(SQLITE_LIB
 # make bench BENCH_FLAGS='--launches 8000000 ingest'
 bench: all bench/kstat-bench$(EXEEXT)
 	@PATH='$(abs_builddir):$(abs_srcdir)/scripts':"$$PATH" bench/kstat-bench $(BENCH_FLAGS)
+
+bench_replay_SOURCES = bench/clickhouse/replay.c
+bench_replay_LDADD = libkstat.a $(JANSSON_LIBS)
+
+# make clickhouse-size TRACES='a.json b.json.gz'
+clickhouse-size: all bench/replay$(EXEEXT)
+	@$(srcdir)/bench/clickhouse/size . $(TRACES)
 
 # Linked statically, so that the soak can copy it to where other users can run it.
 bench_soak_producer_SOURCES = bench/bench.c bench/soak/producer.c bench/workload.c
@@ -1162,6 +1196,7 @@ EXTRA_DIST = \
 	README.md \
 	docs \
 	$(debian_files) \
+	bench/clickhouse/size \
 	bench/soak/load.py \
 	bench/soak/node.py \
 	bench/soak/run \
@@ -1183,6 +1218,7 @@ EXTRA_DIST = \
 	systemd/kstatd.conf \
 	systemd/kstatd.service \
 	tests/cli/advise.bash \
+	tests/cli/clickhouse.bash \
 	tests/cli/client.bash \
 	tests/cli/common.bash \
 	tests/cli/ctl.bash \
@@ -1229,6 +1265,8 @@ EXTRA_DIST = \
 	tests/ptx/stores.cu \
 	tests/ptx/thrust.cu \
 	tests/tools/browser.py \
+	tests/tools/clickhouse_relay.py \
+	tests/tools/clickhouse_server \
 	tests/tools/client_user.c \
 	tests/tools/cuda_user.c \
 	tests/tools/make_job.py \

@@ -25,6 +25,9 @@ PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 PKG_CHECK_MODULES([INIH], [inih])
 PKG_CHECK_MODULES([ZLIB], [zlib])
+
+dnl kstatd loads it at run time, so only its headers are used here.
+PKG_CHECK_MODULES([CURL], [libcurl >= 7.66])
 PKG_CHECK_MODULES([NCURSES], [ncursesw >= 6.0])
 PKG_CHECK_MODULES([OPENSSL], [openssl >= 1.1.1])
 

@@ -23,6 +23,9 @@ static const struct {
     [FAULT_CLOCK_FORWARD] = {"clock_forward", LOG_LEVEL_WARNING},
     [FAULT_CLOCK_BACK] = {"clock_back", LOG_LEVEL_WARNING},
     [FAULT_CERTIFICATE] = {"certificate", LOG_LEVEL_WARNING},
+    [FAULT_CLICKHOUSE] = {"clickhouse", LOG_LEVEL_WARNING},
+    [FAULT_CLICKHOUSE_REFUSED] = {"clickhouse_refused", LOG_LEVEL_WARNING},
+    [FAULT_CLICKHOUSE_GAP] = {"clickhouse_gap", LOG_LEVEL_WARNING},
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

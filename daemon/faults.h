@@ -18,8 +18,11 @@ enum fault_kind {
     FAULT_SYNC,             /* the WAL cannot be synced */
     FAULT_CLOCK_FORWARD,    /* the wall clock stepped, within the last hour */
     FAULT_CLOCK_BACK,
-    FAULT_TOTALS_CUT,  /* rollups are deleted for want of room */
-    FAULT_CERTIFICATE, /* the node's own is near its end */
+    FAULT_TOTALS_CUT,         /* rollups are deleted for want of room */
+    FAULT_CERTIFICATE,        /* the node's own is near its end */
+    FAULT_CLICKHOUSE,         /* rollups cannot be sent */
+    FAULT_CLICKHOUSE_REFUSED, /* some are set aside */
+    FAULT_CLICKHOUSE_GAP,     /* some were lost, within the last day */
     FAULT_KINDS,
 };
 

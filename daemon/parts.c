@@ -44,6 +44,9 @@ static int start_writing(struct parts *parts, const char *path, struct error *er
     if (rc == 0)
         rc = ingest_open(parts->mailbox, parts->writer, path, parts->settings->node_name,
                          &parts->ingest, error);
+    if (rc == 0 && clickhouse_open(parts->store, parts->writer, parts->settings->node_name,
+                                   &parts->clickhouse) < 0)
+        return error_set(error, -ENOMEM, "out of memory");
     return rc < 0 ? rc : upkeep_start(parts->store, parts->writer, &parts->upkeep, error);
 }
 
@@ -117,7 +120,9 @@ void parts_apply_settings(struct parts *parts)
                           &(struct room_limits){settings->max_size, settings->min_free});
         upkeep_retain(parts->upkeep,
                       &(struct retention_policy){settings->hourly_after_ns, settings->keep_for_ns,
-                                                 settings->keep_final_ns});
+                                                 settings->keep_final_ns,
+                                                 settings->clickhouse.url[0] != '\0'});
+        clickhouse_aim(parts->clickhouse, &settings->clickhouse);
     }
 }
 
@@ -152,6 +157,9 @@ static void stop_using_store(struct parts *parts)
     if (parts->ingest)
         ingest_close(parts->ingest);
     parts->ingest = NULL;
+    if (parts->clickhouse)
+        clickhouse_close(parts->clickhouse);
+    parts->clickhouse = NULL;
 
     /* A service takes up its rollups at the next start. An archive may only ever be read. */
     if (parts->upkeep)

@@ -3,6 +3,7 @@
 #define DAEMON_PARTS_H
 
 #include "daemon/ingest/ingest.h"
+#include "daemon/publish/clickhouse.h"
 #include "daemon/recovery.h"
 #include "daemon/remote/gateway.h"
 #include "daemon/settings.h"
@@ -21,6 +22,7 @@ struct parts {
     struct writer *writer;
     struct durability *durability;
     struct upkeep *upkeep;
+    struct clickhouse *clickhouse;
     struct ingest *ingest;
     struct admins *admins;
     struct server *server;

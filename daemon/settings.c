@@ -59,6 +59,20 @@ static const struct setting table[] = {
     {"tls-ca", FIELD(PATH, tls_ca), SETTING_RELOADS, "FILE", "the CA of those who may ask",
      .example = "/etc/kstat/ca.crt", .may_be_empty = true},
 
+    {"clickhouse-url", FIELD(PATH, clickhouse.url), SETTING_RELOADS, "URL",
+     "where minute rollups are sent (off)", .example = "https://clickhouse:8443",
+     .may_be_empty = true},
+    {"clickhouse-database", FIELD(TEXT, clickhouse.database), SETTING_RELOADS, "NAME",
+     "the one with kstat's tables", .fallback = "kstat"},
+    {"clickhouse-credentials", FIELD(PATH, clickhouse.credentials), SETTING_RELOADS, "FILE",
+     "holds USER:PASSWORD (none)", .example = "/etc/kstat/clickhouse", .may_be_empty = true},
+    {"clickhouse-ca", FIELD(PATH, clickhouse.ca), SETTING_RELOADS, "FILE",
+     "the server's CA (the system's)", .example = "/etc/kstat/ca.crt", .may_be_empty = true},
+    {"clickhouse-interval", FIELD(DURATION, clickhouse.interval_ns), SETTING_RELOADS, "T",
+     "between inserts, on average", .fallback = "5m", .least = "10ms", .most = "1d"},
+    {"clickhouse-timeout", FIELD(DURATION, clickhouse.timeout_ns), SETTING_RELOADS, "T",
+     "for one insert", .fallback = "2m", .least = "100ms", .most = "1h"},
+
     {"config", FIELD(PATH, config), SETTING_FLAG_ONLY, "FILE",
      "the configuration file (" DEFAULT_CONFIG ")", .example = DEFAULT_CONFIG},
     {"check-config", FIELD(SWITCH, check_config),
@@ -199,10 +213,10 @@ int settings_add_file(struct settings *settings, struct error *error)
         return 0;
     struct reading reading = {.settings = settings};
     int rc = config_file_read(settings_file(settings), take_key, &reading, error);
-    if (rc == -ENOENT && !settings->config[0])
-        return 0;
-    settings->has_file = true;
-    return rc < 0 ? rc : apply_flags(settings, error);
+    settings->has_file = rc != -ENOENT || settings->config[0];
+    if (rc == 0 || !settings->has_file)
+        rc = apply_flags(settings, error);
+    return rc < 0 ? rc : clickhouse_target_check(&settings->clickhouse, error);
 }
 
 /* A file that has gone, or a pipe that is used up, would bring back the defaults, and with them a

@@ -8,6 +8,7 @@
 
 #include "base/buf.h"
 #include "base/error.h"
+#include "daemon/publish/clickhouse_target.h"
 #include "proto/record.h"
 
 enum sync_mode {
@@ -36,6 +37,7 @@ struct settings {
     char tls_cert[PATH_MAX];
     char tls_key[PATH_MAX];
     char tls_ca[PATH_MAX];
+    struct clickhouse_target clickhouse;
 
     /* Flags only. */
     char config[PATH_MAX];

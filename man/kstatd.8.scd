@@ -113,6 +113,29 @@ is numbers with units, such as _90s_, _1h30m_ or _2d_.
 	*kstat-certs*(1) makes them. A certificate with the common name uid:_N_ sees
 	that user's processes, and any other sees all. A reload reads the files again.
 
+*--clickhouse-url* _url_
+	Send minute rollups to ClickHouse at _http://host:port_ or _https://host:port_,
+	into the tables of _kstat/clickhouse/schema.sql_ in the shared data folder.
+	Each launch is counted once, and ingest never waits for the server. Redirects
+	and proxies are not used. Default: off.
+
+*--clickhouse-database* _name_
+	The database with those tables. Default: _kstat_.
+
+*--clickhouse-credentials* _file_
+	It holds one line, _user_:_password_, and is read before each insert.
+	Default: no login.
+
+*--clickhouse-ca* _file_
+	The CA of the server's certificate. Default: the system's.
+
+*--clickhouse-interval* _duration_
+	The time between inserts, on average. A backlog goes ten times as often.
+	Default: _5m_.
+
+*--clickhouse-timeout* _duration_
+	How long one insert may take. Default: _2m_.
+
 ## Flags only
 
 *--config* _file_

@@ -13,6 +13,7 @@ build  autoconf        has_program autoreconf
 build  automake        has_program automake
 build  libtool         has_program libtoolize
 build  pkg-config      has_program pkg-config
+build  libcurl4-openssl-dev has_header curl/curl.h
 build  libinih-dev     has_header ini.h
 build  libjansson-dev  has_header jansson.h
 build  libncurses-dev  has_header curses.h
@@ -28,6 +29,7 @@ build  g++             has_program c++
 build  libc++abi1      has_library libc++abi.so.1
 build  scdoc           has_program scdoc
 test   bats            has_program bats
+test   curl            has_program curl
 test   jq              has_program jq
 test   libcmocka-dev   has_header cmocka.h
 test   openssl         has_program openssl
@@ -38,6 +40,7 @@ test   strace          has_program strace
 test   systemd         has_program systemd-analyze
 test   tmux            has_program tmux
 page   chromium        has_program chromium
+servers clickhouse-server has_system_program clickhouse-server
 fuzz   clang           has_program clang
 fuzz   libclang-rt-dev has_clang_runtime fuzzer
 lint   clang-format    has_program clang-format
@@ -68,6 +71,10 @@ show_help_if_asked() {
 
 has_program() {
     command -v "$1" >/dev/null
+}
+
+has_system_program() {
+    PATH=$PATH:/usr/sbin has_program "$1"
 }
 
 has_header() {
@@ -114,6 +121,19 @@ need_packages() {
     "${apt[@]}" update >&2 || say "apt-get update failed; trying the lists that it has"
     quietly "${apt[@]}" install -y --no-install-recommends "${missing[@]}" ||
         die "could not install: ${missing[*]}"
+    disable_services "${missing[@]}"
+}
+
+# disable_services PACKAGE...: Debian starts a server that it installs. The tests start their own.
+disable_services() {
+    local package root=()
+    ((EUID == 0)) || root=(sudo)
+    for package; do
+        grep -q "^servers $package " <<<"$PACKAGES" || continue
+        [[ -f /lib/systemd/system/$package.service && -d /run/systemd/system ]] || continue
+        quietly "${root[@]}" systemctl disable --now "$package.service" ||
+            say "could not stop the service $package, which the tests do not need"
+    done
 }
 
 # quietly COMMAND...: shows its output only if it fails.

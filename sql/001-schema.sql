@@ -68,6 +68,16 @@ CREATE TABLE losses (
     until_ns INTEGER PRIMARY KEY
 ) STRICT;
 
+-- One row. Copies of the database share its id.
+CREATE TABLE clickhouse (
+    database_id INTEGER NOT NULL,
+    enrolled    INTEGER NOT NULL DEFAULT 0, -- sending has been on, so losses count
+    gap         INTEGER NOT NULL DEFAULT 0, -- launches whose loss is not logged yet,
+    since_ns    INTEGER,                    -- and when they started
+    until_ns    INTEGER
+) STRICT;
+INSERT INTO clickhouse (database_id) VALUES (random() & 0x7fffffffffffffff);
+
 CREATE TABLE gpus (
     id   INTEGER PRIMARY KEY,
     uuid TEXT NOT NULL UNIQUE
@@ -175,6 +185,14 @@ CREATE TABLE cells (
     damaged        INTEGER NOT NULL DEFAULT 0, -- something that was rolled up could not be read
     hourly         INTEGER NOT NULL DEFAULT 0, -- segments of it have gone into `hours`
     spared         INTEGER NOT NULL DEFAULT 0, -- its chunks are the final seconds of its process
+
+    -- For ClickHouse: daemon/store/unsent.h.
+    parcel         INTEGER NOT NULL DEFAULT (random() & 0x3fffffffffffffff), -- the first one's key
+    settled        INTEGER NOT NULL DEFAULT 0, -- launches that are acknowledged, or counted as lost
+    folded         INTEGER NOT NULL DEFAULT 0, -- launches that have gone into `hours`,
+    folded_before  INTEGER NOT NULL DEFAULT 0, -- and those that had before the last time
+    edition        INTEGER NOT NULL DEFAULT 0, -- how often a purge has had it rolled up anew
+    muted          INTEGER NOT NULL DEFAULT 0, -- it cannot be sent again
     UNIQUE (track_id, minute)
 ) STRICT;
 CREATE INDEX cells_by_minute ON cells (minute);
@@ -183,6 +201,7 @@ CREATE INDEX cells_pending ON cells (id) WHERE pending > 0;
 CREATE INDEX cells_with_chunks ON cells (uid, spared) WHERE chunks > 0;
 CREATE INDEX cells_with_segments ON cells (id) WHERE rollup_bytes > 0;
 CREATE INDEX cells_spared ON cells (track_id) WHERE spared;
+CREATE INDEX cells_unsent ON cells (id) WHERE launches - pending - settled > 0;
 
 -- Ids rise with arrival. A merged chunk takes the id of one that it replaces.
 CREATE TABLE chunks (
@@ -241,7 +260,10 @@ CREATE TABLE holdings (
     other_bytes      INTEGER NOT NULL DEFAULT 0,
     expired_until_ns INTEGER, -- the latest end of a process that retention deleted
     early_ns         INTEGER, -- when one last went for want of room, by the age clock
-    purges           INTEGER NOT NULL DEFAULT 0 -- steps of them, ever
+    purges           INTEGER NOT NULL DEFAULT 0, -- steps of them, ever
+    unsent           INTEGER NOT NULL DEFAULT 0, -- launches, rolled up, that ClickHouse is owed,
+    sent             INTEGER NOT NULL DEFAULT 0, -- that it has acknowledged,
+    lost             INTEGER NOT NULL DEFAULT 0  -- and that went before it had
 ) STRICT;
 
 CREATE TRIGGER process_added AFTER INSERT ON processes BEGIN
@@ -264,6 +286,8 @@ CREATE TRIGGER cell_changed AFTER UPDATE ON cells BEGIN
         accepted = accepted + max(new.launches - old.launches, 0),
         stored = stored + new.stored - old.stored,
         pending = pending + new.pending - old.pending,
+        unsent = unsent + max(new.launches - new.pending - new.settled, 0)
+                        - max(old.launches - old.pending - old.settled, 0),
         chunks = chunks + new.chunks - old.chunks,
         chunk_bytes = chunk_bytes + new.chunk_bytes - old.chunk_bytes,
         spared_bytes = spared_bytes + new.spared * new.chunk_bytes - old.spared * old.chunk_bytes,
@@ -274,6 +298,7 @@ CREATE TRIGGER cell_removed AFTER DELETE ON cells BEGIN
     UPDATE holdings SET
         stored = stored - old.stored,
         pending = pending - old.pending,
+        unsent = unsent - max(old.launches - old.pending - old.settled, 0),
         chunks = chunks - old.chunks,
         chunk_bytes = chunk_bytes - old.chunk_bytes,
         spared_bytes = spared_bytes - old.spared * old.chunk_bytes,

@@ -34,6 +34,9 @@ static const struct column columns[] = {
     {"last_ns", "Last launch", UNIT_TIME, 1},
     {"pauses", "Pauses in force", UNIT_COUNT, 0},
     {"bad_messages", "Bad messages", UNIT_COUNT, 0},
+    {"clickhouse_sent", "Sent to ClickHouse", UNIT_COUNT, 1},
+    {"clickhouse_backlog", "Waiting for ClickHouse", UNIT_COUNT, 1},
+    {"clickhouse_lost", "Missing in ClickHouse", UNIT_COUNT, 1},
     {"store_error", NULL, UNIT_TEXT, 0},
     {"faults", NULL, UNIT_TEXT, 0},
 };

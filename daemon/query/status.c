@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "daemon/faults.h"
+#include "daemon/publish/clickhouse_counts.h"
 #include "daemon/query/answer.h"
 #include "daemon/store/age.h"
 #include "daemon/store/shed.h"
@@ -135,6 +136,24 @@ static int add_room(const struct answer *answer, json_t *row)
     return json_object_update_new(row, keys) < 0 ? -ENOMEM : rc;
 }
 
+/* The sender's own counts are everyone's, and may be older than the rest of the answer. */
+static int add_clickhouse(const struct answer *answer, json_t *row)
+{
+    static const char *const keys[] = {"clickhouse_backlog", "clickhouse_sent", "clickhouse_lost"};
+    bool on = clickhouse_counts(&(struct clickhouse_counts){0});
+    struct db_rows rows =
+        db_query(answer->reader.db,
+                 "SELECT ifnull(sum(unsent), 0), ifnull(sum(sent), 0),"
+                 " ifnull(sum(lost), 0) FROM holdings WHERE ?1 IS NULL OR uid = ?1",
+                 DB_ARGS(db_optional(answer->filter.uid)));
+    int failed = 0;
+    if (db_next(&rows))
+        for (int i = 0; i < (int)ARRAY_LEN(keys); i++)
+            failed |= json_object_set_new(row, keys[i],
+                                          json_optional(on ? db_integer_at(&rows, i) : UNKNOWN));
+    return db_done(&rows, failed ? -ENOMEM : 0);
+}
+
 static int begin(struct answer *answer)
 {
     json_t *row = daemon_to_json(answer->node);
@@ -153,6 +172,8 @@ static int begin(struct answer *answer)
     int rc = db_done(&rows, failed ? -ENOMEM : 0);
     if (rc == 0)
         rc = add_room(answer, row);
+    if (rc == 0)
+        rc = add_clickhouse(answer, row);
     if (rc == 0)
         return answer_add_row(answer, row);
     json_decref(row);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "daemon/store/segment.h"
+#include "daemon/store/unsent.h"
 
 struct folding {
     int64_t track_id;
@@ -39,7 +40,10 @@ static int save(void *argument, struct db *db)
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < folding->cells.count; i++) {
         const struct cell *cell = &folding->cells.items[i];
-        rc = db_run(db, "DELETE FROM segments WHERE cell_id = ?", DB_ARGS(db_integer(cell->id)));
+        rc = unsent_fold(db, cell);
+        if (rc == 0)
+            rc =
+                db_run(db, "DELETE FROM segments WHERE cell_id = ?", DB_ARGS(db_integer(cell->id)));
         if (rc == 0)
             rc = db_run(db,
                         "UPDATE cells SET hourly = hourly OR rollup_bytes > 0, rollup_bytes = 0,"

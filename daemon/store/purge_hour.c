@@ -4,6 +4,7 @@
 
 #include "daemon/store/busy.h"
 #include "daemon/store/removal.h"
+#include "daemon/store/unsent.h"
 
 enum fate {
     UNTOUCHED,
@@ -55,7 +56,9 @@ int purge_hour_count(struct reader *reader, const struct cells *cells, struct wi
 static int unroll(struct db *db, const struct cell *cell)
 {
     const struct db_value *id = DB_ARGS(db_integer(cell->id));
-    int rc = db_run(db, "DELETE FROM segments WHERE cell_id = ?", id);
+    int rc = unsent_unroll(db, cell);
+    if (rc == 0)
+        rc = db_run(db, "DELETE FROM segments WHERE cell_id = ?", id);
     if (rc < 0)
         return rc;
     return db_run(db,

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "daemon/store/busy.h"
 #include "daemon/store/definitions.h"
+#include "daemon/store/unsent.h"
 
 enum {
     EXPIRED_HOLE_NUMBER = -2,
@@ -75,6 +76,23 @@ static int remove_cells(struct db *db, const struct cells *cells, int64_t rows_m
     return rc;
 }
 
+/* What a purge deletes is not missed in ClickHouse. */
+static int expire_cells(struct db *db, const struct cells *cells, int64_t rows_max)
+{
+    const struct cell *first = cells->items;
+    struct window when = {first->first_ns, cells->items[cells->count - 1].last_ns + 1};
+    int64_t before;
+    int64_t after;
+    int rc = unsent_in_hour(db, first->track_id, first->minute / MINUTES_PER_HOUR, &before);
+    int more = rc < 0 ? rc : remove_cells(db, cells, rows_max);
+    if (more < 0)
+        return more;
+    rc = unsent_in_hour(db, first->track_id, first->minute / MINUTES_PER_HOUR, &after);
+    if (rc == 0)
+        rc = unsent_lose(db, first->track_id, when, before - after);
+    return rc < 0 ? rc : more;
+}
+
 int removal_step_hour(struct db *db, int64_t track_id, int64_t hour, enum hole_cause cause,
                       int64_t rows_max)
 {
@@ -85,8 +103,8 @@ int removal_step_hour(struct db *db, int64_t track_id, int64_t hour, enum hole_c
                                 cells.items[cells.count - 1].last_ns);
     for (size_t i = 0; rc == 0 && i < cells.count; i++)
         rc = busy_orphan(db, &cells.items[i]);
-    if (rc == 0)
-        rc = remove_cells(db, &cells, rows_max);
+    if (rc == 0 && cells.count)
+        rc = (cause == HOLE_EXPIRED ? expire_cells : remove_cells)(db, &cells, rows_max);
     if (rc == 0)
         rc = db_run(db, "DELETE FROM hours WHERE track_id = ? AND hour = ?",
                     DB_ARGS(db_integer(track_id), db_integer(hour)));

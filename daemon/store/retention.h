@@ -9,6 +9,7 @@ struct retention_policy {
     int64_t hourly_after_ns;
     int64_t keep_for_ns; /* 0: there is no retention at all */
     int64_t keep_final_ns;
+    bool awaits_clickhouse; /* age alone does not fold minutes that are still to be sent */
 };
 
 /* How far a search for old data has come. A zeroed one is at its start. */

@@ -3,6 +3,7 @@
 #include "daemon/store/expiry.h"
 #include "daemon/store/hourly.h"
 #include "daemon/store/retention.h"
+#include "daemon/store/unsent.h"
 
 enum stage {
     STAGE_EXPIRE_HOURS,
@@ -46,8 +47,10 @@ static int expire_hour(struct editor *editor, int64_t cutoff_ns, struct sweep *s
     return rc < 0 ? rc : 1;
 }
 
-static int make_hourly(struct editor *editor, int64_t cutoff_ns, struct sweep *sweep)
+static int make_hourly(struct editor *editor, bool awaits_clickhouse, int64_t cutoff_ns,
+                       struct sweep *sweep)
 {
+    int64_t unsent = 0;
     int64_t track_id;
     int64_t hour = 0;
     int rc = find_hour(editor->reader.db,
@@ -55,7 +58,9 @@ static int make_hourly(struct editor *editor, int64_t cutoff_ns, struct sweep *s
                        sweep, &track_id, &hour);
     if (rc <= 0 || track_id == UNKNOWN)
         return rc;
-    rc = hourly_fold(editor, track_id, hour);
+    rc = awaits_clickhouse ? unsent_in_hour(editor->reader.db, track_id, hour, &unsent) : 0;
+    if (rc == 0 && unsent == 0)
+        rc = hourly_fold(editor, track_id, hour);
     return rc < 0 ? rc : 1;
 }
 
@@ -107,7 +112,8 @@ int retention_sweep(struct editor *editor, const struct retention_policy *policy
         rc = expire_process(editor, cutoff_ns, sweep);
         break;
     case STAGE_MAKE_HOURLY:
-        rc = make_hourly(editor, age_ns - policy->hourly_after_ns, sweep);
+        rc =
+            make_hourly(editor, policy->awaits_clickhouse, age_ns - policy->hourly_after_ns, sweep);
         break;
     default:
         *sweep = (struct sweep){0};

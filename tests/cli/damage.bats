@@ -10,19 +10,6 @@ make_database() {
     stop_daemon
 }
 
-# smash OFFSET LENGTH
-smash() {
-    head -c "$2" /dev/zero | tr '\0' '\252' |
-        dd of=kstat.db bs=4k seek="$1" oflag=seek_bytes conv=notrunc status=none
-}
-
-# smash_table NAME: its root page.
-smash_table() {
-    local page
-    page=$(sqlite3 kstat.db "SELECT rootpage FROM sqlite_schema WHERE name = '$1'")
-    smash $(((page - 1) * 4096)) 4096
-}
-
 set_aside() {
     find . -name 'kstat.db.damaged-*Z' | sort
 }

@@ -85,6 +85,19 @@ logged() {
     same "$(grep -cF "$2" kstatd.log)" "$1"
 }
 
+# smash OFFSET LENGTH
+smash() {
+    head -c "$2" /dev/zero | tr '\0' '\252' |
+        dd of=kstat.db bs=4k seek="$1" oflag=seek_bytes conv=notrunc status=none
+}
+
+# smash_table NAME: its root page.
+smash_table() {
+    local page
+    page=$(sqlite3 kstat.db "SELECT rootpage FROM sqlite_schema WHERE name = '$1'")
+    smash $(((page - 1) * 4096)) 4096
+}
+
 is_whole() {
     same "$(sqlite3 "$1" 'PRAGMA integrity_check; PRAGMA foreign_key_check')" ok
 }

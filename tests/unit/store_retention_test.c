@@ -13,7 +13,8 @@
 
 #define MIB (INT64_C(1) << 20)
 
-static const struct retention_policy policy = {2 * NS_PER_DAY, 90 * NS_PER_DAY, 10 * NS_PER_SECOND};
+static const struct retention_policy policy = {2 * NS_PER_DAY, 90 * NS_PER_DAY, 10 * NS_PER_SECOND,
+                                               false};
 
 static void sweep(struct rig *rig, int64_t age_ns)
 {

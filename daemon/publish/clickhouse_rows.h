@@ -1,0 +1,33 @@
+/* The rows of the tables in sql/clickhouse/schema.sql, as JSONEachRow. All these append. */
+#ifndef DAEMON_PUBLISH_CLICKHOUSE_ROWS_H
+#define DAEMON_PUBLISH_CLICKHOUSE_ROWS_H
+
+#include "base/buf.h"
+#include "daemon/store/entity.h"
+#include "daemon/store/unsent.h"
+#include "proto/stats.h"
+
+#define KERNELS_TABLE "kernels"
+#define KERNELS_COLUMNS "kernel,name,raw_name,collective"
+
+#define ROLLUPS_TABLE "rollups"
+#define ROLLUPS_COLUMNS                                                                            \
+    "minute,segment,revision,database_id,node,gpu_uuid,gpu_name,job,rank,uid,pid,imported,"        \
+    "shape,kernel,grid,block,cluster,shared_bytes,registers,local_bytes,launches,timed,total_ns,"  \
+    "min_ns,max_ns,bins,counts,theoretical_occupancy,limiters,achieved_launches,achieved_sum"
+
+/* The same on every node, and never 0. */
+uint64_t rows_kernel_id(const struct kernel *kernel);
+
+void rows_put_kernel(struct buf *out, const struct kernel *kernel);
+
+/* The start that all of a parcel's rows have, and what `track` needs for occupancy. `node` stands
+ * in for a host that an import did not name. */
+int rows_put_origin(struct buf *out, struct db *db, const struct parcel *parcel, const char *node,
+                    struct track *track);
+
+/* The rest of one. */
+void rows_put_rollup(struct buf *out, const struct track *track, const struct kernel_shape *shape,
+                     uint64_t kernel_id, const struct stats *stats);
+
+#endif
