@@ -127,7 +127,7 @@ void detail_draw(struct view *view, struct area area)
     draw_name(view, area_take_top(&area, 1));
 
     /* Until the answer comes, the sample's shapes are none or those of another kernel. */
-    if (view->sample->subject.chosen[PANE_KERNELS] != view->subject.chosen[PANE_KERNELS])
+    if (!subject_has_same_choice(&view->sample->subject, &view->subject, PANE_KERNELS))
         return;
     if (draw_missing_node(view->sample, area))
         return;

@@ -78,6 +78,5 @@ const struct pane_layout pane_layouts[PANE_KINDS] = {
 
 bool field_applies(const struct field *field, const struct sample *sample)
 {
-    return field->column.heading &&
-           (field->look != LOOK_NODE || sample_nodes_asked(sample) > 1);
+    return field->column.heading && (field->look != LOOK_NODE || sample_nodes_asked(sample) > 1);
 }

@@ -89,12 +89,15 @@ static int open_row(struct view *view, int key)
     bool again = pane_is_same_row(focused(view), row, view->subject.chosen[kind]);
     choose(view, kind, again ? NULL : row);
     pane_move(focused(view), 0);
-    if (kind == PANE_KERNELS) {
-        view->focus = PANE_SHAPES;
-        pane_free(focused(view));
-        pane_init(focused(view), PANE_SHAPES, NULL);
-    }
-    return 0;
+    if (kind != PANE_KERNELS)
+        return 0;
+
+    /* If the kernel was closed a moment ago, the sample is still about it, and none is asked for.
+     */
+    view->focus = PANE_SHAPES;
+    pane_free(focused(view));
+    pane_init(focused(view), PANE_SHAPES, NULL);
+    return pane_fill(focused(view), view->sample->rows[PANE_SHAPES]);
 }
 
 static int clear_filter(struct view *view)

@@ -1,5 +1,6 @@
 #include "ctl/top/sample.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -23,21 +24,23 @@ struct sample *sample_new(const struct subject *subject)
     return NULL;
 }
 
-static void share(json_t **to, json_t *from)
+static bool copy(json_t **to, const json_t *from)
 {
     json_decref(*to);
-    *to = json_incref(from);
+    *to = json_deep_copy(from);
+    return *to != NULL;
 }
 
-void sample_share(struct sample *sample, const struct sample *from, size_t panes)
+int sample_copy(struct sample *sample, const struct sample *from, size_t panes)
 {
-    share(&sample->nodes, from->nodes);
+    bool whole = copy(&sample->nodes, from->nodes);
     for (size_t i = 0; i < panes; i++)
-        share(&sample->rows[i], from->rows[i]);
+        whole &= copy(&sample->rows[i], from->rows[i]);
     sample->coverage = from->coverage;
     sample->untimed = from->untimed;
     sample->taken_ns = from->taken_ns;
     sample->partial = true;
+    return whole ? 0 : -ENOMEM;
 }
 
 int sample_keep_absences(struct sample *sample)

@@ -21,8 +21,9 @@ struct sample {
 /* One with no rows. NULL when out of memory. */
 struct sample *sample_new(const struct subject *subject);
 
-/* Has it share the nodes and the first `panes` panes of another, with their time and coverage. */
-void sample_share(struct sample *sample, const struct sample *from, size_t panes);
+/* Copies the nodes and the first `panes` panes of another, with their time and coverage. The two
+ * have no JSON in common, so they may go to different threads. Returns 0 or -ENOMEM. */
+int sample_copy(struct sample *sample, const struct sample *from, size_t panes);
 
 /* Gives the coverage a copy of its missing nodes, since a sample outlasts what it had borrowed them
  * from. Returns 0 or -ENOMEM. */

@@ -1,7 +1,6 @@
 #include "ctl/top/sampler.h"
 
 #include "base/arith.h"
-#include "base/array.h"
 #include "base/clock.h"
 #include "ctl/kernel_totals.h"
 #include "ctl/nearby.h"
@@ -198,9 +197,9 @@ static size_t panes_unchanged(const struct sample *last, const struct subject *s
 {
     if (!last || last->subject.window != subject->window)
         return 0;
-    for (size_t i = 0; i < ARRAY_LEN(subject->chosen); i++)
-        if (last->subject.chosen[i] != subject->chosen[i])
-            return i + 1;
+    for (enum pane_kind pane = PANE_GPUS; pane < PANE_SHAPES; pane++)
+        if (!subject_has_same_choice(&last->subject, subject, pane))
+            return pane + 1;
     return 0;
 }
 
@@ -210,10 +209,8 @@ static int take_panes(struct taking *taking)
                                                                take_kernels, take_shapes};
     struct sampler *sampler = taking->sampler;
     size_t kept = panes_unchanged(sampler->last, &taking->sample->subject);
-    if (kept)
-        sample_share(taking->sample, sampler->last, kept);
-
-    int rc = 0;
+    int rc = question_explain(kept ? sample_copy(taking->sample, sampler->last, kept) : 0,
+                              &taking->invocation->error);
     for (size_t i = kept; rc == 0 && i < PANE_KINDS; i++)
         rc = is_called_off(sampler) ? -ECANCELED : takers[i](taking);
     if (rc == 0 && !sampler->skips_nearby)
@@ -240,9 +237,8 @@ int sampler_take(struct sampler *sampler, struct invocation *invocation,
 
     sample_free(sampler->last);
     sampler->last = sample_new(subject);
-    if (sampler->last)
-        sample_share(sampler->last, taking.sample, PANE_SHAPES);
-    if (sampler->last && sample_keep_absences(sampler->last) < 0)
+    if (sampler->last && (sample_copy(sampler->last, taking.sample, PANE_SHAPES) < 0 ||
+                          sample_keep_absences(sampler->last) < 0))
         sampler_forget(sampler);
     *out = taking.sample;
     return 0;

@@ -32,7 +32,7 @@ void subject_copy(struct subject *to, const struct subject *from)
     subject_free(to);
     to->window = from->window;
     for (size_t i = 0; i < ARRAY_LEN(to->chosen); i++)
-        to->chosen[i] = json_incref(from->chosen[i]);
+        to->chosen[i] = json_deep_copy(from->chosen[i]);
 }
 
 void subject_free(struct subject *subject)
@@ -42,11 +42,16 @@ void subject_free(struct subject *subject)
     *subject = (struct subject){0};
 }
 
+bool subject_has_same_choice(const struct subject *a, const struct subject *b, enum pane_kind pane)
+{
+    return a->chosen[pane] == b->chosen[pane] || json_equal(a->chosen[pane], b->chosen[pane]);
+}
+
 bool subject_is_same(const struct subject *a, const struct subject *b)
 {
     bool same = a->window == b->window;
-    for (size_t i = 0; i < ARRAY_LEN(a->chosen); i++)
-        same &= a->chosen[i] == b->chosen[i];
+    for (enum pane_kind pane = PANE_GPUS; pane < PANE_SHAPES; pane++)
+        same &= subject_has_same_choice(a, b, pane);
     return same;
 }
 

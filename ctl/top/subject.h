@@ -21,7 +21,7 @@ enum pane_kind {
 };
 
 /* What to ask about, within the command line's filter. A chosen row is one of an earlier sample,
- * and narrows the panes after its own. Rows never change, so threads may share them. */
+ * and narrows the panes after its own. */
 struct subject {
     enum top_window window;
     json_t *chosen[PANE_SHAPES]; /* each a reference, or NULL */
@@ -33,9 +33,11 @@ const char *window_label(enum top_window window);
 /* The one that the options name, or else `otherwise`. */
 enum top_window window_of(const struct options *options, enum top_window otherwise);
 
-/* `to` must be zeroed or a subject. */
+/* `to` must be zeroed or a subject. The two have no JSON in common, which threads must not: jansson
+ * does not order the freeing of a value after another thread's use of it. */
 void subject_copy(struct subject *to, const struct subject *from);
 void subject_free(struct subject *subject);
+bool subject_has_same_choice(const struct subject *a, const struct subject *b, enum pane_kind pane);
 bool subject_is_same(const struct subject *a, const struct subject *b);
 
 /* The command line's filter over the subject's window, narrowed by what is chosen in the panes

@@ -109,10 +109,9 @@ start_twins() {
     start_node b
     on a produce job 0 name=before duration=1 record=1
     start_top --nodes "$NODES"
-    local port=${PORT[b]}
     stop_node b
     see '1 of 2 nodes missing'
-    listen_silently "$port"
+    listen_silently "${PORT[b]}"
     wait_until test -s taken
     on a produce job 0 name=meanwhile duration=1 record=1
     see meanwhile

@@ -70,6 +70,17 @@ load top
     see gemm_tail
 }
 
+@test "a kernel that is closed and opened again at once keeps its shapes" {
+    start_daemon
+    produce_recent
+    start_top --interval 1h
+    press Enter
+    see_line '^ +80.0% +4 '
+    press BSpace Enter r
+    see 'SHARE▲'
+    see_line '^ +80.0% +4 '
+}
+
 @test "an old recording opens on all of it, and an empty window says where the launches are" {
     start_daemon
     produce_sample
