@@ -1127,6 +1127,7 @@ tests_fuzz_sql_SOURCES = tests/fuzz/sql.c $(fuzz_sources) $(fuzz_store_sources)
 
 bench_kstat_bench_SOURCES = \
 	bench/bench.c bench/bench.h \
+	bench/corpus.c bench/corpus.h \
 	bench/daemon.c bench/daemon.h \
 	bench/handshakes.c bench/handshakes.h \
 	bench/ingest.c \
@@ -1137,8 +1138,8 @@ bench_kstat_bench_SOURCES = \
 	bench/producers.c bench/producers.h \
 	bench/rows.c bench/rows.h \
 	bench/workload.c bench/workload.h
-bench_kstat_bench_LDADD = libkstat.la libctl.a libtls.a libcommon.a $(SQLITE_LIBS) \
-	$(JANSSON_LIBS) $(NNG_LIBS) $(OPENSSL_LIBS)
+bench_kstat_bench_LDADD = libkstat.la libctl.a libgpu.a libtls.a libcommon.a $(SQLITE_LIBS) \
+	$(ZLIB_LIBS) $(JANSSON_LIBS) $(NNG_LIBS) $(OPENSSL_LIBS) -lm
 
 # make bench BENCH_FLAGS='--launches 8000000 ingest'
 bench: all bench/kstat-bench$(EXEEXT)

@@ -15,6 +15,7 @@
 #include "base/array.h"
 #include "base/parse.h"
 #include "bench/bench.h"
+#include "bench/corpus.h"
 #include "bench/workload.h"
 
 enum {
@@ -120,6 +121,8 @@ int main(int argc, char **argv)
     }
 
     setvbuf(stdout, NULL, _IOLBF, 0);
+    printf("Names and shapes are %s.\n",
+           corpus_lend_shapes() ? "real, from KSTAT_CORPUS" : "made up: KSTAT_CORPUS is not set");
     for (size_t i = 0; i < ARRAY_LEN(benchmarks); i++)
         if ((chosen[i] || optind == argc) && !run(&benchmarks[i], &options))
             return 1;

@@ -12,6 +12,8 @@ enum {
     STREAM = 7,
 };
 
+static const struct kstat_launch *real_shapes;
+
 /* In one of `doublings` doublings from `least` on. */
 static uint32_t spread(uint64_t *seed, uint32_t least, uint32_t doublings)
 {
@@ -47,8 +49,20 @@ void workload_init_step(struct workload *workload, int64_t launches_each, uint32
     workload->first_ns = clock_wall_ns() - steps * step_ns - NS_PER_MINUTE;
 }
 
+void workload_use_shapes(const struct kstat_launch *shapes)
+{
+    real_shapes = shapes;
+}
+
 struct kstat_launch workload_describe(uint32_t shape, char name[WORKLOAD_NAME_SIZE])
 {
+    if (real_shapes) {
+        struct kstat_launch launch = real_shapes[shape];
+        snprintf(name, WORKLOAD_NAME_SIZE, "%s", launch.name);
+        launch.name = name;
+        return launch;
+    }
+
     uint32_t kernel = shape % KERNELS;
     snprintf(name, WORKLOAD_NAME_SIZE,
              "_ZN9benchmark29vectorized_elementwise_kernelILi%" PRIu32 "ENS_13BinaryFunctorIfff"

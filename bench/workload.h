@@ -10,7 +10,7 @@
 enum {
     WORKLOAD_PRODUCERS = 8,
     WORKLOAD_SHAPES = 2000,
-    WORKLOAD_NAME_SIZE = 256,
+    WORKLOAD_NAME_SIZE = 4096,
 };
 
 struct workload {
@@ -36,6 +36,9 @@ void workload_init(struct workload *workload, int64_t launches);
 
 /* The same job with a step of only its first shapes. */
 void workload_init_step(struct workload *workload, int64_t launches_each, uint32_t shape_count);
+
+/* Real names and shapes for the made-up ones: WORKLOAD_SHAPES, all different, that last. */
+void workload_use_shapes(const struct kstat_launch *shapes);
 
 /* What kstat_register_shape() reads. The result points to `name`. */
 struct kstat_launch workload_describe(uint32_t shape, char name[WORKLOAD_NAME_SIZE]);
