@@ -69,6 +69,9 @@ keys() {
         'node-name admin-group remote-listen tls-cert tls-key tls-ca clickhouse-url clickhouse-credentials clickhouse-ca'
 
     sed -E 's/^#( {5})?([a-z-]+ = )/\2/' "$SHIPPED" >all.conf
+    "$BATS_TEST_DIRNAME/../../scripts/kstat-certs" pki ca
+    "$BATS_TEST_DIRNAME/../../scripts/kstat-certs" pki node localhost
+    sed -i -E '/^tls-/s|/etc/kstat/|pki/|; s|pki/node\.|pki/node-localhost.|' all.conf
     kstatd --check-config --config all.conf
 }
 
