@@ -4,7 +4,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/client/include \
 	-DKSTAT_VERSION='"$(PACKAGE_VERSION)"' -DSYSCONFDIR='"$(sysconfdir)"' \
 	-DSBINDIR='"$(sbindir)"' $(UV_CFLAGS) $(SQLITE_CFLAGS) $(ZSTD_CFLAGS) $(JANSSON_CFLAGS) \
 	$(INIH_CFLAGS) $(ZLIB_CFLAGS) $(NCURSES_CFLAGS) $(SYSTEMD_CFLAGS) $(CMOCKA_CFLAGS) \
-	$(OPENSSL_CFLAGS) $(CURL_CFLAGS) -DPKGLIBDIR='"$(pkglibdir)"'
+	$(MHD_CFLAGS) $(OPENSSL_CFLAGS) $(CURL_CFLAGS) -DPKGLIBDIR='"$(pkglibdir)"'
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2
 
 # ---- What is built
@@ -307,6 +307,21 @@ libdaemon_a_SOURCES = \
 	daemon/publish/clickhouse_target.c daemon/publish/clickhouse_target.h \
 	daemon/publish/gzip.c daemon/publish/gzip.h \
 	daemon/publish/libcurl.c daemon/publish/libcurl.h \
+	daemon/publish/metrics/activity.c daemon/publish/metrics/activity.h \
+	daemon/publish/metrics/activity_show.c \
+	daemon/publish/metrics/busy_union.c daemon/publish/metrics/busy_union.h \
+	daemon/publish/metrics/census.c daemon/publish/metrics/census.h \
+	daemon/publish/metrics/exposition.c daemon/publish/metrics/exposition.h \
+	daemon/publish/metrics/facts.c daemon/publish/metrics/facts.h \
+	daemon/publish/metrics/health.c daemon/publish/metrics/health.h \
+	daemon/publish/metrics/holder.c daemon/publish/metrics/holder.h \
+	daemon/publish/metrics/hottest.c daemon/publish/metrics/hottest.h \
+	daemon/publish/metrics/http.c daemon/publish/metrics/http.h \
+	daemon/publish/metrics/ingest_queue.c daemon/publish/metrics/ingest_queue.h \
+	daemon/publish/metrics/meter.c daemon/publish/metrics/meter.h \
+	daemon/publish/metrics/metrics.c daemon/publish/metrics/metrics.h \
+	daemon/publish/metrics/podium.c daemon/publish/metrics/podium.h \
+	daemon/publish/metrics/sums.h \
 	daemon/query/admins.c daemon/query/admins.h \
 	daemon/query/answer.c daemon/query/answer.h \
 	daemon/query/backup.c \
@@ -390,6 +405,7 @@ libdaemon_a_SOURCES = \
 	daemon/store/purge_hour.c daemon/store/purge_hour.h \
 	daemon/store/reach.c daemon/store/reach.h \
 	daemon/store/reader.c daemon/store/reader.h \
+	daemon/store/receipt.c daemon/store/receipt.h \
 	daemon/store/removal.c daemon/store/removal.h \
 	daemon/store/retention_age.c daemon/store/retention.h \
 	daemon/store/retention_room.c \
@@ -419,7 +435,7 @@ libdaemon_a_SOURCES = \
 
 daemon_libs = libdaemon.a libdriver.la libgpu.a libtls.a libcommon.a $(UV_LIBS) $(NNG_LIBS) \
 	$(OPENSSL_LIBS) $(SQLITE_LIBS) $(ZSTD_LIBS) $(JANSSON_LIBS) $(INIH_LIBS) $(SYSTEMD_LIBS) \
-	$(ZLIB_LIBS) -lstdc++ -ldl -lm
+	$(ZLIB_LIBS) $(MHD_LIBS) -lstdc++ -ldl -lm
 kstatd_SOURCES = daemon/main.c
 kstatd_LDADD = $(daemon_libs)
 
@@ -713,6 +729,10 @@ install-config:
 	fi
 	$(INSTALL_DATA) $(srcdir)/systemd/kstatd.conf '$(pristine_config)'
 
+monitoringdir = $(docdir)/monitoring
+dist_monitoring_DATA = monitoring/dashboard.json monitoring/prometheus.yml monitoring/rules.yml \
+	monitoring/rules_test.yml
+
 install-docs:
 	$(MKDIR_P) '$(DESTDIR)$(docdir)/images'
 	$(INSTALL_DATA) $(srcdir)/docs/*.md '$(DESTDIR)$(docdir)'
@@ -748,8 +768,8 @@ uninstall-local:
 uninstall-hook:
 	@rmdir '$(DESTDIR)$(clickhousedir)' 2>/dev/null || true
 	@rmdir '$(DESTDIR)$(sysconfdir)/kstat' '$(DESTDIR)$(pkgdatadir)' '$(DESTDIR)$(docdir)/images' \
-		'$(DESTDIR)$(docdir)' '$(DESTDIR)$(injectdir)' '$(DESTDIR)$(pkgincludedir)' \
-		2>/dev/null || true
+		'$(DESTDIR)$(monitoringdir)' '$(DESTDIR)$(docdir)' '$(DESTDIR)$(injectdir)' \
+		'$(DESTDIR)$(pkgincludedir)' 2>/dev/null || true
 
 # ---- Tests
 
@@ -817,6 +837,9 @@ cli_tests = \
 	tests/cli/inject_setup.bats \
 	tests/cli/install.bats \
 	tests/cli/last.bats \
+	tests/cli/metrics.bats \
+	tests/cli/metrics_http.bats \
+	tests/cli/monitoring.bats \
 	tests/cli/nearby.bats \
 	tests/cli/nodes.bats \
 	tests/cli/nodes_faults.bats \
@@ -879,6 +902,7 @@ unit_tests = \
 	tests/unit/idmap_test \
 	tests/unit/inject_test \
 	tests/unit/kernel_name_test \
+	tests/unit/metrics_test \
 	tests/unit/numeral_test \
 	tests/unit/occupancy_calls_test \
 	tests/unit/occupancy_oracle_test \
@@ -963,6 +987,7 @@ tests_unit_inject_test_SOURCES = \
 tests_unit_hold_test_LDADD = $(ctl_test_libs)
 tests_unit_hostlist_test_LDADD = $(ctl_test_libs)
 tests_unit_kernel_name_test_LDADD = $(ctl_test_libs)
+tests_unit_metrics_test_LDADD = $(daemon_test_libs)
 tests_unit_numeral_test_LDADD = $(ctl_test_libs)
 tests_unit_occupancy_calls_test_LDADD = libkstat.la $(LDADD)
 tests_unit_occupancy_oracle_test_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
@@ -1198,6 +1223,7 @@ EXTRA_DIST = \
 	docs \
 	$(debian_files) \
 	bench/clickhouse/size \
+	bench/scrape-size \
 	bench/soak/load.py \
 	bench/soak/node.py \
 	bench/soak/run \
@@ -1228,6 +1254,7 @@ EXTRA_DIST = \
 	tests/cli/faults.bash \
 	tests/cli/import.bash \
 	tests/cli/inject.bash \
+	tests/cli/metrics.bash \
 	tests/cli/nodes.bash \
 	tests/cli/protocol.bash \
 	tests/cli/ptx_command.bash \
@@ -1265,6 +1292,7 @@ EXTRA_DIST = \
 	tests/ptx/shared_bounds.cu \
 	tests/ptx/stores.cu \
 	tests/ptx/thrust.cu \
+	tests/tools/ask_prometheus.py \
 	tests/tools/browser.py \
 	tests/tools/clickhouse_relay.py \
 	tests/tools/clickhouse_server \
@@ -1273,6 +1301,7 @@ EXTRA_DIST = \
 	tests/tools/make_job.py \
 	tests/tools/odd_node.py \
 	tests/tools/page_text.py \
+	tests/tools/rude_http.py \
 	tests/tools/screen_page.py \
 	tests/unit/diff_fixture.h \
 	tests/unit/input_fixture.h \

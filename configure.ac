@@ -24,6 +24,7 @@ PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.37])
 PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 PKG_CHECK_MODULES([INIH], [inih])
+PKG_CHECK_MODULES([MHD], [libmicrohttpd >= 0.9.71])
 PKG_CHECK_MODULES([ZLIB], [zlib])
 
 dnl kstatd loads it at run time, so only its headers are used here.

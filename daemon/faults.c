@@ -73,6 +73,11 @@ void fault_clear(enum fault_kind kind, const char *news)
         log_line(LOG_LEVEL_INFO, "%s", news);
 }
 
+const char *fault_name(enum fault_kind kind)
+{
+    return kinds[kind].name;
+}
+
 bool fault_get(enum fault_kind kind, struct fault *out)
 {
     pthread_mutex_lock(&lock);

@@ -44,6 +44,8 @@ void fault_restate(enum fault_kind kind, const char *format, ...)
 /* Logs `news` if the fault was standing. */
 void fault_clear(enum fault_kind kind, const char *news);
 
+const char *fault_name(enum fault_kind kind);
+
 /* Whether it is standing. `out` may be NULL. */
 bool fault_get(enum fault_kind kind, struct fault *out);
 

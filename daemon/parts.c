@@ -43,7 +43,7 @@ static int start_writing(struct parts *parts, const char *path, struct error *er
     rc = durability_start(parts->store, parts->writer, &parts->durability, error);
     if (rc == 0)
         rc = ingest_open(parts->mailbox, parts->writer, path, parts->settings->node_name,
-                         &parts->ingest, error);
+                         parts->metrics, &parts->ingest, error);
     if (rc == 0 && clickhouse_open(parts->store, parts->writer, parts->settings->node_name,
                                    &parts->clickhouse) < 0)
         return error_set(error, -ENOMEM, "out of memory");
@@ -83,6 +83,24 @@ static int open_store(struct parts *parts, struct error *error)
     return rc;
 }
 
+/* They are kept from one store to the next. */
+static int open_metrics(struct parts *parts, struct error *error)
+{
+    const struct settings *settings = parts->settings;
+    if (parts->metrics || !settings->metrics_listen[0] || settings->is_private)
+        return 0;
+    parts->metrics = metrics_open(settings, &parts->probe, parts->started_ns);
+    return parts->metrics ? 0 : error_set(error, -ENOMEM, "out of memory");
+}
+
+static int serve_metrics(struct parts *parts, struct error *error)
+{
+    metrics_watch(parts->metrics,
+                  (struct running_parts){parts->store, parts->writer,
+                                         parts->ingest ? ingest_endpoint(parts->ingest) : NULL});
+    return metrics_listen(parts->metrics, parts->settings->metrics_listen, error);
+}
+
 /* The query socket comes last, so whoever gets an answer finds everything ready. */
 int parts_start(struct parts *parts, struct error *error)
 {
@@ -91,6 +109,8 @@ int parts_start(struct parts *parts, struct error *error)
 
     int rc = prepare_socket(settings, INGEST_SOCKET_NAME, &path, error);
     if (rc == 0)
+        rc = open_metrics(parts, error);
+    if (rc == 0)
         rc = open_store(parts, error);
     if (rc == 0 && store_writing(parts->store))
         rc = start_writing(parts, buf_text(&path), error);
@@ -98,6 +118,8 @@ int parts_start(struct parts *parts, struct error *error)
         rc = prepare_socket(settings, QUERY_SOCKET_NAME, &path, error);
     if (rc == 0)
         rc = start_answering(parts, buf_text(&path), error);
+    if (rc == 0 && parts->metrics)
+        rc = serve_metrics(parts, error);
     buf_free(&path);
     return rc;
 }
@@ -106,6 +128,8 @@ void parts_apply_settings(struct parts *parts)
 {
     const struct settings *settings = parts->settings;
     admins_set_group(parts->admins, settings->admin_group);
+    if (parts->metrics)
+        metrics_apply_settings(parts->metrics, settings);
     if (parts->durability)
         durability_set_full(parts->durability, settings->sync == SYNC_FULL);
 
@@ -141,6 +165,8 @@ void parts_start_probe(struct parts *parts)
 
 static void stop_using_store(struct parts *parts)
 {
+    if (parts->metrics)
+        metrics_watch(parts->metrics, (struct running_parts){0});
     if (parts->recovery)
         recovery_stop(parts->recovery);
     parts->recovery = NULL;
@@ -177,6 +203,8 @@ void parts_stop(struct parts *parts)
 {
     probe_stop(&parts->probe);
     stop_using_store(parts);
+    if (parts->metrics)
+        metrics_close(parts->metrics);
     admins_close(parts->admins);
     if (parts->store)
         store_close(parts->store);

@@ -4,6 +4,7 @@
 
 #include "daemon/ingest/ingest.h"
 #include "daemon/publish/clickhouse.h"
+#include "daemon/publish/metrics/metrics.h"
 #include "daemon/recovery.h"
 #include "daemon/remote/gateway.h"
 #include "daemon/settings.h"
@@ -17,6 +18,7 @@ struct parts {
     struct mailbox *mailbox;
     int64_t started_ns;
 
+    struct metrics *metrics; /* only with metrics-listen */
     struct store *store;
     struct recovery *recovery; /* only for a store that is unattended */
     struct writer *writer;

@@ -73,6 +73,17 @@ static const struct setting table[] = {
     {"clickhouse-timeout", FIELD(DURATION, clickhouse.timeout_ns), SETTING_RELOADS, "T",
      "for one insert", .fallback = "2m", .least = "100ms", .most = "1h"},
 
+    {"metrics-listen", FIELD(TEXT, metrics_listen), SETTING_AT_START, "HOST:PORT",
+     "/metrics and /healthz (off)", .example = "0.0.0.0:15782", .may_be_empty = true},
+    {"metrics-kernels", FIELD(COUNT, metrics_kernels), SETTING_RELOADS, "N",
+     "the hottest kernels that get series", .fallback = "50", .least = "0", .most = "2000"},
+    {"metrics-jobs", FIELD(COUNT, metrics_jobs), SETTING_RELOADS, "N",
+     "pairs of a job and a GPU that get series", .fallback = "128", .least = "0", .most = "2000"},
+    {"metrics-expire", FIELD(DURATION, metrics_expire_ns), SETTING_RELOADS, "T",
+     "how long a finished job keeps its series", .fallback = "5m", .least = "1s", .most = "30d"},
+    {"health-timeout", FIELD(DURATION, health_timeout_ns), SETTING_RELOADS, "T",
+     "for one write, before /healthz fails", .fallback = "30s", .least = "100ms", .most = "1d"},
+
     {"config", FIELD(PATH, config), SETTING_FLAG_ONLY, "FILE",
      "the configuration file (" DEFAULT_CONFIG ")", .example = DEFAULT_CONFIG},
     {"check-config", FIELD(SWITCH, check_config),

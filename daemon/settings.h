@@ -20,8 +20,9 @@ struct settings {
     char socket_dir[PATH_MAX];
     char db[PATH_MAX];
     char node_name[LABEL_MAX + 1];
-    int64_t probe_timeout_ns;          /* 0: no probe */
-    char remote_listen[LABEL_MAX + 1]; /* empty: off */
+    int64_t probe_timeout_ns;           /* 0: no probe */
+    char remote_listen[LABEL_MAX + 1];  /* empty: off */
+    char metrics_listen[LABEL_MAX + 1]; /* empty: off */
 
     /* A reload can change these. Only the event loop may read them in place. */
     int64_t max_size;
@@ -29,6 +30,10 @@ struct settings {
     int64_t hourly_after_ns;
     int64_t keep_for_ns;
     int64_t keep_final_ns;
+    int64_t metrics_kernels;
+    int64_t metrics_jobs;
+    int64_t metrics_expire_ns;
+    int64_t health_timeout_ns;
     int64_t sync;                    /* enum sync_mode */
     char admin_group[LABEL_MAX + 1]; /* empty: none */
     int64_t user_connections;

@@ -16,6 +16,22 @@ exactly once in an SQLite database, rolls them up by the minute, and answers
 privileges and no GPU.
 
 Anyone may record. Root, the daemon's own user and the members of
+*--metrics-kernels* _count_
+	How many of the hottest kernels get series of their own. With _0_ no kernel
+	name is shown. Default: _50_.
+
+*--metrics-jobs* _count_
+	How many pairs of a job and a GPU get series of their own. With _0_ no job
+	name is shown. Default: _128_.
+
+*--metrics-expire* _duration_
+	How long a job keeps its series after its last process on the GPU has ended.
+	Default: _5m_.
+
+*--health-timeout* _duration_
+	How long one write may last before _/healthz_ calls the writer stuck.
+	Default: _30s_.
+
 *--admin-group* see every process; anyone else sees their own. A member has the
 group as its primary or a supplementary one, or is listed in it by the group
 database. The database file is created readable by its owner only.
@@ -70,6 +86,11 @@ is numbers with units, such as _90s_, _1h30m_ or _2d_.
 	Take read-only queries from other machines, over mutual TLS. It needs the three
 	*--tls* files. The usual port is 15783, and with no host it is every address.
 	Default: off.
+
+*--metrics-listen* _host_:_port_
+	Serve _/metrics_ for Prometheus, and _/healthz_, over plain HTTP. Whoever can
+	reach the port sees every user's job and kernel names. With no host it listens
+	on every address, and with no port on 15782. Default: off.
 
 ## Keys that a reload changes
 

@@ -16,6 +16,7 @@ build  pkg-config      has_program pkg-config
 build  libcurl4-openssl-dev has_header curl/curl.h
 build  libinih-dev     has_header ini.h
 build  libjansson-dev  has_header jansson.h
+build  libmicrohttpd-dev has_header microhttpd.h
 build  libncurses-dev  has_header curses.h
 build  libnng-dev      has_header nng/nng.h
 build  libsqlite3-dev  has_header sqlite3.h
@@ -41,6 +42,7 @@ test   systemd         has_program systemd-analyze
 test   tmux            has_program tmux
 page   chromium        has_program chromium
 servers clickhouse-server has_system_program clickhouse-server
+servers prometheus     has_program promtool
 fuzz   clang           has_program clang
 fuzz   libclang-rt-dev has_clang_runtime fuzzer
 lint   clang-format    has_program clang-format

@@ -6,6 +6,7 @@
 #include "daemon/ingest/attribution.h"
 #include "daemon/ingest/naming.h"
 #include "daemon/log.h"
+#include "daemon/publish/metrics/metrics.h"
 #include "daemon/store/producers.h"
 #include "demangler/demangler.h"
 
@@ -23,6 +24,7 @@ struct ingest {
     struct attribution *attribution;
     struct naming *naming;
     struct endpoint *endpoint;
+    struct metrics *metrics; /* NULL: they are off */
     int64_t quiet_until_ns;
 
     size_t departures; /* with the writer */
@@ -39,6 +41,10 @@ struct arrival {
     struct write_job write;
     struct task answer;
     struct wire_ack ack;
+
+    /* Only with metrics. */
+    struct receipt receipt;
+    int64_t queued_ns; /* 0 for a batch without records */
 };
 
 struct departure {
@@ -99,6 +105,7 @@ static int apply_arrival(struct write_job *job, struct db *db)
         .origin = arrival->attribution.origin,
         .age_ns = writer_age_ns(arrival->ingest->writer),
         .left_out = job->left_out,
+        .receipt = job->committed ? &arrival->receipt : NULL,
     };
     return producers_apply(arrival->ingest->producers, db, &batch, clock_wall_ns(), &arrival->ack);
 }
@@ -108,9 +115,31 @@ static void undo_arrival(struct write_job *job)
     producers_forget(CONTAINER_OF(job, struct arrival, write)->ingest->producers);
 }
 
+static void meter_arrival(struct write_job *job, struct db *db)
+{
+    struct arrival *arrival = CONTAINER_OF(job, struct arrival, write);
+    if (job->status < 0)
+        receipt_void(&arrival->receipt);
+    meter_count(metrics_meter(arrival->ingest->metrics), db, &arrival->receipt,
+                arrival->request->peer.connection);
+}
+
+static void begin_metering(struct arrival *arrival)
+{
+    arrival->write.committed = meter_arrival;
+    if (!arrival->write.grows)
+        return;
+    arrival->queued_ns = clock_steady_ns();
+    ingest_queue_enter(metrics_queue(arrival->ingest->metrics), arrival->write.size);
+}
+
 static void after_write(struct task *task)
 {
     struct arrival *arrival = CONTAINER_OF(task, struct arrival, write.done);
+    if (arrival->queued_ns)
+        ingest_queue_leave(metrics_queue(arrival->ingest->metrics), arrival->write.size,
+                           arrival->write.status, clock_steady_ns() - arrival->queued_ns);
+    entries_free(&arrival->receipt.entries);
     mailbox_post(arrival->ingest->mailbox, &arrival->answer);
 }
 
@@ -184,6 +213,8 @@ static void on_request(void *context, struct request *request)
                   .size = request->len},
         .answer.run = answer_arrival,
     };
+    if (ingest->metrics)
+        begin_metering(arrival);
     if (has.live_process)
         attribution_submit(ingest->attribution, &arrival->attribution);
     else
@@ -200,6 +231,8 @@ static int apply_departure(struct write_job *job, struct db *db)
 static void after_departure(struct task *task)
 {
     struct departure *departure = CONTAINER_OF(task, struct departure, write.done);
+    if (departure->ingest->metrics && departure->write.status == 0)
+        meter_depart(metrics_meter(departure->ingest->metrics), departure->connection);
     mailbox_post(departure->ingest->mailbox, &departure->finish);
 }
 
@@ -271,13 +304,14 @@ static void wait_for_departures(struct ingest *ingest)
 }
 
 int ingest_open(struct mailbox *mailbox, struct writer *writer, const char *path, const char *node,
-                struct ingest **out, struct error *error)
+                struct metrics *metrics, struct ingest **out, struct error *error)
 {
     struct ingest *ingest = calloc(1, sizeof(*ingest));
     if (!ingest)
         return error_set(error, -ENOMEM, "out of memory");
     ingest->mailbox = mailbox;
     ingest->writer = writer;
+    ingest->metrics = metrics;
     uv_timer_init(mailbox->wake.loop, &ingest->retry);
 
     int rc = producers_open(node, &ingest->producers);
@@ -315,6 +349,8 @@ void ingest_close(struct ingest *ingest)
         attribution_stop(ingest->attribution);
     if (ingest->naming)
         naming_stop(ingest->naming);
+    if (ingest->metrics)
+        meter_forget_store(metrics_meter(ingest->metrics));
     if (ingest->producers)
         producers_close(ingest->producers);
     uv_close((uv_handle_t *)&ingest->retry, free_ingest);

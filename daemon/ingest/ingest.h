@@ -8,10 +8,11 @@
 #include "daemon/store/writer.h"
 
 struct ingest;
+struct metrics;
 
-/* `node` is borrowed. */
+/* `node` is borrowed, and so is `metrics`, which may be NULL. */
 int ingest_open(struct mailbox *mailbox, struct writer *writer, const char *path, const char *node,
-                struct ingest **out, struct error *error);
+                struct metrics *metrics, struct ingest **out, struct error *error);
 
 /* Runs the loop until the batches that were taken are stored. Not from inside the loop. */
 void ingest_close(struct ingest *ingest);

@@ -13,13 +13,14 @@ enum {
 int process_row_find(struct db *db, int64_t uid, const struct wire_header *header,
                      struct process_row *row)
 {
-    struct db_rows rows =
-        db_query(db, "SELECT id, position, state FROM processes WHERE uid = ? AND producer = ?",
-                 DB_ARGS(db_integer(uid), db_blob(header->producer, WIRE_PRODUCER_SIZE)));
+    struct db_rows rows = db_query(
+        db, "SELECT id, position, state, imported FROM processes WHERE uid = ? AND producer = ?",
+        DB_ARGS(db_integer(uid), db_blob(header->producer, WIRE_PRODUCER_SIZE)));
     *row = (struct process_row){0};
     if (db_next(&rows))
         *row = (struct process_row){db_integer_at(&rows, 0), db_integer_at(&rows, 1),
-                                    (enum process_state)db_integer_at(&rows, 2)};
+                                    (enum process_state)db_integer_at(&rows, 2),
+                                    db_integer_at(&rows, 3) == 1};
     return db_done(&rows, 0);
 }
 
@@ -57,7 +58,7 @@ int process_row_add(struct db *db, const struct newcomer *newcomer, struct buf *
                 db_optional(process->rank), texts[0], texts[1], texts[2], texts[3],
                 label(batch->origin.slurm_job), label(batch->origin.pod),
                 label(batch->origin.container), db_integer(newcomer->now_ns)));
-    *row = (struct process_row){.id = db_inserted_id(db)};
+    *row = (struct process_row){.id = db_inserted_id(db), .imported = process->imported};
     return rc;
 }
 
@@ -80,8 +81,26 @@ int process_row_save(struct db *db, const struct process_row *row, const struct 
                           db_integer(news->age_ns), db_integer(news->final_ns)));
 }
 
-int process_row_save_hole(struct db *db, int64_t id, int64_t number, const struct hole *hole)
+static int note_new_drops(struct db *db, int64_t id, int64_t number, const struct hole *hole,
+                          struct receipt *receipt)
 {
+    int64_t before;
+    int rc = db_value_of(db, "SELECT dropped FROM holes WHERE process_id = ? AND number = ?",
+                         DB_ARGS(db_integer(id), db_integer(number)), &before);
+    if (rc < 0)
+        return rc;
+    int64_t *dropped = &receipt->dropped[hole->cause < HOLE_CAUSES ? hole->cause : HOLE_OTHER];
+    *dropped = add_saturated(*dropped, max_i64(hole->dropped - max_i64(before, 0), 0));
+    receipt->has_holes = true;
+    return 0;
+}
+
+int process_row_save_hole(struct db *db, int64_t id, int64_t number, const struct hole *hole,
+                          struct receipt *receipt)
+{
+    int rc = receipt ? note_new_drops(db, id, number, hole, receipt) : 0;
+    if (rc < 0)
+        return rc;
     return db_run(db,
                   "REPLACE INTO holes (process_id, number, cause, first_ns, last_ns, dropped)"
                   " VALUES (?, ?, ?, ?, ?, ?)",
@@ -100,7 +119,8 @@ int process_row_save_note(struct db *db, int64_t id, const struct wire_text *not
     return db_run(db, "UPDATE processes SET note = ? WHERE id = ?", DB_ARGS(text, db_integer(id)));
 }
 
-int process_row_end_rolled_back(struct db *db, int64_t id, int64_t lost, int64_t now_ns)
+int process_row_end_rolled_back(struct db *db, int64_t id, int64_t lost, int64_t now_ns,
+                                struct receipt *receipt)
 {
     const struct db_value *key = DB_ARGS(db_integer(id));
     int64_t first_ns;
@@ -113,5 +133,5 @@ int process_row_end_rolled_back(struct db *db, int64_t id, int64_t lost, int64_t
         return rc;
 
     struct hole hole = {min_i64(first_ns, now_ns), now_ns, lost, HOLE_ROLLED_BACK};
-    return process_row_save_hole(db, id, ROLLED_BACK_HOLE_NUMBER, &hole);
+    return process_row_save_hole(db, id, ROLLED_BACK_HOLE_NUMBER, &hole, receipt);
 }

@@ -11,6 +11,7 @@ struct process_row {
     int64_t id;       /* 0: the producer is not known */
     int64_t position; /* launches stored */
     enum process_state state;
+    bool imported;
 };
 
 /* What one batch tells of its process. */
@@ -42,12 +43,16 @@ int process_row_add(struct db *db, const struct newcomer *newcomer, struct buf *
                     struct process_row *row);
 
 int process_row_save(struct db *db, const struct process_row *row, const struct process_news *news);
-int process_row_save_hole(struct db *db, int64_t id, int64_t number, const struct hole *hole);
+
+/* A hole may be sent many times, and `receipt`, unless it is NULL, gets only what it grew by. */
+int process_row_save_hole(struct db *db, int64_t id, int64_t number, const struct hole *hole,
+                          struct receipt *receipt);
 int process_row_save_note(struct db *db, int64_t id, const struct wire_text *note,
                           struct buf *scratch);
 
 /* The producer was told of `lost` launches that this database does not have. It goes on under a new
  * id, so this process ends here, with a hole for them. */
-int process_row_end_rolled_back(struct db *db, int64_t id, int64_t lost, int64_t now_ns);
+int process_row_end_rolled_back(struct db *db, int64_t id, int64_t lost, int64_t now_ns,
+                                struct receipt *receipt);
 
 #endif

@@ -50,6 +50,7 @@ struct applying {
     int64_t end_ns;
     int64_t longest_ns;
     bool has_holes;
+    struct receipt *receipt; /* NULL for an import too */
 };
 
 int producers_open(const char *node, struct producers **out)
@@ -168,7 +169,7 @@ static int take_record(struct applying *applying, const struct wire_record *reco
     case WIRE_HOLE:
         applying->has_holes = true;
         return process_row_save_hole(applying->db, applying->process.id, record->hole.number,
-                                     &record->hole.hole);
+                                     &record->hole.hole, applying->receipt);
     case WIRE_GOODBYE:
         applying->process.state =
             record->goodbye == WIRE_GOODBYE_EXIT ? PROCESS_EXITED : PROCESS_CLOSED;
@@ -246,6 +247,9 @@ static int store_batch(struct applying *applying, struct bytes records)
     if (rc == 0)
         rc = misdated_count(applying->db, applying->process.id, &producers->entries,
                             applying->now_ns);
+    if (rc == 0 && applying->receipt)
+        rc = receipt_take(applying->receipt, applying->process.id,
+                          applying->process.state == PROCESS_RUNNING, &producers->entries);
     if (rc == 0)
         rc = appender_store(&producers->appender, applying->db, &producers->entries,
                             (struct stamp){applying->batch->uid, applying->batch->age_ns});
@@ -263,6 +267,8 @@ int producers_apply(struct producers *producers, struct db *db, const struct bat
     if (wire_read_header(&records, &applying.header) < 0)
         return -EBADMSG;
     applying.position = applying.header.first;
+    if (batch->receipt)
+        receipt_begin(batch->receipt, batch->uid, applying.header.producer);
 
     *ack = (struct wire_ack){.status = WIRE_START_OVER};
     int rc = process_row_find(db, batch->uid, &applying.header, &applying.process);
@@ -273,7 +279,8 @@ int producers_apply(struct producers *producers, struct db *db, const struct bat
         return 0;
     if (lost > 0) {
         forget_process(producers, applying.process.id);
-        return process_row_end_rolled_back(db, applying.process.id, lost, now_ns);
+        return process_row_end_rolled_back(db, applying.process.id, lost, now_ns,
+                                           applying.process.imported ? NULL : batch->receipt);
     }
 
     if (!applying.process.id) {
@@ -286,6 +293,7 @@ int producers_apply(struct producers *producers, struct db *db, const struct bat
                                     now_ns};
         rc = process_row_add(db, &newcomer, &producers->texts, &applying.process);
     }
+    applying.receipt = applying.process.imported ? NULL : batch->receipt;
     if (rc == 0)
         rc = store_batch(&applying, records);
 

@@ -5,6 +5,7 @@
 
 #include "daemon/origin.h"
 #include "daemon/store/db.h"
+#include "daemon/store/receipt.h"
 #include "proto/wire.h"
 
 struct producers;
@@ -19,6 +20,7 @@ struct batch {
     struct origin origin;         /* read only from a new producer's first batch */
     int64_t age_ns;               /* the clock of age.h */
     size_t left_out;              /* bytes at the end that wait for another transaction */
+    struct receipt *receipt;      /* NULL, or one to fill in */
 };
 
 /* `node` is the host of every process that is not imported. It is borrowed. */

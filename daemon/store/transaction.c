@@ -49,6 +49,13 @@ static int commit_together(struct db *db, struct task *jobs, struct outcome *out
     return rc;
 }
 
+static void tell_committed(struct db *db, struct task *jobs)
+{
+    for (struct task *task = jobs; task; task = task->next)
+        if (write_job_of(task)->committed)
+            write_job_of(task)->committed(write_job_of(task), db);
+}
+
 struct outcome transaction_run(struct space *space, struct task *jobs)
 {
     struct outcome outcome = {0};
@@ -69,7 +76,9 @@ struct outcome transaction_run(struct space *space, struct task *jobs)
                                            "program keeps a transaction open on it");
         }
     }
-    if (rc == 0)
+    if (rc == 0) {
+        tell_committed(space->db, jobs);
         wal_keep_up(space->wal);
+    }
     return outcome;
 }

@@ -31,6 +31,10 @@ struct write_job {
 
     /* May be NULL. Called after something has been undone, before another job is applied. */
     void (*undone)(struct write_job *job);
+
+    /* May be NULL. Called after each transaction with the job in it has been committed, whatever
+     * the job's own status. It may only read. */
+    void (*committed)(struct write_job *job, struct db *db);
 };
 
 int writer_start(struct store *store, struct writer **out);

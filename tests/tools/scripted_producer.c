@@ -4,7 +4,8 @@
  * KEY=VALUE sets a field for the launches that follow. record=N records N of them, each `step`
  * after the last plus up to `jitter`, and flood=N does so without waiting for room. pause=1 and
  * pause=0 disable and enable the client, vanish=1 ends the process without a goodbye, and hold=1
- * keeps it alive for five minutes, or until it is killed. */
+ * keeps it alive for five minutes, or until it is killed. A last argument repeat=MS does that too,
+ * and plays all the others again that often. */
 #include <inttypes.h>
 #include <kstat/kstat.h>
 #include <stdbool.h>
@@ -120,17 +121,28 @@ static void act(const char *key, int64_t number)
     }
 }
 
+static void play(char **arguments, int count)
+{
+    for (int i = 0; i < count; i++) {
+        char key[32] = "";
+        const char *value = strchr(arguments[i], '=');
+        must(value && sscanf(arguments[i], "%31[^=]", key) == 1, arguments[i]);
+        if (!set_field(key, value + 1))
+            act(key, strtoll(value + 1, NULL, 10));
+    }
+}
+
 int main(int argc, char **argv)
 {
+    long period_ms =
+        strncmp(argv[argc - 1], "repeat=", 7) == 0 ? strtol(argv[--argc] + 7, NULL, 10) : 0;
     must(kstat_open(&client, NULL) == 0, "open");
-    for (int i = 1; i < argc; i++) {
-        char *value = argv[i];
-        const char *key = strsep(&value, "=");
-        must(value != NULL, key);
-        if (!set_field(key, value))
-            act(key, strtoll(value, NULL, 10));
-    }
+    play(argv + 1, argc - 1);
     finish();
+    for (long ms = 0; period_ms > 0 && ms < HOLD_SECONDS * 1000L; ms += period_ms) {
+        usleep((useconds_t)period_ms * 1000);
+        play(argv + 1, argc - 1);
+    }
     kstat_close(client);
     return 0;
 }
