@@ -1153,7 +1153,10 @@ tests_fuzz_sql_SOURCES = tests/fuzz/sql.c $(fuzz_sources) $(fuzz_store_sources)
 bench_kstat_bench_SOURCES = \
 	bench/bench.c bench/bench.h \
 	bench/corpus.c bench/corpus.h \
+	bench/cost.c bench/cost.h \
 	bench/daemon.c bench/daemon.h \
+	bench/full_database.c bench/full_database.h \
+	bench/growth.c \
 	bench/handshakes.c bench/handshakes.h \
 	bench/ingest.c \
 	bench/main.c \
@@ -1162,9 +1165,10 @@ bench_kstat_bench_SOURCES = \
 	bench/nodes.c \
 	bench/producers.c bench/producers.h \
 	bench/rows.c bench/rows.h \
+	bench/startup.c \
+	bench/top_kernels.c \
 	bench/workload.c bench/workload.h
-bench_kstat_bench_LDADD = libkstat.la libctl.a libgpu.a libtls.a libcommon.a $(SQLITE_LIBS) \
-	$(ZLIB_LIBS) $(JANSSON_LIBS) $(NNG_LIBS) $(OPENSSL_LIBS) -lm
+bench_kstat_bench_LDADD = libkstat.la libctl.a $(daemon_libs)
 
 # make bench BENCH_FLAGS='--launches 8000000 ingest'
 bench: all bench/kstat-bench$(EXEEXT)

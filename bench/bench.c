@@ -42,6 +42,17 @@ void bench_wait(pid_t child, const char *name)
         bench_fail("%s failed", name);
 }
 
+bool bench_has_program(const char *name)
+{
+    int status;
+    pid_t child = bench_fork();
+    if (child == 0 && freopen("/dev/null", "w", stdout))
+        execlp(name, name, "--version", NULL);
+    if (child == 0)
+        _exit(1);
+    return waitpid(child, &status, 0) == child && status == 0;
+}
+
 int64_t bench_file_bytes(const char *path)
 {
     struct stat file;

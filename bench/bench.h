@@ -5,6 +5,7 @@
 #ifndef BENCH_BENCH_H
 #define BENCH_BENCH_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -16,12 +17,17 @@ struct bench_options {
     int64_t launches; /* of all producers together */
     int64_t distinct; /* names or shapes; and a thousandth as many connected processes */
     int64_t nodes;
+    int64_t stored;  /* launches that the top kernels are found among */
+    int64_t cap_mib; /* of the full database */
 };
 
 /* The benchmarks. A new one also needs its line in main.c. */
+void bench_growth(const struct bench_options *options);
 void bench_ingest(const struct bench_options *options);
 void bench_memory(const struct bench_options *options);
 void bench_nodes(const struct bench_options *options);
+void bench_startup(const struct bench_options *options);
+void bench_top_kernels(const struct bench_options *options);
 
 _Noreturn void bench_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
@@ -30,6 +36,9 @@ pid_t bench_fork(void);
 
 /* Fails unless the child exits with status 0. */
 void bench_wait(pid_t child, const char *name);
+
+/* Whether PATH has a program of that name which answers to --version. */
+bool bench_has_program(const char *name);
 
 int64_t bench_file_bytes(const char *path);
 

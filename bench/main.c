@@ -23,6 +23,9 @@ enum {
     DEFAULT_DISTINCT = 1000 * 1000,
     DISTINCT_STEP = 1000,
     DEFAULT_NODES = 200,
+    DEFAULT_STORED = 50 * 1000 * 1000,
+    DEFAULT_CAP_MIB = 7 * 1024,
+    CAP_MIB_MIN = 32,
     OPEN_FOLDERS_MAX = 8,
 };
 
@@ -34,18 +37,23 @@ static const struct benchmark {
     {"ingest", "rate and size beside a row per launch in SQLite", bench_ingest},
     {"memory", "kstatd's peak resident memory", bench_memory},
     {"nodes", "a question to many daemons beside their TLS handshakes", bench_nodes},
+    {"top", "the top kernels beside GROUP BY on a row per launch", bench_top_kernels},
+    {"growth", "time and memory at ten times the load", bench_growth},
+    {"startup", "kstatd's start on a full database", bench_startup},
 };
 
 static int usage(FILE *out, int status)
 {
     fprintf(out,
-            "usage: kstat-bench [--launches N] [--distinct D] [--nodes K] [BENCHMARK...]\n\n"
+            "usage: kstat-bench [--launches N] [--distinct D] [--nodes K] [--stored S] [--cap C]\n"
+            "                   [BENCHMARK...]\n\n"
             "kstatd, kstatctl and kstat-certs come from PATH. Files go to $TMPDIR, or /var/tmp.\n"
-            "N is a multiple of %d; the default is %d.\n"
+            "N and S are multiples of %d; the defaults are %d and %d.\n"
+            "C is in MiB, at least %d; the default is %d.\n"
             "D is a multiple of %d, at most the default of %d.\n"
             "K is at most %d; the default is %d. The benchmarks are:\n\n",
-            WORKLOAD_PRODUCERS, DEFAULT_LAUNCHES, DISTINCT_STEP, DEFAULT_DISTINCT, BENCH_NODES_MAX,
-            DEFAULT_NODES);
+            WORKLOAD_PRODUCERS, DEFAULT_LAUNCHES, DEFAULT_STORED, CAP_MIB_MIN, DEFAULT_CAP_MIB,
+            DISTINCT_STEP, DEFAULT_DISTINCT, BENCH_NODES_MAX, DEFAULT_NODES);
     for (size_t i = 0; i < ARRAY_LEN(benchmarks); i++)
         fprintf(out, "  %-10s %s\n", benchmarks[i].name, benchmarks[i].summary);
     return status;
@@ -94,19 +102,25 @@ int main(int argc, char **argv)
         {"launches", required_argument, NULL, 'n'},
         {"distinct", required_argument, NULL, 'd'},
         {"nodes", required_argument, NULL, 'k'},
+        {"stored", required_argument, NULL, 's'},
+        {"cap", required_argument, NULL, 'c'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    struct bench_options options = {DEFAULT_LAUNCHES, DEFAULT_DISTINCT, DEFAULT_NODES};
+    struct bench_options options = {DEFAULT_LAUNCHES, DEFAULT_DISTINCT, DEFAULT_NODES,
+                                    DEFAULT_STORED, DEFAULT_CAP_MIB};
     for (int flag; (flag = getopt_long(argc, argv, "h", flags, NULL)) != -1;) {
         if (flag == 'h')
             return usage(stdout, 0);
         int64_t *value = flag == 'n'   ? &options.launches
                          : flag == 'k' ? &options.nodes
+                         : flag == 's' ? &options.stored
+                         : flag == 'c' ? &options.cap_mib
                                        : &options.distinct;
         if (flag == '?' || parse_i64(optarg, value) < 0 || *value <= 0 ||
             options.launches % WORKLOAD_PRODUCERS != 0 || options.distinct % DISTINCT_STEP != 0 ||
-            options.distinct > DEFAULT_DISTINCT || options.nodes > BENCH_NODES_MAX)
+            options.distinct > DEFAULT_DISTINCT || options.nodes > BENCH_NODES_MAX ||
+            options.stored % WORKLOAD_PRODUCERS != 0 || options.cap_mib < CAP_MIB_MIN)
             return usage(stderr, 2);
     }
 

@@ -1,13 +1,12 @@
 /* kstatd's peak resident memory under each load, while it stores, rolls up and answers. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/array.h"
 #include "bench/bench.h"
+#include "bench/cost.h"
 #include "bench/daemon.h"
 #include "bench/memory_load.h"
 #include "bench/producers.h"
@@ -18,21 +17,6 @@ enum {
     MANY_PROCESSES = 100,
     DISTINCT_FOR_A_CONNECTION = 1000,
 };
-
-static double peak_mib(pid_t process)
-{
-    char text[256];
-    double kib = 0;
-    snprintf(text, sizeof(text), "/proc/%d/status", (int)process);
-    FILE *status = fopen(text, "r");
-    while (status && fgets(text, sizeof(text), status))
-        if (strncmp(text, "VmHWM:", strlen("VmHWM:")) == 0)
-            kib = strtod(text + strlen("VmHWM:"), NULL);
-    if (kib == 0)
-        bench_fail("cannot read kstatd's memory");
-    fclose(status);
-    return kib / 1024;
-}
 
 static void ask_and_discard(const char *command, const char *option, const char *value)
 {
@@ -64,7 +48,8 @@ static void measure(pid_t daemon, const char *label, int64_t launches, int64_t t
         daemon_ask("summary", "total_ns") != total_ns)
         bench_fail("%s: the totals are not those of the %" PRId64 " launches", label, launches);
 
-    bench_report_at_most(label, peak_mib(daemon), "MiB", target_mib);
+    bench_report_at_most(label, (double)cost_so_far(daemon).peak_bytes / (1024 * 1024), "MiB",
+                         target_mib);
 }
 
 static void measure_busy(int64_t launches)

@@ -91,6 +91,23 @@ int64_t rows_insert(const struct workload *workload)
     return elapsed_ns;
 }
 
+void rows_add_names(const struct workload *workload)
+{
+    sqlite3 *db = open_rows();
+    execute(db, "BEGIN; CREATE TABLE name (shape INTEGER PRIMARY KEY, raw_name TEXT)");
+    sqlite3_stmt *insert = prepare(db, "INSERT INTO name VALUES (?, ?)");
+    for (uint32_t shape = 0; shape < workload->shape_count; shape++) {
+        char name[WORKLOAD_NAME_SIZE];
+        sqlite3_bind_int64(insert, 1, shape);
+        sqlite3_bind_text(insert, 2, workload_describe(shape, name).name, -1, SQLITE_STATIC);
+        expect(db, sqlite3_step(insert), SQLITE_DONE);
+        sqlite3_reset(insert);
+    }
+    sqlite3_finalize(insert);
+    execute(db, "COMMIT");
+    expect(db, sqlite3_close(db), SQLITE_OK);
+}
+
 int64_t rows_ask(const char *expression)
 {
     char sql[256];

@@ -12,6 +12,9 @@
 /* Creates ROWS_DB with the whole workload. Returns the nanoseconds until the last commit. */
 int64_t rows_insert(const struct workload *workload);
 
+/* Adds the table `name`, which has the `raw_name` of each `shape`. */
+void rows_add_names(const struct workload *workload);
+
 /* An integer of SQL over the table `launch`, such as "count(*)". */
 int64_t rows_ask(const char *expression);
 

@@ -32,3 +32,19 @@ load common
     same "$(grep -cE 'holds|MISSED' <<<"$output")" 2
     same "$(ls -A)" ""
 }
+
+@test "the top kernels of all time and of single seconds are those of GROUP BY" {
+    command -v sqlite3 >/dev/null || skip "the peer needs the package sqlite3"
+    TMPDIR=$WORK run -0 "$KSTAT_BUILD/bench/kstat-bench" --stored 96000 top
+    same "$(grep -cE 'holds|MISSED' <<<"$output")" 2
+}
+
+@test "a small benchmark of growth reports time and memory for each kind of load" {
+    TMPDIR=$WORK run -0 "$KSTAT_BUILD/bench/kstat-bench" --launches 8000 --distinct 1000 growth
+    same "$(grep -cE 'holds|MISSED' <<<"$output")" 8
+}
+
+@test "a small full database keeps its oldest hour over a start and a SIGKILL" {
+    TMPDIR=$WORK run -0 "$KSTAT_BUILD/bench/kstat-bench" --launches 16000 --cap 32 startup
+    same "$(grep -cE 'holds|MISSED' <<<"$output")" 6
+}
