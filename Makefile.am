@@ -801,6 +801,7 @@ cli_tests = \
 	tests/cli/client_outage.bats \
 	tests/cli/client_process.bats \
 	tests/cli/clock.bats \
+	tests/cli/compatibility.bats \
 	tests/cli/completion.bats \
 	tests/cli/corpus.bats \
 	tests/cli/crash.bats \
@@ -840,6 +841,7 @@ cli_tests = \
 	tests/cli/metrics.bats \
 	tests/cli/metrics_http.bats \
 	tests/cli/monitoring.bats \
+	tests/cli/layout.bats \
 	tests/cli/nearby.bats \
 	tests/cli/nodes.bats \
 	tests/cli/nodes_faults.bats \
@@ -873,6 +875,7 @@ cli_tests = \
 	tests/cli/top_screen.bats
 
 unit_tests = \
+	tests/unit/abi_test \
 	tests/unit/advice_traits_test \
 	tests/unit/buf_test \
 	tests/unit/bytes_test \
@@ -1268,6 +1271,7 @@ EXTRA_DIST = \
 	tests/cli/top.bash \
 	tests/cli/trace.bash \
 	tests/cli/users.bash \
+	tests/compat \
 	tests/fuzz/seeds \
 	tests/gpu/bundle.sh \
 	tests/gpu/run \
