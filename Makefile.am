@@ -1155,8 +1155,10 @@ tests_fuzz_sql_SOURCES = tests/fuzz/sql.c $(fuzz_sources) $(fuzz_store_sources)
 
 bench_kstat_bench_SOURCES = \
 	bench/bench.c bench/bench.h \
+	bench/contention.c \
 	bench/corpus.c bench/corpus.h \
 	bench/cost.c bench/cost.h \
+	bench/cpu.c \
 	bench/daemon.c bench/daemon.h \
 	bench/full_database.c bench/full_database.h \
 	bench/growth.c \
@@ -1170,6 +1172,7 @@ bench_kstat_bench_SOURCES = \
 	bench/rows.c bench/rows.h \
 	bench/startup.c \
 	bench/top_kernels.c \
+	bench/traces.c \
 	bench/workload.c bench/workload.h
 bench_kstat_bench_LDADD = libkstat.la libctl.a $(daemon_libs)
 

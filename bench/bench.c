@@ -1,6 +1,8 @@
 #include "bench/bench.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <netinet/in.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -8,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -53,12 +56,40 @@ bool bench_has_program(const char *name)
     return waitpid(child, &status, 0) == child && status == 0;
 }
 
+void bench_verify(const char *what, int64_t actual, int64_t expected)
+{
+    if (actual != expected)
+        bench_fail("%s is %" PRId64 ", and should be %" PRId64, what, actual, expected);
+}
+
+void bench_show_file(const char *path, FILE *out)
+{
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return;
+    for (int c; (c = getc(file)) != EOF;)
+        fputc(c, out);
+    fclose(file);
+}
+
 int64_t bench_file_bytes(const char *path)
 {
     struct stat file;
     if (stat(path, &file) < 0)
         bench_fail("%s: %s", path, strerror(errno));
     return file.st_size;
+}
+
+uint16_t bench_reserve_port(void)
+{
+    int on = 1;
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on)) < 0 ||
+        bind(fd, (void *)&address, sizeof(address)) < 0 ||
+        getsockname(fd, (void *)&address, &(socklen_t){sizeof(address)}) < 0)
+        bench_fail("cannot get a port: %s", strerror(errno));
+    return ntohs(address.sin_port);
 }
 
 #define FIGURE_FORMAT "  %-34s %9.2f %s"

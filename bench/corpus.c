@@ -86,23 +86,35 @@ static int take_process(struct spool *spool, uint32_t process, struct error *err
     return rc < 0 ? rc : count;
 }
 
+static void read_file(const char *path, struct recording *recording)
+{
+    struct error error;
+    struct reading reading = {.recording = recording, .path = path, .error = &error};
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        bench_fail("%s: %s", path, strerror(errno));
+    if (recording_open(recording, &error) < 0 || reading_run(&reading, fd, NULL) < 0)
+        bench_fail("%s: %s", path, error.text);
+    reading_free(&reading);
+}
+
+int64_t corpus_count_launches(const char *path)
+{
+    struct recording recording;
+    read_file(path, &recording);
+    int64_t launches = (int64_t)recording.launches;
+    recording_close(&recording);
+    return launches;
+}
+
 static void take_file(const char *path)
 {
     struct recording recording;
     struct error error;
-    struct reading reading = {.recording = &recording, .path = path, .error = &error};
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        bench_fail("%s: %s", path, strerror(errno));
-
-    int rc = recording_open(&recording, &error);
-    if (rc == 0)
-        rc = reading_run(&reading, fd, NULL);
-    for (uint32_t i = 0; rc == 0 && i < recording.processes.count; i++)
-        rc = take_process(recording.spool, i, &error);
-    if (rc < 0)
-        bench_fail("%s: %s", path, error.text);
-    reading_free(&reading);
+    read_file(path, &recording);
+    for (uint32_t i = 0; i < recording.processes.count; i++)
+        if (take_process(recording.spool, i, &error) < 0)
+            bench_fail("%s: %s", path, error.text);
     recording_close(&recording);
 }
 

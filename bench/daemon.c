@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -31,9 +32,7 @@ static pid_t spawn(const char *const *argv, int out, const char *log)
 
 static _Noreturn void fail_with_log(const char *what, const char *log)
 {
-    FILE *file = fopen(log, "r");
-    for (int c; file && (c = getc(file)) != EOF;)
-        fputc(c, stderr);
+    bench_show_file(log, stderr);
     bench_fail("%s", what);
 }
 
@@ -129,4 +128,17 @@ void daemon_settle(void)
             fail_with_log("kstatd does not finish its rollups", "kstatd.log");
         usleep(POLL_US);
     }
+}
+
+void daemon_verify(int64_t launches, int64_t total_ns)
+{
+    bench_verify("the count in chunks", daemon_ask("status", "stored_launches"), launches);
+    bench_verify("the count in the summary", daemon_ask("summary", "launches"), launches);
+    bench_verify("the total time", daemon_ask("summary", "total_ns"), total_ns);
+}
+
+int64_t daemon_file_bytes(void)
+{
+    bool has_wal = access(DAEMON_DB "-wal", F_OK) == 0;
+    return bench_file_bytes(DAEMON_DB) + (has_wal ? bench_file_bytes(DAEMON_DB "-wal") : 0);
 }

@@ -26,4 +26,10 @@ int64_t daemon_ask(const char *command, const char *key);
 /* Returns once all that is stored is rolled up. */
 void daemon_settle(void);
 
+/* Fails unless it holds just so many launches, which took that long in all. */
+void daemon_verify(int64_t launches, int64_t total_ns);
+
+/* The database with its WAL. */
+int64_t daemon_file_bytes(void);
+
 #endif

@@ -10,7 +10,8 @@
 #include "bench/rows.h"
 
 enum {
-    TARGET_TIMES_ROWS = 5,
+    TARGET_TIMES_ROWS = 10,
+    TARGET_TIMES_ROWS_ROLLED_UP = 5,
     TARGET_BYTES = 6,
 };
 
@@ -20,12 +21,6 @@ struct result {
     int64_t chunk_bytes;
     int64_t file_bytes;
 };
-
-static void verify(const char *what, int64_t actual, int64_t expected)
-{
-    if (actual != expected)
-        bench_fail("%s is %" PRId64 ", and should be %" PRId64, what, actual, expected);
-}
 
 static struct result measure_kstat(const struct workload *workload, int64_t launches,
                                    int64_t total_ns)
@@ -38,15 +33,10 @@ static struct result measure_kstat(const struct workload *workload, int64_t laun
     daemon_settle();
     result.settled_ns = clock_steady_ns() - began_ns;
 
-    verify("the count in chunks", daemon_ask("status", "stored_launches"), launches);
-    verify("the count in the summary", daemon_ask("summary", "launches"), launches);
-    verify("the total time", daemon_ask("summary", "total_ns"), total_ns);
+    daemon_verify(launches, total_ns);
     result.chunk_bytes = daemon_ask("status", "chunk_bytes");
     daemon_stop(daemon);
-
-    result.file_bytes = bench_file_bytes(DAEMON_DB);
-    if (access(DAEMON_DB "-wal", F_OK) == 0)
-        result.file_bytes += bench_file_bytes(DAEMON_DB "-wal");
+    result.file_bytes = daemon_file_bytes();
     return result;
 }
 
@@ -74,13 +64,13 @@ void bench_ingest(const struct bench_options *options)
     report_rate("kstat, until rolled up", launches, kstat.settled_ns);
 
     int64_t rows_ns = rows_insert(&workload);
-    verify("the count of rows", rows_ask("count(*)"), launches);
-    verify("the total time in rows", rows_ask("sum(duration_ns)"), total_ns);
+    bench_verify("the count of rows", rows_ask("count(*)"), launches);
+    bench_verify("the total time in rows", rows_ask("sum(duration_ns)"), total_ns);
     report_rate("rows, to committed", launches, rows_ns);
     bench_report_at_least("kstat to acknowledged, over rows", ratio(rows_ns, kstat.acknowledged_ns),
                           "times", TARGET_TIMES_ROWS);
     bench_report_at_least("kstat until rolled up, over rows", ratio(rows_ns, kstat.settled_ns),
-                          "times", TARGET_TIMES_ROWS);
+                          "times", TARGET_TIMES_ROWS_ROLLED_UP);
 
     bench_report_at_most("kstat, whole database", ratio(kstat.file_bytes, launches),
                          "bytes a launch", TARGET_BYTES);

@@ -26,6 +26,8 @@ enum {
     DEFAULT_STORED = 50 * 1000 * 1000,
     DEFAULT_CAP_MIB = 7 * 1024,
     CAP_MIB_MIN = 32,
+    DEFAULT_SECONDS = 60,
+    SECONDS_MAX = 3600,
     OPEN_FOLDERS_MAX = 8,
 };
 
@@ -35,6 +37,9 @@ static const struct benchmark {
     void (*run)(const struct bench_options *options);
 } benchmarks[] = {
     {"ingest", "rate and size beside a row per launch in SQLite", bench_ingest},
+    {"cpu", "kstatd's CPU at the pace of a real job, and idle", bench_cpu},
+    {"traces", "chunk bytes of real recordings beside their files", bench_traces},
+    {"contention", "drops while heavy questions are answered", bench_contention},
     {"memory", "kstatd's peak resident memory", bench_memory},
     {"nodes", "a question to many daemons beside their TLS handshakes", bench_nodes},
     {"top", "the top kernels beside GROUP BY on a row per launch", bench_top_kernels},
@@ -46,14 +51,16 @@ static int usage(FILE *out, int status)
 {
     fprintf(out,
             "usage: kstat-bench [--launches N] [--distinct D] [--nodes K] [--stored S] [--cap C]\n"
-            "                   [BENCHMARK...]\n\n"
+            "                   [--seconds T] [BENCHMARK...]\n\n"
             "kstatd, kstatctl and kstat-certs come from PATH. Files go to $TMPDIR, or /var/tmp.\n"
             "N and S are multiples of %d; the defaults are %d and %d.\n"
             "C is in MiB, at least %d; the default is %d.\n"
             "D is a multiple of %d, at most the default of %d.\n"
+            "T is at most %d; the default is %d.\n"
             "K is at most %d; the default is %d. The benchmarks are:\n\n",
             WORKLOAD_PRODUCERS, DEFAULT_LAUNCHES, DEFAULT_STORED, CAP_MIB_MIN, DEFAULT_CAP_MIB,
-            DISTINCT_STEP, DEFAULT_DISTINCT, BENCH_NODES_MAX, DEFAULT_NODES);
+            DISTINCT_STEP, DEFAULT_DISTINCT, SECONDS_MAX, DEFAULT_SECONDS, BENCH_NODES_MAX,
+            DEFAULT_NODES);
     for (size_t i = 0; i < ARRAY_LEN(benchmarks); i++)
         fprintf(out, "  %-10s %s\n", benchmarks[i].name, benchmarks[i].summary);
     return status;
@@ -99,28 +106,27 @@ static bool run(const struct benchmark *benchmark, const struct bench_options *o
 int main(int argc, char **argv)
 {
     static const struct option flags[] = {
-        {"launches", required_argument, NULL, 'n'},
-        {"distinct", required_argument, NULL, 'd'},
-        {"nodes", required_argument, NULL, 'k'},
-        {"stored", required_argument, NULL, 's'},
-        {"cap", required_argument, NULL, 'c'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"launches", required_argument, NULL, 'n'}, {"distinct", required_argument, NULL, 'd'},
+        {"nodes", required_argument, NULL, 'k'},    {"stored", required_argument, NULL, 's'},
+        {"cap", required_argument, NULL, 'c'},      {"seconds", required_argument, NULL, 't'},
+        {"help", no_argument, NULL, 'h'},           {0},
     };
     struct bench_options options = {DEFAULT_LAUNCHES, DEFAULT_DISTINCT, DEFAULT_NODES,
-                                    DEFAULT_STORED, DEFAULT_CAP_MIB};
+                                    DEFAULT_STORED,   DEFAULT_CAP_MIB,  DEFAULT_SECONDS};
     for (int flag; (flag = getopt_long(argc, argv, "h", flags, NULL)) != -1;) {
         if (flag == 'h')
             return usage(stdout, 0);
         int64_t *value = flag == 'n'   ? &options.launches
                          : flag == 'k' ? &options.nodes
+                         : flag == 't' ? &options.seconds
                          : flag == 's' ? &options.stored
                          : flag == 'c' ? &options.cap_mib
                                        : &options.distinct;
         if (flag == '?' || parse_i64(optarg, value) < 0 || *value <= 0 ||
             options.launches % WORKLOAD_PRODUCERS != 0 || options.distinct % DISTINCT_STEP != 0 ||
             options.distinct > DEFAULT_DISTINCT || options.nodes > BENCH_NODES_MAX ||
-            options.stored % WORKLOAD_PRODUCERS != 0 || options.cap_mib < CAP_MIB_MIN)
+            options.stored % WORKLOAD_PRODUCERS != 0 || options.cap_mib < CAP_MIB_MIN ||
+            options.seconds > SECONDS_MAX)
             return usage(stderr, 2);
     }
 

@@ -2,7 +2,6 @@
  */
 #include <errno.h>
 #include <inttypes.h>
-#include <netinet/in.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -30,19 +29,6 @@ static void change_folder(const char *path)
 {
     if (chdir(path) < 0)
         bench_fail("%s: %s", path, strerror(errno));
-}
-
-/* The port stays bound, so that no connection of ours takes it. kstatd can still listen on it. */
-static uint16_t reserve_port(void)
-{
-    int on = 1;
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on)) < 0 ||
-        bind(fd, (void *)&address, sizeof(address)) < 0 ||
-        getsockname(fd, (void *)&address, &(socklen_t){sizeof(address)}) < 0)
-        bench_fail("cannot get a port: %s", strerror(errno));
-    return ntohs(address.sin_port);
 }
 
 static pid_t start_node(size_t number, uint16_t port, const struct workload *workload)
@@ -143,7 +129,7 @@ void bench_nodes(const struct bench_options *options)
     uint16_t ports[BENCH_NODES_MAX];
     pid_t daemons[BENCH_NODES_MAX];
     for (size_t i = 0; i < count; i++) {
-        ports[i] = reserve_port();
+        ports[i] = bench_reserve_port();
         daemons[i] = start_node(i, ports[i], &workload);
     }
     for (size_t i = 0; i < count; i++)

@@ -1,9 +1,11 @@
 #include "bench/producers.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "bench/bench.h"
 #include "bench/daemon.h"
 
@@ -13,6 +15,7 @@ enum {
     LAUNCHES_PER_LOOK = 10 * 1000,
     WAIT_US = 5 * 1000,
     PATIENCE_MS = 60 * 1000,
+    LAUNCHES_PER_BURST = 100, /* at a pace */
 };
 
 static void check(int rc, const char *call)
@@ -34,15 +37,39 @@ static void wait_for_room(struct kstat_client *client)
     bench_fail("kstatd has stopped acknowledging");
 }
 
-static void produce(const struct workload *workload, int producer)
+static void wait_until(int64_t steady_ns)
 {
+    struct timespec until = {steady_ns / NS_PER_SECOND, steady_ns % NS_PER_SECOND};
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+}
+
+static struct kstat_client *open_client(int producer)
+{
+    unsetenv("KSTAT_DISABLE");
+    unsetenv("KSTAT_BUFFER_SIZE");
+
     struct kstat_options options = KSTAT_OPTIONS_INIT;
     options.socket_dir = DAEMON_SOCKET_DIR;
     options.job = "benchmark";
     options.rank = producer;
     struct kstat_client *client = NULL;
     check(kstat_open(&client, &options), "kstat_open");
+    return client;
+}
 
+struct kstat_client *producer_open_quiet(int producer)
+{
+    struct kstat_client *client = open_client(producer);
+    char name[WORKLOAD_NAME_SIZE];
+    struct kstat_launch launch = workload_describe(0, name);
+    check(kstat_record(client, &launch), "kstat_record");
+    check(kstat_flush(client, PATIENCE_MS), "kstat_flush");
+    return client;
+}
+
+static void produce(const struct workload *workload, int producer, int64_t pace)
+{
+    struct kstat_client *client = open_client(producer);
     struct workload_cursor cursor = workload_start(workload, producer);
     struct kstat_gpu gpu = KSTAT_GPU_INIT;
     gpu.name = "Simulated GPU";
@@ -57,30 +84,40 @@ static void produce(const struct workload *workload, int producer)
         check(kstat_register_shape(client, &shape, &handles[i]), "kstat_register_shape");
     }
 
+    int64_t began_ns = clock_steady_ns();
     for (int64_t i = 0; i < workload->launches_each; i++) {
-        if (i % LAUNCHES_PER_LOOK == 0)
+        if (!pace && i % LAUNCHES_PER_LOOK == 0)
             wait_for_room(client);
+        if (pace && i % LAUNCHES_PER_BURST == 0)
+            wait_until(began_ns + (i + LAUNCHES_PER_BURST) * NS_PER_SECOND / pace);
         workload_next(&cursor);
-        check(kstat_record_shape(client, handles[cursor.shape], &cursor.launch),
-              "kstat_record_shape");
+        int rc = kstat_record_shape(client, handles[cursor.shape], &cursor.launch);
+        check(pace && rc == -ENOBUFS ? 0 : rc, "kstat_record_shape");
     }
     check(kstat_flush(client, PATIENCE_MS), "kstat_flush");
     kstat_close(client);
 }
 
-void producers_run(const struct workload *workload)
+struct producer_group producers_start(const struct workload *workload, int64_t pace)
 {
-    unsetenv("KSTAT_DISABLE");
-    unsetenv("KSTAT_BUFFER_SIZE");
-
-    pid_t children[WORKLOAD_PRODUCERS];
+    struct producer_group group;
     for (int producer = 0; producer < WORKLOAD_PRODUCERS; producer++) {
-        children[producer] = bench_fork();
-        if (children[producer] == 0) {
-            produce(workload, producer);
+        group.pids[producer] = bench_fork();
+        if (group.pids[producer] == 0) {
+            produce(workload, producer, pace);
             exit(0);
         }
     }
+    return group;
+}
+
+void producers_wait(struct producer_group group)
+{
     for (int producer = 0; producer < WORKLOAD_PRODUCERS; producer++)
-        bench_wait(children[producer], "a producer");
+        bench_wait(group.pids[producer], "a producer");
+}
+
+void producers_run(const struct workload *workload)
+{
+    producers_wait(producers_start(workload, 0));
 }

@@ -46,7 +46,8 @@ void workload_init_step(struct workload *workload, int64_t launches_each, uint32
     workload->launches_each = launches_each;
     workload->shape_count = shape_count;
     int64_t steps = launches_each / shape_count + 1;
-    workload->first_ns = clock_wall_ns() - steps * step_ns - NS_PER_MINUTE;
+    workload->span_ns = steps * step_ns;
+    workload_end_at(workload, clock_wall_ns() - NS_PER_MINUTE);
 }
 
 void workload_use_shapes(const struct kstat_launch *shapes)

@@ -17,6 +17,7 @@ struct workload {
     int64_t launches_each;
     uint32_t shape_count;
     int64_t first_ns; /* so early that the job is over by now */
+    int64_t span_ns;  /* no less than the job takes */
     struct workload_shape {
         uint32_t duration_ns;
         uint32_t gap_ns;
@@ -36,6 +37,12 @@ void workload_init(struct workload *workload, int64_t launches);
 
 /* The same job with a step of only its first shapes. */
 void workload_init_step(struct workload *workload, int64_t launches_each, uint32_t shape_count);
+
+/* Moves the job in time. */
+static inline void workload_end_at(struct workload *workload, int64_t end_ns)
+{
+    workload->first_ns = end_ns - workload->span_ns;
+}
 
 /* Real names and shapes for the made-up ones: WORKLOAD_SHAPES, all different, that last. */
 void workload_use_shapes(const struct kstat_launch *shapes);

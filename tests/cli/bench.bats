@@ -48,3 +48,23 @@ load common
     TMPDIR=$WORK run -0 "$KSTAT_BUILD/bench/kstat-bench" --launches 16000 --cap 32 startup
     same "$(grep -cE 'holds|MISSED' <<<"$output")" 6
 }
+
+@test "a short benchmark of CPU reports each load" {
+    KSTAT_CORPUS='' TMPDIR=$WORK run -0 "$KSTAT_BUILD/bench/kstat-bench" --seconds 1 cpu
+    same "$(grep -c '% of a core' <<<"$output")" 6
+    same "$(grep -c 'bytes a launch' <<<"$output")" 2
+}
+
+@test "heavy questions are answered during ingest, and nothing is dropped" {
+    KSTAT_CORPUS='' TMPDIR=$WORK \
+        run -0 "$KSTAT_BUILD/bench/kstat-bench" --launches 80000 --seconds 1 contention
+    same "$(grep -cE ' [1-9][0-9]*\.00 answers' <<<"$output")" 3
+    contains "$output" " 0.00 launches (target: at most 0, holds)"
+}
+
+@test "each real recording of over 1,000 launches takes at most 5 bytes a launch" {
+    need_corpus
+    TMPDIR=$WORK run -0 "$KSTAT_BUILD/bench/kstat-bench" traces
+    same "$(grep -c holds <<<"$output")" 11
+    same "$(grep -c MISSED <<<"$output")" 0
+}
