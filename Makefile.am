@@ -588,6 +588,7 @@ libctl_a_SOURCES = \
 	ctl/output/kernel_name.c ctl/output/kernel_name.h \
 	ctl/output/order.c ctl/output/order.h \
 	ctl/output/outfile.c ctl/output/outfile.h \
+	ctl/output/rank_list.c ctl/output/rank_list.h \
 	ctl/output/row.c ctl/output/row.h \
 	ctl/output/sentences.c ctl/output/sentences.h \
 	ctl/output/stream.c ctl/output/stream.h \

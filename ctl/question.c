@@ -40,7 +40,7 @@ int question_ask_about(struct invocation *invocation, const struct filter *filte
 void question_note_absences(struct invocation *invocation, struct coverage *coverage)
 {
     coverage->absences = service_absences(invocation->service);
-    if (coverage->absences && coverage->absences->count)
+    if (coverage_lacks_nodes(coverage))
         coverage->incomplete = invocation->partial = true;
 }
 

@@ -188,7 +188,7 @@ static int take_swarms(void *context, const struct page *page, struct error *err
     struct gathered *gathered = context;
     const json_t *rows = json_object_get(page->head, "rows");
     bool sound = json_is_array(rows);
-    gathered->gaps_sampled |= json_is_true(json_object_get(page->head, "sampled"));
+    gathered->gaps_sampled |= row_flag(page->head, "sampled");
 
     for (size_t i = 0; sound && i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
@@ -212,8 +212,8 @@ static int gather_swarms(struct gathered *gathered, struct invocation *invocatio
 
     coverage->only_totals_left |= own.only_totals_left;
     coverage->exportable_from_ns = max_i64(coverage->exportable_from_ns, own.exportable_from_ns);
-    coverage->damaged_chunks = max_i64(coverage->damaged_chunks, own.damaged_chunks);
-    coverage->incomplete |= own.only_totals_left || own.damaged_chunks;
+    coverage->incomplete |= own.only_totals_left;
+    coverage_add_losses(coverage, &own);
     return rc;
 }
 

@@ -211,9 +211,8 @@ static int write_ranks(struct export_run *run)
     buf_free(&name);
 
     /* The list of processes also covers a rank that lost every launch, and so has no file. */
-    coverage.damaged_chunks = max_i64(coverage.damaged_chunks, run->coverage.damaged_chunks);
+    coverage_add_losses(&coverage, &run->coverage);
     coverage.only_totals_left |= run->coverage.only_totals_left;
-    coverage.overtaken |= run->coverage.overtaken;
     coverage.widened = false;
     coverage.incomplete |= run->coverage.incomplete;
     run->coverage = coverage;

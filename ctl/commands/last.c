@@ -154,7 +154,8 @@ static json_t *list_verdicts(const struct findings *findings, size_t count_max)
     return texts;
 }
 
-static json_t *make_notes(const struct findings *findings, const struct filter *filter)
+static json_t *make_notes(const struct findings *findings, const struct filter *filter,
+                          const struct coverage *coverage)
 {
     json_t *notes = json_array();
     if (json_array_size(findings->processes) == 0)
@@ -162,6 +163,9 @@ static json_t *make_notes(const struct findings *findings, const struct filter *
     sentences_add_text(&notes, "A kernel that never finishes leaves no record. The one that hangs "
                                "comes after these, and a rank that waits in a collective has the "
                                "same count as one that never got there.");
+    if (coverage_lacks_nodes(coverage))
+        sentences_add_text(&notes,
+                           "A rank on a missing node is not seen, and may be the one that hung.");
     if (findings->injected)
         sentences_add_text(&notes, "Under the injection, a kernel that hangs also holds back the "
                                    "records of up to 511 launches near it. A rank that only waits "
@@ -279,7 +283,7 @@ static int report(struct invocation *invocation, const struct findings *findings
     struct sheet sheet = {
         .verdicts = list_verdicts(findings, for_people ? JOBS_TOLD : SIZE_MAX),
         .processes = order_rows(findings->processes, keys),
-        .notes = make_notes(findings, filter),
+        .notes = make_notes(findings, filter, coverage),
     };
     sheet.kernels = list_kernels(sheet.processes);
 

@@ -23,11 +23,6 @@ static const struct column columns[] = {
     {"process", NULL, UNIT_ID, 0},
 };
 
-static bool is_set(const json_t *row, const char *key)
-{
-    return json_is_true(json_object_get(row, key));
-}
-
 struct outcome {
     json_t *rows;
     bool overruled; /* an administrator's pause stays in force for processes that start later */
@@ -36,7 +31,7 @@ struct outcome {
 static int take_page(void *context, const struct page *page, struct error *error)
 {
     struct outcome *outcome = context;
-    outcome->overruled |= is_set(page->head, "overruled");
+    outcome->overruled |= row_flag(page->head, "overruled");
     return service_collect_rows(outcome->rows, page, error);
 }
 
@@ -59,9 +54,9 @@ static struct progress progress_of(const json_t *rows, bool pause)
     struct progress progress = {0};
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
-        if (is_set(row, "ordered_paused") != pause)
+        if (row_flag(row, "ordered_paused") != pause)
             progress.overruled++;
-        else if (is_set(row, "paused") != pause)
+        else if (row_flag(row, "paused") != pause)
             progress.lagging++;
     }
     return progress;

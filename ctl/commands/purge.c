@@ -54,7 +54,7 @@ static int add_process(struct toll *toll, json_t *process)
         add_to(*row, "staying", staying) < 0)
         return -ENOMEM;
     toll->processes++;
-    toll->running += json_is_true(json_object_get(process, "running"));
+    toll->running += row_flag(process, "running");
     toll->launches += launches;
     toll->staying += staying;
     toll->last_mark = max_i64(toll->last_mark, row_number(process, "mark"));

@@ -32,12 +32,12 @@ static int begin_daemon(struct result *result, json_t *head, struct error *error
         return rc;
 
     int64_t left_out = max_i64(row_number(head, "rows_left_out"), 0);
-    if (json_is_true(json_object_get(head, "counted_all")))
+    if (row_flag(head, "counted_all"))
         table_skip(result->table, left_out);
     else
         table_skip_at_least(result->table, left_out);
     result->chunks_read = add_saturated(result->chunks_read, row_number(head, "chunks_read"));
-    result->selected |= !json_is_true(json_object_get(head, "nothing_selected"));
+    result->selected |= !row_flag(head, "nothing_selected");
     return 0;
 }
 

@@ -28,7 +28,7 @@ static enum verdict judge_status(const json_t *status, struct obstacle *finding)
         error_format(&finding->fix, "make room for %s, or mend its disk", row_text(status, "db"));
         return VERDICT_FAILED;
     }
-    if (json_is_true(json_object_get(status, "read_only"))) {
+    if (row_flag(status, "read_only")) {
         error_format(&finding->what, "kstatd is read-only, and takes no launches");
         return check_fails(finding, "start it without --read-only");
     }

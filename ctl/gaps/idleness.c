@@ -92,7 +92,7 @@ static int take_page(void *context, const struct page *page, struct error *error
     struct idleness *idleness = context;
     json_t *rows = json_object_get(page->head, "rows");
     int rc = json_is_array(rows) ? 0 : -EBADMSG;
-    idleness->own_only |= json_is_true(json_object_get(page->head, "own_only"));
+    idleness->own_only |= row_flag(page->head, "own_only");
 
     for (size_t i = 0; rc == 0 && i < json_array_size(rows); i++) {
         json_t *row = json_copy(json_array_get(rows, i));

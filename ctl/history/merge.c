@@ -66,7 +66,7 @@ static int begin_daemon(struct merge *merge, const json_t *head)
     merge->expired_until_ns =
         max_i64(merge->expired_until_ns, row_number(coverage, "expired_until_ns"));
     merge->lost_until_ns = max_i64(merge->lost_until_ns, row_number(coverage, "lost_until_ns"));
-    merge->series->busy_skipped |= json_is_true(json_object_get(head, "busy_skipped"));
+    merge->series->busy_skipped |= row_flag(head, "busy_skipped");
     json_decref(merge->uuid);
     merge->uuid = NULL;
 

@@ -88,7 +88,7 @@ static inline bool standing_is(const struct standing *standing, const char *stat
 
 static inline bool standing_has(const struct standing *standing, const char *flag)
 {
-    return json_is_true(json_object_get(standing->row, flag));
+    return row_flag(standing->row, flag);
 }
 
 #endif

@@ -6,11 +6,11 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "ctl/output/kernel_name.h"
+#include "ctl/output/rank_list.h"
 #include "ctl/output/sentences.h"
 #include "ctl/output/units.h"
 
 enum {
-    RANGES_MAX = 8,
     NAME_WIDTH = 60,
 };
 
@@ -61,55 +61,6 @@ const char *doubt_name(enum doubt doubt)
     return doubts[doubt].name;
 }
 
-/* Rising numbers, written as "0-3, 7, 9-12". */
-struct ranges {
-    struct buf text;
-    const struct standing *first;
-    int64_t count;
-    int64_t left_out;
-    size_t written;
-    int64_t from;
-    int64_t to;
-};
-
-static void close_range(struct ranges *ranges)
-{
-    if (ranges->written++ >= RANGES_MAX) {
-        ranges->left_out += ranges->to - ranges->from + 1;
-        return;
-    }
-    buf_printf(&ranges->text, "%s%" PRId64, ranges->text.len ? ", " : "", ranges->from);
-    if (ranges->to > ranges->from)
-        buf_printf(&ranges->text, "-%" PRId64, ranges->to);
-}
-
-static void add_range(struct ranges *ranges, int64_t from, int64_t to)
-{
-    if (ranges->count && from != ranges->to + 1)
-        close_range(ranges);
-    if (!ranges->count || from != ranges->to + 1)
-        ranges->from = from;
-    ranges->to = to;
-    ranges->count += to - from + 1;
-}
-
-static void add_rank(struct ranges *ranges, const struct standing *rank)
-{
-    ranges->first = ranges->first ? ranges->first : rank;
-    add_range(ranges, rank->rank, rank->rank);
-}
-
-/* For some ranks. Frees their text. */
-static void put_ranks(struct buf *out, const char *noun, struct ranges *ranges)
-{
-    close_range(ranges);
-    buf_printf(out, "%s%s %s", noun, ranges->count > 1 ? "s" : "", buf_text(&ranges->text));
-    if (ranges->left_out)
-        buf_printf(out, " and %" PRId64 " more", ranges->left_out);
-    out->failed |= ranges->text.failed;
-    buf_free(&ranges->text);
-}
-
 static void put_kernel(struct buf *out, const char *name)
 {
     struct buf printable = {0};
@@ -151,15 +102,19 @@ static void put_detail(struct buf *out, const struct job_standing *job, enum odd
 
 static bool put_oddity(struct buf *out, const struct job_standing *job, enum oddity oddity)
 {
-    struct ranges ranges = {0};
-    for (size_t i = 0; i < job->rank_count; i++)
-        if (job->ranks[i]->oddities & 1U << oddity)
-            add_rank(&ranges, job->ranks[i]);
+    struct rank_list ranges = {0};
+    const struct standing *odd = NULL;
+    for (size_t i = 0; i < job->rank_count; i++) {
+        if (job->ranks[i]->oddities & 1U << oddity) {
+            odd = job->ranks[i];
+            rank_list_add(&ranges, odd->rank, odd->rank);
+        }
+    }
     if (!ranges.count)
         return false;
 
-    const struct standing *only = ranges.count == 1 ? ranges.first : NULL;
-    put_ranks(out, " Rank", &ranges);
+    const struct standing *only = ranges.count == 1 ? odd : NULL;
+    rank_list_put(out, " Rank", &ranges);
     buf_printf(out, " %s",
                only || !oddities[oddity].many ? oddities[oddity].one : oddities[oddity].many);
     put_detail(out, job, oddity, only);
@@ -200,13 +155,13 @@ static void put_states(struct buf *out, const struct job_standing *job)
 /* The shortest silence says when the job as a whole was last at work. */
 static void put_silence(struct buf *out, const struct job_standing *job)
 {
-    struct ranges unwatched = {0};
+    struct rank_list unwatched = {0};
     int64_t shortest_ns = INT64_MAX;
     for (size_t i = 0; i < job->rank_count; i++) {
         const struct standing *rank = job->ranks[i];
         int64_t silent_ns = row_number(rank->row, "silent_ns");
         if (*row_text(rank->row, "hole"))
-            add_rank(&unwatched, rank);
+            rank_list_add(&unwatched, rank->rank, rank->rank);
         if (rank->ended_ns == UNKNOWN && silent_ns != UNKNOWN)
             shortest_ns = min_i64(shortest_ns, silent_ns);
     }
@@ -216,33 +171,33 @@ static void put_silence(struct buf *out, const struct job_standing *job)
         buf_putc(out, '.');
     }
     if (unwatched.count) {
-        put_ranks(out, " A hole in the recording follows the last kernel of rank", &unwatched);
+        rank_list_put(out, " A hole in the recording follows the last kernel of rank", &unwatched);
         buf_puts(out, ", and does not count as silence.");
     }
 }
 
 static void put_absent(struct buf *out, const struct job_standing *job)
 {
-    struct ranges absent = {0};
+    struct rank_list absent = {0};
     for (size_t i = 1; i < job->rank_count; i++)
         if (job->ranks[i]->rank > job->ranks[i - 1]->rank + 1)
-            add_range(&absent, job->ranks[i - 1]->rank + 1, job->ranks[i]->rank - 1);
+            rank_list_add(&absent, job->ranks[i - 1]->rank + 1, job->ranks[i]->rank - 1);
     if (absent.count) {
-        put_ranks(out, " Nothing was found of rank", &absent);
+        rank_list_put(out, " Nothing was found of rank", &absent);
         buf_putc(out, '.');
     }
 }
 
 static void put_counts(struct buf *out, const struct job_standing *job)
 {
-    struct ranges level = {0};
+    struct rank_list level = {0};
     bool any = false;
     int64_t behind = 0;
     for (size_t i = 0; i < job->rank_count; i++) {
         any |= job->ranks[i]->doubt || job->ranks[i]->behind != UNKNOWN;
         behind = max_i64(behind, job->ranks[i]->behind);
         if (job->ranks[i]->behind == 0)
-            add_rank(&level, job->ranks[i]);
+            rank_list_add(&level, job->ranks[i]->rank, job->ranks[i]->rank);
     }
     if (!any)
         buf_puts(out, " There are no collectives to compare; sends and receives do not count.");
@@ -250,18 +205,17 @@ static void put_counts(struct buf *out, const struct job_standing *job)
         buf_printf(out, " The ranks form %zu groups by their collectives, each compared by itself.",
                    job->groups);
     if (level.count > 1 && behind == 0) {
-        put_ranks(out, " Rank", &level);
+        rank_list_put(out, " Rank", &level);
         buf_puts(out, " are level in collectives.");
     }
-    buf_free(&level.text);
 
     for (enum doubt doubt = DOUBT_NONE + 1; doubt < DOUBTS; doubt++) {
-        struct ranges ranges = {0};
+        struct rank_list ranges = {0};
         for (size_t i = 0; i < job->rank_count; i++)
             if (job->ranks[i]->doubt == doubt)
-                add_rank(&ranges, job->ranks[i]);
+                rank_list_add(&ranges, job->ranks[i]->rank, job->ranks[i]->rank);
         if (ranges.count) {
-            put_ranks(out, " Collectives are not compared for rank", &ranges);
+            rank_list_put(out, " Collectives are not compared for rank", &ranges);
             buf_printf(out, ": %s.", doubts[doubt].reason);
         }
     }

@@ -42,11 +42,6 @@ static void merge_holes(struct coverage *coverage, const json_t *object)
     add_count(&holes->processes, object, "processes");
 }
 
-static bool is_set(const json_t *object, const char *key)
-{
-    return json_is_true(json_object_get(object, key));
-}
-
 static void take_later(int64_t *time_ns, const json_t *object, const char *key)
 {
     *time_ns = max_i64(*time_ns, row_number(object, key));
@@ -57,9 +52,9 @@ static void merge_reach(struct coverage *coverage, const json_t *object)
     for (enum resolution coarser = coverage->resolution; coarser <= RESOLUTION_HOUR; coarser++)
         if (strcmp(row_text(object, "resolution"), resolution_name(coarser)) == 0)
             coverage->resolution = coarser;
-    coverage->widened |= is_set(object, "widened");
-    coverage->only_totals_left |= is_set(object, "only_totals_left");
-    coverage->overtaken |= is_set(object, "overtaken");
+    coverage->widened |= row_flag(object, "widened");
+    coverage->only_totals_left |= row_flag(object, "only_totals_left");
+    coverage->overtaken |= row_flag(object, "overtaken");
 
     int64_t since_ns = row_number(object, "since_ns");
     if (since_ns > 0 && (!coverage->since_ns || since_ns < coverage->since_ns))
@@ -101,9 +96,21 @@ int coverage_merge_page(struct coverage *coverage, const json_t *head, bool firs
         coverage->damaged_chunks = add_saturated(coverage->damaged_chunks, found);
         coverage->incomplete = true;
     }
-    if (is_set(head, "overtaken"))
+    if (row_flag(head, "overtaken"))
         coverage->overtaken = coverage->incomplete = true;
     return 0;
+}
+
+void coverage_add_losses(struct coverage *coverage, const struct coverage *later)
+{
+    coverage->damaged_chunks = max_i64(coverage->damaged_chunks, later->damaged_chunks);
+    coverage->overtaken |= later->overtaken;
+    coverage->incomplete |= later->damaged_chunks || later->overtaken;
+}
+
+bool coverage_lacks_nodes(const struct coverage *coverage)
+{
+    return coverage->absences && coverage->absences->count;
 }
 
 static void put_time_key(struct buf *out, const char *key, int64_t time_ns)
@@ -187,7 +194,7 @@ static void put_time_between(struct buf *out, const char *before, int64_t time_n
 static void put_missing(struct buf *out, const struct coverage *coverage)
 {
     buf_puts(out, "This answer is incomplete.");
-    if (coverage->absences && coverage->absences->count) {
+    if (coverage_lacks_nodes(coverage)) {
         buf_putc(out, ' ');
         absences_put_words(out, coverage->absences);
     }

@@ -43,6 +43,12 @@ int coverage_merge_json(struct coverage *coverage, const json_t *object);
 int coverage_merge_page(struct coverage *coverage, const json_t *head, bool first,
                         int64_t *damage_counted);
 
+/* For a later question about the same launches. It has the same holes, but may have read chunks
+ * that the first did not. */
+void coverage_add_losses(struct coverage *coverage, const struct coverage *later);
+
+bool coverage_lacks_nodes(const struct coverage *coverage);
+
 void coverage_put_json(struct buf *out, const struct coverage *coverage);
 
 /* Sentences on one line, or nothing if it is complete and of the window that was asked for. */

@@ -67,6 +67,11 @@ int64_t row_number(const json_t *row, const char *key)
                                                                     : UNKNOWN;
 }
 
+bool row_flag(const json_t *row, const char *key)
+{
+    return json_is_true(json_object_get(row, key));
+}
+
 const char *row_text(const json_t *row, const char *key)
 {
     const char *text = json_string_value(json_object_get(row, key));

@@ -34,6 +34,9 @@ void row_append(json_t **array, json_t *value);
 /* UNKNOWN unless the key holds an integer that is not negative. */
 int64_t row_number(const json_t *row, const char *key);
 
+/* False unless the key holds true. */
+bool row_flag(const json_t *row, const char *key);
+
 /* "" unless the key holds a string. */
 const char *row_text(const json_t *row, const char *key);
 

@@ -104,7 +104,7 @@ static const char *why_no_share(const struct report *report)
 {
     if (report->kernels.totals.all.timed == 0)
         return "No launch has a duration, so the busy share is not known.";
-    if (json_is_true(json_object_get(report->timeline, "busy_skipped")))
+    if (row_flag(report->timeline, "busy_skipped"))
         return "There are too many launches to measure the busy share of only some kernels. Narrow "
                "the window, or leave out --kernel.";
     if (report->pinned.kernel && report->coverage.resolution != RESOLUTION_LAUNCH)

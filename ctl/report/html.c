@@ -3,6 +3,7 @@
 #include "base/arith.h"
 #include "base/text.h"
 #include "ctl/output/kernel_name.h"
+#include "ctl/output/row.h"
 #include "ctl/output/units.h"
 
 enum {
@@ -156,7 +157,7 @@ void html_put_table(struct buf *out, const struct column *columns, size_t column
     buf_puts(out, "</tr></thead>\n<tbody>\n");
     for (size_t row = 0; row < min_size(json_array_size(rows), limit); row++) {
         const json_t *values = json_array_get(rows, row);
-        bool marked = mark && json_is_true(json_object_get(values, mark));
+        bool marked = mark && row_flag(values, mark);
         buf_puts(out, marked ? "<tr class=\"marked\">" : "<tr>");
         for (size_t i = 0; i < column_count; i++)
             if (is_shown(&columns[i], rows))

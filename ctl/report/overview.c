@@ -67,14 +67,13 @@ static const char *tone_of(const struct stragglers *ranks, bool nodes_missing)
 
 static void put_ranks(struct buf *out, const struct stragglers *ranks)
 {
-    const struct absences *absences = ranks->coverage.absences;
-    bool nodes_missing = absences && absences->count;
+    bool nodes_missing = coverage_lacks_nodes(&ranks->coverage);
     if (json_array_size(ranks->rows) < 2)
         return;
     struct buf words = {0};
     buf_put(&words, ranks->verdict, strcspn(ranks->verdict, "\n"));
     if (nodes_missing)
-        buf_puts(&words, " A rank on a missing node is not seen, and may be the late one.");
+        buf_puts(&words, " " STRAGGLERS_UNSEEN);
     open_finding(out, "ranks", "Ranks", tone_of(ranks, nodes_missing));
     html_put_words(out, &words);
     close_finding(out);

@@ -54,7 +54,7 @@ static void put_bar(struct chart *chart, const json_t *rows, size_t first, size_
     units_put_value(&words, json_object_get(worst, DELAY), UNIT_DURATION);
 
     double all = (double)json_array_size(rows);
-    const char *style = json_is_true(json_object_get(worst, "straggler")) ? "marked" : "bar";
+    const char *style = row_flag(worst, "straggler") ? "marked" : "bar";
     chart_put_bar(chart, ((double)first + 0.1 * (double)count) / all,
                   ((double)first + 0.9 * (double)count) / all,
                   unknown ? chart->top : delay_of(worst), unknown ? "unknown" : style, &words);

@@ -41,15 +41,6 @@ static int pin_window(struct report *report, struct invocation *invocation)
     return 0;
 }
 
-/* All the answers have the same holes, but one may meet damage or deletion that another does not.
- */
-static void note_losses(struct coverage *coverage, const struct coverage *later)
-{
-    coverage->damaged_chunks = max_i64(coverage->damaged_chunks, later->damaged_chunks);
-    coverage->overtaken |= later->overtaken;
-    coverage->incomplete |= later->damaged_chunks || later->overtaken;
-}
-
 /* As in `history`, an open end is drawn in to the launches: the time since is no time spent idle.
  */
 static int ask_timeline(struct report *report, struct invocation *invocation,
@@ -62,7 +53,7 @@ static int ask_timeline(struct report *report, struct invocation *invocation,
 
     struct coverage coverage = {0};
     int rc = timeline_ask(invocation, &filter, &report->timeline, &coverage);
-    note_losses(&report->coverage, &coverage);
+    coverage_add_losses(&report->coverage, &coverage);
     return rc;
 }
 
@@ -81,9 +72,9 @@ static int ask_all(struct report *report, struct invocation *invocation, const s
     if (rc < 0)
         return rc;
 
-    note_losses(&report->coverage, &report->ranks.coverage);
-    note_losses(&report->coverage, &report->workload.coverage);
-    note_losses(&report->coverage, &report->kernels.shapes.coverage);
+    coverage_add_losses(&report->coverage, &report->ranks.coverage);
+    coverage_add_losses(&report->coverage, &report->workload.coverage);
+    coverage_add_losses(&report->coverage, &report->kernels.shapes.coverage);
     report->launches_changed =
         report->kernels.totals.all.launches - row_number(report->summary, "launches");
     return 0;

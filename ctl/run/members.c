@@ -11,8 +11,7 @@
 
 static bool is_member(const struct run *run, const json_t *row)
 {
-    return !json_is_true(json_object_get(row, "imported")) &&
-           row_number(row, "connected_ns") >= run->started_ns;
+    return !row_flag(row, "imported") && row_number(row, "connected_ns") >= run->started_ns;
 }
 
 /* Sorts the processes that the filter selects into the run's own and the others. */

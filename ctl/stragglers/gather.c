@@ -146,7 +146,7 @@ static int add_stretch(struct roster *roster, const char *node, json_t *row)
     if (!member || member->standing != STANDING_COMPARED || member->beats.items)
         return rc;
 
-    member->shed = json_is_true(json_object_get(row, "shed"));
+    member->shed = row_flag(row, "shed");
     rc = read_beats(json_object_get(row, "collectives"), &member->beats);
     return rc < 0 ? rc : read_chores(json_object_get(row, "work"), &member->work);
 }
@@ -250,9 +250,7 @@ static int gather_stretches(struct roster *roster, struct invocation *invocation
     struct coverage second = {0};
     int rc = question_ask_about(invocation, filter, stretch_request(roster), take_page,
                                 &(struct taking){roster, add_stretch}, &second);
-    coverage->damaged_chunks = max_i64(coverage->damaged_chunks, second.damaged_chunks);
-    coverage->overtaken |= second.overtaken;
-    coverage->incomplete |= second.overtaken || second.damaged_chunks;
+    coverage_add_losses(coverage, &second);
     return rc;
 }
 

@@ -72,8 +72,8 @@ static size_t list_leaders(struct grouping *grouping, struct candidate *leaders)
         if (!grouping->open[i])
             continue;
         member->mismatch = MISMATCH_ALONE;
-        leaders[count++] = (struct candidate){
-            member, i, .has_holes = json_is_true(json_object_get(member->about, "has_holes"))};
+        leaders[count++] =
+            (struct candidate){member, i, .has_holes = row_flag(member->about, "has_holes")};
     }
     qsort(leaders, count, sizeof(*leaders), by_count);
     for (size_t i = 0; i < count; i++) {

@@ -133,6 +133,8 @@ static int word_verdict(const struct roster *roster, const struct ranking *ranki
     verdict_put_findings(&verdict, ranking);
     if (obstacles.len)
         buf_printf(&verdict, "%s\n", buf_text(&obstacles));
+    if (coverage_lacks_nodes(&out->coverage))
+        buf_puts(&verdict, STRAGGLERS_UNSEEN "\n");
     verdict_put_scope(&verdict, roster, ranking);
 
     out->verdict = strdup(buf_text(&verdict));

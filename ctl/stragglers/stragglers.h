@@ -6,6 +6,8 @@
 #include "ctl/output/column.h"
 #include "ctl/output/coverage.h"
 
+#define STRAGGLERS_UNSEEN "A rank on a missing node is not seen, and may be the late one."
+
 struct stragglers {
     /* One for each rank, the worst first, with the keys of stragglers_layout. Those to rely on:
      * rank, node, straggler (null if it cannot be told), cause, delay_caused_ns, waited_ns,

@@ -3,6 +3,7 @@
 #include "base/arith.h"
 #include "base/array.h"
 #include "base/text.h"
+#include "ctl/output/rank_list.h"
 #include "ctl/output/units.h"
 #include "ctl/stragglers/finding.h"
 #include "ctl/stragglers/speed.h"
@@ -13,46 +14,8 @@
 
 enum {
     FINDINGS_MAX = 8,
-    RUNS_MAX = 8,
     JOBS_MAX = 5,
 };
-
-/* Rising ranks, as "ranks 0-3, 7". A zeroed one is empty. */
-struct rank_list {
-    int64_t runs[RUNS_MAX][2];
-    size_t run_count;
-    int64_t count;
-    int64_t unlisted;
-    int64_t last;
-};
-
-static void list_ranks(struct rank_list *list, int64_t first, int64_t last)
-{
-    if (last < first || (list->count && last <= list->last))
-        return;
-    bool adjoins = list->count && first == list->last + 1;
-    if (list->unlisted || (!adjoins && list->run_count == RUNS_MAX)) {
-        list->unlisted += last - first + 1;
-    } else {
-        if (!adjoins)
-            list->runs[list->run_count++][0] = first;
-        list->runs[list->run_count - 1][1] = last;
-    }
-    list->count += last - first + 1;
-    list->last = last;
-}
-
-static void put_ranks(struct buf *out, const struct rank_list *list)
-{
-    buf_puts(out, list->count == 1 ? "rank" : "ranks");
-    for (size_t i = 0; i < list->run_count; i++) {
-        buf_printf(out, "%s %lld", i ? "," : "", (long long)list->runs[i][0]);
-        if (list->runs[i][1] > list->runs[i][0])
-            buf_printf(out, "-%lld", (long long)list->runs[i][1]);
-    }
-    if (list->unlisted)
-        buf_printf(out, " and %lld more", (long long)list->unlisted);
-}
 
 static void begin_sentence(struct buf *out, const char *text)
 {
@@ -91,13 +54,13 @@ static void put_mismatches(struct buf *out, const struct roster *roster)
             const struct member *member = roster->compared[i];
             if (member->mismatch != mismatch)
                 continue;
-            list_ranks(&list, member->rank, member->rank);
-            has_holes |= json_is_true(json_object_get(member->about, "has_holes"));
+            rank_list_add(&list, member->rank, member->rank);
+            has_holes |= row_flag(member->about, "has_holes");
         }
         if (list.count == 0)
             continue;
         begin_sentence(out, "Collectives cannot be matched for ");
-        put_ranks(out, &list);
+        rank_list_put(out, "rank", &list);
         buf_printf(out, ": %s.", finding_mismatch_text(mismatch));
         if (has_holes)
             buf_puts(out, " Launches are missing there.");
@@ -275,11 +238,11 @@ static void put_membership(struct buf *out, const struct roster *roster)
     for (size_t i = 0; i < roster->count; i++) {
         const struct member *member = roster->compared[i];
         int64_t before = i ? roster->compared[i - 1]->rank : -1;
-        list_ranks(&missing, before + 1, member->rank - 1);
+        rank_list_add(&missing, before + 1, member->rank - 1);
         if (before == member->rank)
-            list_ranks(&shared, before, before);
+            rank_list_add(&shared, before, before);
         if (member->restarted)
-            list_ranks(&restarted, member->rank, member->rank);
+            rank_list_add(&restarted, member->rank, member->rank);
     }
 
     const struct {
@@ -295,7 +258,7 @@ static void put_membership(struct buf *out, const struct roster *roster)
     for (size_t i = 0; i < ARRAY_LEN(notes); i++)
         if (notes[i].list->count) {
             begin_sentence(out, notes[i].before);
-            put_ranks(out, notes[i].list);
+            rank_list_put(out, "rank", notes[i].list);
             buf_puts(out, notes[i].after);
         }
 }

@@ -51,9 +51,9 @@ static void set_state(json_t **row)
 {
     bool running = strcmp(row_text(*row, "state"), "running") == 0;
     const char *doing = row_text(*row, "state");
-    if (running && json_is_true(json_object_get(*row, "paused")))
+    if (running && row_flag(*row, "paused"))
         doing = "paused";
-    else if (!running && json_is_true(json_object_get(*row, "imported")))
+    else if (!running && row_flag(*row, "imported"))
         doing = "imported";
     row_set_text(row, "doing", doing);
     row_set_number(row, "ended", !running);

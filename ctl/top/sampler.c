@@ -30,15 +30,6 @@ static const struct filter *use_filter(struct taking *taking, enum pane_kind pan
     return filter;
 }
 
-/* The questions overlap, so their holes are not added up: the first one's hold for all. But each
- * may read chunks that the others did not. */
-static void note_damage(struct coverage *coverage, const struct coverage *later)
-{
-    coverage->damaged_chunks = max_i64(coverage->damaged_chunks, later->damaged_chunks);
-    coverage->overtaken |= later->overtaken;
-    coverage->incomplete |= later->damaged_chunks || later->overtaken;
-}
-
 static int note_node(void *nodes, const struct page *page, struct error *error)
 {
     bool failed = page->first && json_object_set_new(nodes, page->node, json_true()) < 0;
@@ -105,7 +96,7 @@ static int take_processes(struct taking *taking)
     json_decref(all);
     if (rc < 0)
         return rc;
-    note_damage(&sample->coverage, &coverage);
+    coverage_add_losses(&sample->coverage, &coverage);
     rc = user_names_add(rows);
     if (rc == 0)
         rc = derived_add_to_processes(rows, sample->rows[PANE_GPUS]);
@@ -125,7 +116,7 @@ static int take_kernels(struct taking *taking)
             rc = question_explain(-ENOMEM, &taking->invocation->error);
     }
     sample->untimed = totals.all.launches - totals.all.timed;
-    note_damage(&sample->coverage, &totals.coverage);
+    coverage_add_losses(&sample->coverage, &totals.coverage);
     kernel_totals_free(&totals);
     return rc;
 }
@@ -167,7 +158,7 @@ static int take_shapes(struct taking *taking)
     taking->invocation->options.filter.kernel = NULL;
     if (rc == 0)
         rc = question_explain(add_shapes(sample, &totals, name), &taking->invocation->error);
-    note_damage(&sample->coverage, &totals.coverage);
+    coverage_add_losses(&sample->coverage, &totals.coverage);
     kernel_totals_free(&totals);
     return rc;
 }

@@ -106,7 +106,7 @@ bool words_put_missing_choice(struct buf *out, const struct sample *sample, enum
 
 static void put_causes(struct buf *out, const struct coverage *coverage)
 {
-    if (coverage->absences && coverage->absences->count)
+    if (coverage_lacks_nodes(coverage))
         buf_printf(out, ", %zu of %zu nodes missing", coverage->absences->count,
                    coverage->absences->asked);
     if (coverage->dropped) {

@@ -103,3 +103,13 @@ incompatible: its reply makes no sense"
     forget_killed b
     same "$(jq -c '[.rows[] | select(.name | test("adam")) | .launches, .baseline_launches]' <<<"$output")" '[40,40]'
 }
+
+@test "stragglers and last do not clear a job whose last ranks are on a missing node" {
+    start_three
+    spread_job train --ranks 3 --steps 20 --slow-host 2=60
+    stop_node c
+    run -3 kstatctl stragglers --job train --nodes "$NODES"
+    contains "$output" "A rank on a missing node is not seen"
+    run -3 kstatctl last --job train --nodes "$NODES"
+    contains "$output" "A rank on a missing node is not seen"
+}
