@@ -198,6 +198,19 @@ start_unasked() {
         awk '{ print $1 }' | sort | xargs)" "1 2"
 }
 
+@test "a ClickHouse that is down and a certificate near its end are in kstat's own health" {
+    hash openssl 2>/dev/null || skip "openssl is not installed"
+    "$BATS_TEST_DIRNAME/../../scripts/kstat-certs" pki ca
+    "$BATS_TEST_DIRNAME/../../scripts/kstat-certs" --days 3 pki node n
+    start_metered --clickhouse-url "http://127.0.0.1:$(free_port)" --clickhouse-interval 10ms \
+        --remote-listen "127.0.0.1:$(free_port)" --tls-ca pki/ca.crt --tls-cert pki/node-n.crt --tls-key pki/node-n.key
+    "$PRODUCER" name=k start=$START record=7
+    comes_to 7 kstat_clickhouse_backlog_launches
+    comes_to 2 kstat_fault '"(clickhouse|certificate)"'
+    same "$(sum 'kstat_clickhouse_(sent|lost)_launches_total') $(sum kstat_healthy)" "0 1"
+    ! hash promtool 2>/dev/null || promtool check metrics <page
+}
+
 # are_clean_and_distinct NAME...
 are_clean_and_distinct() {
     local name script=()
