@@ -180,11 +180,27 @@ static void contenders_are_bounded_and_the_hot_one_is_remembered(void **state)
     assert_int_equal(podium_add(&podium, &seat), 0);
 
     assert_false(podium_contend(&podium, 2, 3 * NS_PER_SECOND / 2, &loser));
-    for (uint64_t key = 3; key < 4 * PODIUM_CONTENDERS_MAX; key++)
+    for (uint64_t key = 3; key < 64 * PODIUM_CONTENDERS_MAX; key++)
         assert_false(podium_contend(&podium, key, 1000, &loser));
     assert_true(podium.contenders.count <= PODIUM_CONTENDERS_MAX);
     assert_true(podium_contend(&podium, 2, NS_PER_SECOND, &loser));
     assert_ptr_equal(loser, &seat);
+    podium_free(&podium);
+}
+
+static void many_slight_launches_win_a_seat_at_about_their_sum(void **state)
+{
+    (void)state;
+    struct seat seat = {.key = 1};
+    struct seat *loser = NULL;
+    struct podium podium = {.seats_max = 1};
+    assert_true(podium_contend(&podium, 1, 50 * NS_PER_MS, &loser));
+    assert_int_equal(podium_add(&podium, &seat), 0);
+
+    int launches = 0;
+    while (launches < 200000 && !podium_contend(&podium, 2, NS_PER_US, &loser))
+        launches++;
+    assert_in_range(launches, 95000, 105000);
     podium_free(&podium);
 }
 
@@ -323,6 +339,7 @@ int main(void)
         NODE_TEST(the_hottest_kernel_gets_a_series_however_late_it_comes),
         NODE_TEST(series_change_hands_only_so_often),
         cmocka_unit_test(contenders_are_bounded_and_the_hot_one_is_remembered),
+        cmocka_unit_test(many_slight_launches_win_a_seat_at_about_their_sum),
         NODE_TEST(a_job_expires_once_its_last_process_has_been_gone_for_long_enough),
         NODE_TEST(invented_jobs_and_gpus_are_capped_and_leave_room_for_another_user),
         NODE_TEST(busy_time_of_a_shared_gpu_never_outruns_the_clock),

@@ -21,7 +21,7 @@ static size_t first_reaching(const struct time_spans *spans, int64_t time_ns)
 }
 
 /* For a span that starts no earlier than any in `out`. Returns by how much the union grew. */
-static int64_t extend(struct time_spans *out, struct time_span span)
+static inline int64_t extend(struct time_spans *out, struct time_span span)
 {
     if (span.until_ns <= span.from_ns)
         return 0;

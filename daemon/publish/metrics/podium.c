@@ -5,12 +5,15 @@
 
 #include "base/arith.h"
 #include "base/array.h"
+#include "base/random.h"
 
 /* Heat loses a sixteenth in each. */
 #define COOLING_PERIOD_NS (30 * NS_PER_SECOND)
 
 enum {
     COOLINGS_MAX = 1024, /* after which nothing is left */
+    SAMPLE_ONE_IN = 16,
+    SLIGHT_SHARE = 16 * SAMPLE_ONE_IN,
 };
 
 void podium_free(struct podium *podium)
@@ -68,6 +71,13 @@ bool podium_contend(struct podium *podium, uint64_t key, int64_t heat, struct se
     *loser = NULL;
     if (podium->seats_max == 0)
         return false;
+
+    /* Most launches are too slight to decide anything, and a sample of those does as well. */
+    if (podium->count >= podium->seats_max && heat < podium->bar / SLIGHT_SHARE) {
+        if (random_below(&podium->seed, SAMPLE_ONE_IN))
+            return false;
+        heat *= SAMPLE_ONE_IN;
+    }
     heat = add_saturated((int64_t)idmap_get(&podium->contenders, key), heat);
     remember(podium, key, heat);
     if (podium->count < podium->seats_max)

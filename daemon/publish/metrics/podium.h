@@ -37,6 +37,7 @@ struct podium {
     int64_t bar;             /* no contender wins with less */
     int64_t spent_ns;        /* of the turnover */
     int64_t uncooled_ns;
+    uint64_t seed;
 };
 
 /* The seats are the owner's to free. */
