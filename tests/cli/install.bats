@@ -66,7 +66,7 @@ keys() {
         same "$key $(kstatd --help | sed -nE "s/^  --$key .*\((.*)\)$/\1/p")" "$key $value"
     done < <(sed -nE 's/^#([a-z])/\1/p' "$SHIPPED")
     same "$(sed -nE 's/^# {5}([a-z-]+) = .*/\1/p' "$SHIPPED" | xargs)" \
-        'node-name admin-group remote-listen tls-cert tls-key tls-ca clickhouse-url clickhouse-credentials clickhouse-ca'
+        'node-name metrics-listen admin-group remote-listen tls-cert tls-key tls-ca clickhouse-url clickhouse-credentials clickhouse-ca'
 
     sed -E 's/^#( {5})?([a-z-]+ = )/\2/' "$SHIPPED" >all.conf
     "$BATS_TEST_DIRNAME/../../scripts/kstat-certs" pki ca
