@@ -16,8 +16,9 @@ enum {
     STRANGERS_MAX = 64,
 
     /* Each can hold a page, so these bound the memory. */
-    GUESTS_MAX = 64,
-    GUESTS_A_HOLDER = 16,
+    GUESTS_A_HOLDER = 16, /* all administrators are one holder */
+    USER_GUESTS_MAX = 48,
+    GUESTS_MAX = USER_GUESTS_MAX + GUESTS_A_HOLDER,
 
     /* With room for those that have been hung up on and have not ended yet. */
     SLOTS = 2 * (STRANGERS_MAX + GUESTS_MAX),
@@ -86,16 +87,13 @@ static void send_all_away(struct gateway *gateway)
 
 static bool has_room_for(struct gateway *gateway, int64_t uid)
 {
-    size_t guests = 0;
+    size_t users = 0;
     size_t own = 0;
     for (struct slot *slot = gateway->slots; slot < gateway->slots + SLOTS; slot++) {
-        guests += slot->standing == GUEST;
+        users += slot->standing == GUEST && slot->uid != REMOTE_ADMIN_UID;
         own += slot->standing == GUEST && slot->uid == uid;
     }
-
-    /* Users cannot take the places that administrators would need. */
-    return own < GUESTS_A_HOLDER &&
-           guests < GUESTS_MAX - (uid == REMOTE_ADMIN_UID ? 0 : GUESTS_A_HOLDER);
+    return own < GUESTS_A_HOLDER && (uid == REMOTE_ADMIN_UID || users < USER_GUESTS_MAX);
 }
 
 static void on_request(struct session_host *host, struct session *session, struct request *request)
