@@ -939,6 +939,7 @@ unit_tests = \
 	tests/unit/stragglers_test \
 	tests/unit/table_test \
 	tests/unit/text_test \
+	tests/unit/timeout_test \
 	tests/unit/tokenizer_test \
 	tests/unit/turns_test \
 	tests/unit/units_test \
@@ -1008,6 +1009,7 @@ tests_unit_ptx_bounds_test_LDADD = libgpu.a $(LDADD)
 tests_unit_ptx_parse_test_LDADD = libgpu.a $(LDADD)
 tests_unit_ptx_thresholds_test_LDADD = libgpu.a $(LDADD)
 tests_unit_spool_test_LDADD = $(ctl_test_libs)
+tests_unit_timeout_test_LDADD = $(kstatctl_LDADD) $(CMOCKA_LIBS)
 tests_unit_clickhouse_batch_test_LDADD = $(daemon_test_libs)
 tests_unit_clickhouse_batch_test_SOURCES = tests/unit/clickhouse_batch_test.c \
 	$(store_fixture_sources)

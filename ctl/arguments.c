@@ -203,5 +203,5 @@ int arguments_parse(int argc, char **argv, const struct command **command, struc
     rc = check_operands(*command, options, error);
     if (rc == 0 && *command && (*command)->check)
         rc = (*command)->check(options, error);
-    return rc < 0 ? rc : options_finish(options, error);
+    return rc < 0 ? rc : options_finish(options, *command ? (*command)->option_groups : 0, error);
 }

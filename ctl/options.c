@@ -8,6 +8,7 @@
 #include "ctl/last/depth.h"
 #include "ctl/nodes/options.h"
 #include "proto/environment.h"
+#include "proto/sql.h"
 
 static int set_model(const struct option_value *value, struct error *error)
 {
@@ -308,14 +309,23 @@ struct options options_default(int64_t now_ns)
     };
 }
 
-int options_finish(struct options *options, struct error *error)
+/* A node that runs a statement for as long as it was told to is not a slow one. */
+static int64_t default_timeout_ns(const struct options *options, unsigned groups)
+{
+    int64_t limit_ns = options->time_limit_ns ? options->time_limit_ns : SQL_TIME_LIMIT_DEFAULT_NS;
+    if (options->service.nodes.count == 0)
+        return 10 * NS_PER_MINUTE;
+    return 30 * NS_PER_SECOND + (groups & OPTIONS_SQL ? limit_ns : 0);
+}
+
+int options_finish(struct options *options, unsigned groups, struct error *error)
 {
     struct service_address *service = &options->service;
     if (nodes_options_finish(service, error) < 0)
         return -EINVAL;
     options->output.many_nodes = service->nodes.count > 0;
     if (service->timeout_ns == 0)
-        service->timeout_ns = service->nodes.count ? 30 * NS_PER_SECOND : 10 * NS_PER_MINUTE;
+        service->timeout_ns = default_timeout_ns(options, groups);
 
     struct filter *filter = &options->filter;
     bool has_since = filter->since_ns != FILTER_ANY;

@@ -118,7 +118,8 @@ extern const struct option option_table[];
 
 struct options options_default(int64_t now_ns);
 
-/* Call it once all options are set. Returns 0, or -EINVAL if they contradict each other. */
-int options_finish(struct options *options, struct error *error);
+/* Call it once all options are set, with the command's groups. Returns 0, or -EINVAL if they
+ * contradict each other. */
+int options_finish(struct options *options, unsigned groups, struct error *error);
 
 #endif

@@ -703,7 +703,8 @@ and the keys of the JSON.
 
 *--timeout* _DURATION_
 	How long a daemon that is alive may work on one reply: 10m by default, and 30s
-	with *--nodes*. One that is stopped or gone gives an error within seconds.
+	with *--nodes*, to which *sql* adds its *--time-limit*. One that is stopped or
+	gone gives an error within seconds.
 
 *-h*, *--help*, *-V*, *--version*
 	Show help, or the version.

@@ -21,13 +21,28 @@ int command_sql_check(const struct options *options, struct error *error)
     return 0;
 }
 
-static int begin_daemon(struct result *result, json_t *head, struct error *error)
+static int take_columns(struct result *result, const struct page *page, struct error *error)
 {
-    int rc = question_explain(
-        sql_columns_adopt(&result->columns, json_object_get(head, "columns"), result->style),
-        error);
-    if (rc == 0 && !result->table)
-        rc = table_open(result->style, &result->columns.layout, &result->table, error);
+    json_t *names = json_object_get(page->head, "columns");
+    if (!result->table) {
+        int rc = question_explain(sql_columns_adopt(&result->columns, names, result->style), error);
+        return rc < 0 ? rc
+                      : table_open(result->style, &result->columns.layout, &result->table, error);
+    }
+    if (json_equal(result->columns.names, names))
+        return 0;
+
+    /* To begin again without that node would read the statement, and print the rows, twice. */
+    return error_set(error, -EPROTO,
+                     "%s has other columns than the nodes before it: name the columns that you "
+                     "want, or ask it apart",
+                     page->node);
+}
+
+static int begin_daemon(struct result *result, const struct page *page, struct error *error)
+{
+    const json_t *head = page->head;
+    int rc = take_columns(result, page, error);
     if (rc < 0)
         return rc;
 
@@ -48,7 +63,7 @@ static int take_page(void *context, const struct page *page, struct error *error
     if (!json_is_array(rows))
         return service_bad_reply(error);
 
-    int rc = page->first ? begin_daemon(result, page->head, error) : 0;
+    int rc = page->first ? begin_daemon(result, page, error) : 0;
     for (size_t i = 0; rc == 0 && i < json_array_size(rows); i++) {
         json_t *row;
         rc = sql_columns_make_row(&result->columns, json_array_get(rows, i), page->node, &row) < 0

@@ -53,8 +53,6 @@ static int add_column(struct sql_columns *columns, const char *name, bool full)
 
 int sql_columns_adopt(struct sql_columns *columns, json_t *names, const struct table_style *style)
 {
-    if (columns->names)
-        return json_equal(columns->names, names) ? 0 : -EBADMSG;
     if (json_array_size(names) == 0 || json_array_size(names) > SQL_COLUMNS_MAX)
         return -EBADMSG;
 

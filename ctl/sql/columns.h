@@ -20,8 +20,8 @@ struct sql_columns {
     bool with_node; /* the first column is not the statement's, but the daemon's name */
 };
 
-/* Takes the names from the first daemon, and checks that each later one has the same. A name that
- * is repeated gets a number: "pid", "pid:2". Returns 0, -EBADMSG or -ENOMEM. */
+/* Takes the names, once. One that is repeated gets a number: "pid", "pid:2". Returns 0, -EBADMSG or
+ * -ENOMEM. */
 int sql_columns_adopt(struct sql_columns *columns, json_t *names, const struct table_style *style);
 void sql_columns_free(struct sql_columns *columns);
 
