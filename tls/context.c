@@ -3,6 +3,7 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -77,6 +78,24 @@ static int load_trust(struct tls_context *context, const char *path, struct erro
                         : refuse_file("CA", path, "it is not a PEM file of certificates", error);
 }
 
+/* `top` opens a context again to retry a node, when the terminal is no place for a prompt. */
+static int ask_password_once(char *password, int size, int writing, void *unused)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static char kept[PEM_BUFSIZE];
+    static int kept_len;
+    (void)unused;
+
+    pthread_mutex_lock(&lock);
+    if (kept_len == 0)
+        kept_len = PEM_def_callback(kept, sizeof(kept), writing, NULL);
+    int len = kept_len <= size ? kept_len : -1;
+    if (len > 0)
+        memcpy(password, kept, (size_t)len);
+    pthread_mutex_unlock(&lock);
+    return len;
+}
+
 static int load_identity(struct tls_context *context, const struct tls_files *files,
                          struct error *error)
 {
@@ -94,6 +113,8 @@ static int load_identity(struct tls_context *context, const struct tls_files *fi
     /* A daemon has nobody to ask for a password. */
     if (context->role == TLS_SERVER)
         SSL_CTX_set_default_passwd_cb_userdata(ssl, "");
+    else
+        SSL_CTX_set_default_passwd_cb(ssl, ask_password_once);
     bool loaded = SSL_CTX_use_PrivateKey_file(ssl, files->key, SSL_FILETYPE_PEM) == 1;
     if (!loaded && ERR_GET_REASON(ERR_peek_last_error()) != X509_R_KEY_VALUES_MISMATCH)
         return refuse_file("key", files->key, "it is not a PEM key, or it needs a password", error);

@@ -104,6 +104,22 @@ start_twins() {
     see Complete
 }
 
+@test "asks once for the password of a key, however often it connects" {
+    openssl pkey -in "$KSTAT_TLS_KEY" -aes128 -passout pass:secret -out locked.key
+    start_node a
+    start_node b
+    stop_node b
+    open_terminal
+    enter kstatctl top --nodes "$NODES" --tls-key locked.key
+    see 'pass phrase'
+    enter secret
+    see '1 of 2 nodes missing'
+    restart_node b
+    see Complete
+    press q
+    wait_until off_screen Complete
+}
+
 @test "stays live while it waits for a node that is silent, and quits without it" {
     start_node a
     start_node b
