@@ -50,7 +50,7 @@ int listing_ask(struct invocation *invocation, json_t *request, page_fn *on_page
     int rc = invocation_connect(invocation, SERVICE_READ);
     struct fleet *fleet = service_fleet(invocation->service);
     if (rc == 0)
-        rc = fleet_time(fleet, error);
+        rc = service_read_clocks(invocation->service, error);
     if (rc == 0)
         rc = agree_on_base(invocation, &request);
     if (rc < 0) {

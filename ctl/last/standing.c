@@ -13,18 +13,18 @@ void standings_free(struct standings *standings)
 }
 
 /* An import's times are by the clock of the machine that made it, which nobody can ask. */
-static int64_t local_time(const struct standings *standings, const json_t *row, const char *key)
+static int64_t local_time(const struct page *page, const json_t *row, const char *key)
 {
     int64_t time_ns = row_number(row, key);
     if (time_ns == UNKNOWN || strcmp(row_text(row, "state"), "imported") == 0)
         return time_ns;
-    return max_i64(add_saturated(time_ns, -standings->clock_ahead_ns), 0);
+    return max_i64(add_saturated(time_ns, -page->clock_ahead_ns), 0);
 }
 
-static int add_process(struct standings *standings, json_t *received, const char *node)
+static int add_process(struct standings *standings, json_t *received, const struct page *page)
 {
     json_t *row = json_copy(received);
-    row_set_text(&row, "node", node);
+    row_set_text(&row, "node", page->node);
     row_set(&row, "kernels", json_array());
     if (!row || array_reserve(&standings->items, &standings->capacity, standings->count + 1,
                               sizeof(*standings->items)) < 0) {
@@ -35,8 +35,8 @@ static int add_process(struct standings *standings, json_t *received, const char
     *standing = (struct standing){
         .row = row,
         .rank = row_number(row, "rank"),
-        .last_end_ns = local_time(standings, row, "last_end_ns"),
-        .ended_ns = local_time(standings, row, "ended_ns"),
+        .last_end_ns = local_time(page, row, "last_end_ns"),
+        .ended_ns = local_time(page, row, "ended_ns"),
         .behind = UNKNOWN,
     };
     if (standing_has(standing, "shed"))
@@ -63,12 +63,9 @@ static int take_page(void *context, const struct page *page, struct error *error
     struct standings *standings = context;
     json_t *rows = json_object_get(page->head, "rows");
     int rc = json_is_array(rows) ? 0 : -EBADMSG;
-    if (page->first)
-        standings->clock_ahead_ns = row_number(page->head, "now_ns") - clock_wall_ns();
-
     for (size_t i = 0; rc == 0 && i < json_array_size(rows); i++) {
         json_t *row = json_array_get(rows, i);
-        rc = strcmp(row_text(row, "kind"), "process") == 0 ? add_process(standings, row, page->node)
+        rc = strcmp(row_text(row, "kind"), "process") == 0 ? add_process(standings, row, page)
                                                            : add_launch(standings, row);
     }
     return question_explain(rc, error);
@@ -93,9 +90,15 @@ static int by_job_and_rank(const void *left, const void *right)
 int standings_gather(struct standings *standings, struct invocation *invocation)
 {
     *standings = (struct standings){0};
+    int rc = invocation_connect(invocation, SERVICE_READ);
+    if (rc == 0)
+        rc = service_read_clocks(invocation->service, &invocation->error);
+    if (rc < 0)
+        return rc;
+
     json_t *request =
         json_pack("{s:s, s:I}", "op", "last", "limit", (json_int_t)invocation->options.last_depth);
-    int rc = question_ask(invocation, request, take_page, standings, &standings->coverage);
+    rc = question_ask(invocation, request, take_page, standings, &standings->coverage);
     if (rc == 0 && standings->count > 1)
         qsort(standings->items, standings->count, sizeof(*standings->items), by_job_and_rank);
     return rc;

@@ -51,7 +51,6 @@ struct standings {
     struct standing *items;
     size_t count;
     size_t capacity;
-    int64_t clock_ahead_ns; /* of the daemon whose pages are coming */
     struct coverage coverage;
 };
 

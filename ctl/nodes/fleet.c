@@ -36,6 +36,7 @@ struct fleet {
     size_t present_count;
     struct absences absences;
     bool has_answered; /* since the command began */
+    bool has_read_clocks;
 };
 
 /* Takes the nodes that have failed out of those present. */
@@ -204,6 +205,13 @@ void fleet_close(struct fleet *fleet)
     free(fleet);
 }
 
+static bool is_connected(struct fleet *fleet, struct node *node)
+{
+    node->result =
+        member_rejoin(&node->member, &fleet->context, clock_steady_ns() + fleet->join_ns);
+    return node->result == 0;
+}
+
 struct round {
     struct fleet *fleet;
     const char *request; /* as text, since jansson's values are not for several threads */
@@ -215,6 +223,8 @@ static void ask(void *context, size_t index)
     const struct round *round = context;
     struct fleet *fleet = round->fleet;
     struct node *node = fleet->present[index];
+    if (!is_connected(fleet, node))
+        return;
     json_t *request = json_loads(round->request, 0, NULL);
     if (round->in_parts)
         row_set(&request, "part",
@@ -259,7 +269,8 @@ int fleet_query(struct fleet *fleet, json_t *request, page_fn *on_page, void *co
         struct node *node = fleet->present[i];
         struct held *answer = &node->member.answer;
         for (size_t n = 0; rc == 0 && n < answer->count; n++) {
-            struct page page = {.first = n == 0, .node = node->name};
+            struct page page = {
+                .first = n == 0, .node = node->name, .clock_ahead_ns = node->member.clock_ahead_ns};
             rc = held_read(answer, &fleet->hold, n, &scratch, &page, error);
             if (rc == 0)
                 rc = on_page(context, &page, error);
@@ -277,12 +288,17 @@ static void time_node(void *context, size_t index)
 {
     struct fleet *fleet = context;
     struct node *node = fleet->present[index];
+    if (!is_connected(fleet, node))
+        return;
     for (int i = 0; node->result == 0 && i < CLOCK_READINGS; i++)
         node->result = member_greet(&node->member, clock_steady_ns() + fleet->join_ns);
 }
 
-int fleet_time(struct fleet *fleet, struct error *error)
+int fleet_read_clocks(struct fleet *fleet, struct error *error)
 {
+    if (fleet->has_read_clocks)
+        return 0;
+    fleet->has_read_clocks = true;
     crew_run(fleet->present_count, time_node, fleet);
     return review(fleet, error);
 }

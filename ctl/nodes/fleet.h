@@ -36,7 +36,7 @@ const struct hold *fleet_hold(const struct fleet *fleet);
 /* Valid until the fleet is closed. */
 const struct absences *fleet_absences(const struct fleet *fleet);
 
-/* Reads the nodes' clocks a few times more. Fails as a question does. */
-int fleet_time(struct fleet *fleet, struct error *error);
+/* As service_read_clocks(). */
+int fleet_read_clocks(struct fleet *fleet, struct error *error);
 
 #endif

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/arith.h"
+#include "base/await.h"
 #include "base/clock.h"
 #include "ctl/nodes/dial.h"
 #include "ctl/output/row.h"
@@ -141,6 +142,19 @@ int member_join(struct member *member, const struct tls_context *context, int64_
     if (rc == -ETIMEDOUT)
         error_format(&member->failure, "it takes connections, but does not speak");
     return rc < 0 ? settle(member, rc) : member_greet(member, deadline_ns);
+}
+
+int member_rejoin(struct member *member, const struct tls_context *context, int64_t deadline_ns)
+{
+    if (!await_fd(member->channel.fd, POLLRDHUP, 0))
+        return 0;
+    json_t *before = json_incref(member->hello);
+    member_hang_up(member);
+    int rc = member_join(member, context, deadline_ns);
+    if (rc == 0 && strcmp(row_text(before, "instance"), row_text(member->hello, "instance")) != 0)
+        rc = settle(member, error_set(&member->failure, -ECONNRESET, "it has been restarted"));
+    json_decref(before);
+    return rc;
 }
 
 int member_ask(struct member *member, json_t *request, struct hold *hold, int64_t timeout_ns)

@@ -32,6 +32,10 @@ struct member {
 /* Connects, and says hello. The deadline is clock_steady_ns()'s. */
 int member_join(struct member *member, const struct tls_context *context, int64_t deadline_ns);
 
+/* Joins again if it has hung up since its last answer, as it does when another node has kept us
+ * waiting for longer than its stall-timeout. It must still be the same daemon. */
+int member_rejoin(struct member *member, const struct tls_context *context, int64_t deadline_ns);
+
 /* Says hello once more, which may narrow the doubt about its clock. */
 int member_greet(struct member *member, int64_t deadline_ns);
 

@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "base/error.h"
 
@@ -13,6 +14,8 @@ struct page {
     size_t text_len;
     bool first;       /* of its daemon */
     const char *node; /* the daemon's name, which no other has; "" if it has not said it */
+
+    int64_t clock_ahead_ns; /* of its machine, against ours; see service_read_clocks() */
 };
 
 /* The page is borrowed for the length of the call. Returns 0, or a negative errno with `error` set,

@@ -185,6 +185,11 @@ int service_query(struct service *service, json_t *request, page_fn *on_page, vo
     return rc;
 }
 
+int service_read_clocks(struct service *service, struct error *error)
+{
+    return service->fleet ? fleet_read_clocks(service->fleet, error) : 0;
+}
+
 int service_collect_rows(void *context, const struct page *page, struct error *error)
 {
     json_t *rows = json_object_get(page->head, "rows");

@@ -49,6 +49,10 @@ const char *service_socket_dir(const struct service *service);
 int service_query(struct service *service, json_t *request, page_fn *on_page, void *context,
                   struct error *error);
 
+/* For an answer that sets one machine's times against another's. A node's clock is read when it is
+ * connected to, at the busiest moment; this reads it a few times more. Fails as a query does. */
+int service_read_clocks(struct service *service, struct error *error);
+
 /* A page_fn that appends the rows to the JSON array that is its context. */
 int service_collect_rows(void *context, const struct page *page, struct error *error);
 

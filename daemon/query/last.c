@@ -229,7 +229,7 @@ static int add_launch(struct answer *answer, const struct listed *listed)
     return -ENOMEM;
 }
 
-static int go_on(struct answer *answer)
+static int add_row(struct answer *answer)
 {
     struct inquiry *inquiry = answer->state;
     int rc;
@@ -244,14 +244,6 @@ static int go_on(struct answer *answer)
         rc = add_process(answer, &answer->selection.processes[inquiry->next_process++]);
     }
     return rc < 0 ? rc : 1;
-}
-
-/* The reader sets its clock by a page, so that gets the time at which it is finished. */
-static int add_row(struct answer *answer)
-{
-    int rc = go_on(answer);
-    return rc >= 0 && answer_set(answer, "now_ns", json_integer(clock_wall_ns())) < 0 ? -ENOMEM
-                                                                                      : rc;
 }
 
 static int is_wanted(void *context, uint32_t shape)

@@ -62,6 +62,13 @@ start_node() {
     NODES+=${NODES:+,}$(address_of "$name")
 }
 
+# start_node_by_clock NAME LINK: its clock is ahead by the seconds that the link points to.
+start_node_by_clock() {
+    local NODE_ENV=("LD_PRELOAD=$KSTAT_BUILD/tests/standin/.libs/libclock.so" "STANDIN_CLOCK=$WORK/$2"
+        "ASAN_OPTIONS=${ASAN_OPTIONS:-}:verify_asan_link_order=0")
+    start_node "$1"
+}
+
 # restart_node NAME: on the port that it had.
 restart_node() {
     local port=${PORT[$1]} nodes=$NODES
@@ -85,8 +92,9 @@ forget_killed() {
     unset "PID[$1]"
 }
 
-# start_odd NAME MODE [NUMBER...]: it is not added to $NODES.
+# start_odd NAME MODE [WORD...]: it is not added to $NODES.
 start_odd() {
+    rm -f "$1.port"
     python3 "$ODD_NODE" "${@:2}" >"$1.port" 2>"$1.log" 3>&- &
     ODD_PIDS+=($!)
     wait_until test -s "$1.port"

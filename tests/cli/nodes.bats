@@ -125,12 +125,7 @@ launches() {
 @test "clocks that differ are measured and warned of, and fool neither stragglers nor last" {
     start_node a
     ln -s 7 clock
-    # shellcheck disable=SC2034 # for start_node
-    NODE_ENV=("LD_PRELOAD=$KSTAT_BUILD/tests/standin/.libs/libclock.so" "STANDIN_CLOCK=$WORK/clock"
-        "ASAN_OPTIONS=${ASAN_OPTIONS:-}:verify_asan_link_order=0")
-    start_node b
-    # shellcheck disable=SC2034
-    NODE_ENV=()
+    start_node_by_clock b clock
     start_node c
     local skew=(--ranks 6 --steps 40 --clock "1=7" --clock "4=7" --clock "2=-0.013" --clock "5=-0.013")
     spread_job slow "${skew[@]}" --slow-host 4=40
@@ -144,4 +139,25 @@ launches() {
     same "$(across "$named" stragglers --job slow)" '[[4,"b"]]'
     same "$(across "$named" stragglers --job healthy)" '[]'
     same "$(across '.rows[0] | [.rank, .node]' last --job hung)" '[4,"b"]'
+}
+
+@test "last compares live ranks on daemons whose clocks differ, however late a node answers" {
+    ln -s 600 clock
+    start_node a
+    start_node_by_clock b clock
+    start_node c
+    local began=$((EPOCHSECONDS - 60)) homes=(a b c) ahead=(0 600 0)
+    for rank in {0..5}; do
+        KSTAT_SOCKET_DIR=$WORK/${homes[rank % 3]} KSTAT_JOB=j RANK=$rank \
+            "$KSTAT_BUILD/tests/tools/scripted_producer" name=k duration=1000 step=100000000 \
+            start=$((began + ahead[rank % 3]))000000000 record=$((rank == 4 ? 100 : 300)) hold=1 \
+            >"rank-$rank" 3>&- &
+        ODD_PIDS+=($!)
+        wait_until test -s "rank-$rank"
+    done
+    local odd='[.rows[] | select(.odd != []) | [.rank, .node] + .odd]'
+    same "$(across "$odd" last)" '[[4,"b","silent_first"]]'
+
+    start_odd late late "${PORT[c]}" last 4
+    shows '[[4,"b","silent_first"]]' "$odd" last --nodes "$(address_of a),$(address_of b),$(address_of late)"
 }

@@ -5,6 +5,16 @@ load nodes
 
 MISSING='[.coverage.missing_nodes[].cause]'
 
+# is_left_out CAUSE COMMAND [OPTION...]: with "odd" in the place of b, only a and c are in the rows.
+is_left_out() {
+    local others
+    others=$(query .rows "${@:2}" --nodes "$(address_of a),$(address_of c)")
+    run -3 --separate-stderr kstatctl "${@:2}" --format json \
+        --nodes "$(address_of a),$(address_of odd),$(address_of c)"
+    same "$(jq -c "$MISSING" <<<"$output")" "[\"$1\"]"
+    same "$(jq -c .rows <<<"$output")" "$others"
+}
+
 @test "each kind of bad node is named with its reason, and the rest is answered" {
     start_node a
     on a make_job train --ranks 1 --steps 1
@@ -112,4 +122,64 @@ incompatible: its reply makes no sense"
     contains "$output" "A rank on a missing node is not seen"
     run -3 kstatctl last --job train --nodes "$NODES"
     contains "$output" "A rank on a missing node is not seen"
+}
+
+@test "a node that is killed amid kernels, or between the questions of stragglers, has no part" {
+    start_three
+    spread_job train --ranks 6 --steps 20 --slow-gpu 1=30
+    for case in packed_kernels:kernels collectives:stragglers; do
+        start_odd odd die "${PORT[b]}" "${case%:*}" "${PID[b]}"
+        is_left_out disconnected "${case#*:}"
+        forget_killed b
+        restart_node b
+    done
+}
+
+@test "a node that lacks one request is left out of the commands that need it, and of no other" {
+    start_three
+    spread_job train --ranks 6 --steps 20
+    for case in swarms:advise collectives:stragglers gaps:gaps; do
+        start_odd odd lack "${PORT[b]}" "${case%:*}"
+        is_left_out incompatible "${case#*:}"
+    done
+    contains "$output" 'has no request \"gaps_2\"'
+    shows 2280 '.rows[0].launches' summary --nodes "$(address_of a),$(address_of odd),$(address_of c)"
+}
+
+@test "sql does not print one node's columns under another's" {
+    start_node a
+    start_odd odd nonsense
+    run -1 kstatctl sql --nodes "$NODES,$(address_of odd)" --format csv <<<'SELECT 1 AS n'
+    contains "$output" "odd has other columns than the nodes before it"
+}
+
+@test "nodes that hang up while a slow one is waited for are connected to again" {
+    start_node a --stall-timeout 1s
+    start_node b
+    on a make_job train --ranks 1 --steps 1
+    start_odd late late "${PORT[b]}" extents 2
+    run -0 kstatctl export --nodes "$(address_of a),$(address_of late)" -o trace.json
+    contains "$output" "wrote 19 launches"
+}
+
+# is_asked NODE: a statement is running there, which keeps others waiting.
+is_asked() {
+    ! on "$1" kstatctl sql 'SELECT 1' --timeout 500ms >/dev/null 2>&1
+}
+
+@test "a reload leaves a running query alone, and a stop ends it at once" {
+    start_node a
+    local endless='WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n'
+    kstatctl sql "$endless" --time-limit 5m --nodes "$NODES" >said 2>&1 3>&- &
+    local asker=$! status=0
+    wait_until is_asked a
+    kill -HUP "${PID[a]}"
+    wait_until grep -q reloaded a.log
+    kstatctl status --nodes "$NODES"
+    is_asked a
+
+    stop_node a
+    wait "$asker" || status=$?
+    same "$status" 1
+    contains "$(<said)" "$NODES: it went away before it had answered"
 }

@@ -212,6 +212,52 @@ untrusted: its certificate is not for serving"
     ((SECONDS - began < 5))
 }
 
+@test "a user holds 16 connections, all users 48, and administrators still get their 16" {
+    start_node a
+    "$CERTS" "$PKI" user 1001 1002 1003 1004
+    let_in() {
+        holding "$PKI/$1" start_odd guests guests "${PORT[a]}" "$2"
+        same "${PORT[guests]}" "$3"
+    }
+    let_in uid-1001 17 16
+    refused_as "$PKI/uid-1001" "it says: it has as many remote connections as it takes"
+    let_in uid-1002 16 16
+    let_in uid-1003 16 16
+    let_in uid-1004 1 0
+    let_in admin-ops 17 16
+
+    kill "${ODD_PIDS[0]}"
+    ODD_PIDS=("${ODD_PIDS[@]:1}")
+    wait_until holding "$PKI/uid-1004" kstatctl status --nodes "$NODES" 2>/dev/null
+}
+
+# plain STEM SUBJECT ISSUER [EXTENSION]: as an operator would make it with openssl alone.
+plain() {
+    openssl req -new -key rsa.key -subj "$2" |
+        openssl x509 -req -CA "$3.crt" -CAkey "$3.key" -set_serial "$SRANDOM" -days 30 \
+            -out "$1.crt" -extfile <(echo "${4:-}") 2>/dev/null
+    ln -s rsa.key "$1.key"
+}
+
+@test "a site's own certificates do: RSA, with only a common name, from an intermediate CA" {
+    openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=root -keyout root.key -out root.crt 2>/dev/null
+    openssl genrsa -out rsa.key 2048
+    plain middle /CN=middle root basicConstraints=CA:true
+    plain node /O=site/CN=localhost middle
+    plain user "/O=site/CN=uid:$ALICE" middle
+    plain outsider /CN=ops root
+    cat middle.crt >>node.crt
+    start_node a --tls-cert node.crt --tls-key node.key --tls-ca middle.crt
+    grep -q "node.crt is not for serving only" a.log
+
+    NODES=localhost:${PORT[a]}
+    for ca in root middle; do
+        same "$(holding user across '.rows[0] | [.node, .clients]' status --tls-ca "$ca.crt")" '["a",null]'
+    done
+    KSTAT_TLS_CA=root.crt refused_as outsider "it refused our certificate, which is not from its CA"
+    NODES=$(address_of a) KSTAT_TLS_CA=root.crt refused_as user "its certificate is for another name"
+}
+
 @test "a connection that never speaks is hung up on" {
     start_node a
     exec 4<>"/dev/tcp/127.0.0.1/${PORT[a]}"

@@ -8,9 +8,15 @@ a minute.
   slow              says hello, and then nothing
   nonsense          says hello, and then gives answers with rows of the wrong kind
   kill PORT PID N   relays to PORT, and kills PID once N bytes have come from there
+  lack PORT OP      passes requests on to PORT, which takes the request OP for an unknown one
+  die PORT OP PID   passes requests on, and kills PID once it has been sent an OP
+  late PORT OP S    passes requests on, and holds each OP back for S seconds
   crowd PORT N      is no node: makes N connections to PORT that never speak
+  guests PORT N     is no node: makes N connections that say hello and stay, and prints how many
+                    were let in
 """
 
+import functools
 import json
 import os
 import select
@@ -27,20 +33,68 @@ NEWER = {"error": {"code": "unsupported", "message": "kstatd 9 speaks query vers
 NONSENSE = {"coverage": {"complete": True, "dropped": 5}, "rows": [{"stats": "none"}]}
 
 
-def answer(connection, mode):
+class Channel:
+    def __init__(self, connection, protocol):
+        self.connection = connection
+        self.stream = connection.makefile("rb")
+        connection.sendall(b"\0SP\0\0" + protocol + b"\0\0")
+        self.stream.read(8)
+
+    def send(self, message):
+        self.connection.sendall(struct.pack(">Q", len(message)) + message)
+
+    def receive(self):
+        length = self.stream.read(8)
+        return length and self.stream.read(struct.unpack(">Q", length)[0])
+
+
+def accept(connection):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(os.environ["NODE_CERT"], os.environ["NODE_KEY"])
-    connection = context.wrap_socket(connection, server_side=True)
-    connection.sendall(b"\0SP\0\0\x31\0\0")
-    stream = connection.makefile("rb")
-    stream.read(8)
-    while length := stream.read(8):
-        message = stream.read(struct.unpack(">Q", length)[0])
+    return Channel(context.wrap_socket(connection, server_side=True), b"\x31")
+
+
+@functools.cache
+def asking_context():
+    context = ssl.create_default_context(cafile=os.environ["KSTAT_TLS_CA"])
+    context.load_cert_chain(os.environ["KSTAT_TLS_CERT"], os.environ["KSTAT_TLS_KEY"])
+    return context
+
+
+def dial(port):
+    connection = socket.create_connection(("127.0.0.1", port))
+    return Channel(asking_context().wrap_socket(connection, server_hostname="127.0.0.1"), b"\x30")
+
+
+def answer(asker, mode):
+    while message := asker.receive():
         hello = json.loads(message[4:])["op"] == "hello"
         if mode == "slow" and not hello:
             continue
         body = json.dumps(NEWER if mode == "newer" else HELLO if hello else NONSENSE).encode()
-        connection.sendall(struct.pack(">Q", 4 + len(body)) + message[:4] + body)
+        asker.send(message[:4] + body)
+
+
+def pass_on(asker, mode, port, op, number=0):
+    node = dial(port)
+    while message := asker.receive():
+        request = json.loads(message[4:])
+        meant = request["op"] == op
+        if meant and mode == "lack":
+            request["op"] += "_2"
+        if meant and mode == "late":
+            time.sleep(number)
+        node.send(message[:4] + json.dumps(request).encode())
+        if meant and mode == "die":
+            os.kill(number, signal.SIGKILL)
+            asker.connection.shutdown(socket.SHUT_RDWR)
+            return
+        asker.send(node.receive())
+
+
+def is_let_in(node):
+    node.send(b'\x80\0\0\1{"op": "hello"}')
+    return "error" not in json.loads(node.receive()[4:])
 
 
 def relay(asker, port, pid, limit):
@@ -55,27 +109,33 @@ def relay(asker, port, pid, limit):
         os.kill(pid, signal.SIGKILL)
 
 
-def serve(connection, mode, numbers):
+def serve(connection, mode, words):
     if mode == "kill":
-        relay(connection, *numbers)
+        relay(connection, *words)
     elif mode == "plain":
         connection.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n")
+    elif mode in ("lack", "die", "late"):
+        pass_on(accept(connection), mode, *words)
     elif mode != "silent":
-        answer(connection, mode)
+        answer(accept(connection), mode)
     signal.pause()
 
 
-def main(mode, numbers):
+def main(mode, words):
     signal.alarm(60)
     if mode == "crowd":
-        crowd = [socket.create_connection(("127.0.0.1", numbers[0])) for _ in range(numbers[1])]
+        crowd = [socket.create_connection(("127.0.0.1", words[0])) for _ in range(words[1])]
         print(len(crowd), flush=True)
+        signal.pause()
+    if mode == "guests":
+        guests = [dial(words[0]) for _ in range(words[1])]
+        print(sum(map(is_let_in, guests)), flush=True)
         signal.pause()
     listener = socket.create_server(("127.0.0.1", 0))
     print(listener.getsockname()[1], flush=True)
     while True:
-        threading.Thread(target=serve, args=(listener.accept()[0], mode, numbers)).start()
+        threading.Thread(target=serve, args=(listener.accept()[0], mode, words)).start()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], [int(word) for word in sys.argv[2:]])
+    main(sys.argv[1], [int(word) if word.isdigit() else word for word in sys.argv[2:]])
