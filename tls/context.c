@@ -51,8 +51,12 @@ static int add_trusted(X509_STORE *store, STACK_OF(X509_INFO) * entries)
     int certificates = 0;
     for (int i = 0; i < sk_X509_INFO_num(entries); i++) {
         const X509_INFO *entry = sk_X509_INFO_value(entries, i);
-        if (entry->x509)
+        if (entry->x509) {
+            /* This decodes its extensions, which the first handshakes would otherwise race to do.
+             */
+            (void)X509_check_purpose(entry->x509, -1, 0);
             certificates += X509_STORE_add_cert(store, entry->x509);
+        }
         if (entry->crl && (!X509_STORE_add_crl(store, entry->crl) ||
                            !X509_STORE_set_flags(store, X509_V_FLAG_CRL_CHECK)))
             return 0;
