@@ -15,7 +15,7 @@
 struct lookup {
     struct address address;
     struct addrinfo *found;
-    int result;
+    atomic_int result; /* it publishes `found`: ThreadSanitizer does not know sem_clockwait() */
     sem_t done;
     atomic_int holders;
 };
