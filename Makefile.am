@@ -864,6 +864,7 @@ cli_tests = \
 	tests/cli/retention.bats \
 	tests/cli/run_process.bats \
 	tests/cli/run_report.bats \
+	tests/cli/setup.bats \
 	tests/cli/soak.bats \
 	tests/cli/sql_limits.bats \
 	tests/cli/sql_narrowing.bats \
