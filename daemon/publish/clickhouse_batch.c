@@ -25,8 +25,7 @@ struct gathering {
     struct reader reader;
     struct idmap kernel_ids; /* by the store's */
     struct idmap days;
-    struct track track;
-    struct buf origin;
+    struct row_origin origin;
     struct buf row;
 };
 
@@ -64,8 +63,7 @@ static int add_row(struct gathering *gathering, const struct shape_stats *counte
         return rc;
 
     buf_clear(&gathering->row);
-    buf_put(&gathering->row, gathering->origin.data, gathering->origin.len);
-    rows_put_rollup(&gathering->row, &gathering->track, shape, kernel_id, &counted->stats);
+    rows_put_rollup(&gathering->row, &gathering->origin, shape, kernel_id, &counted->stats);
     gathering->batch->end.begun.launches += counted->stats.launches;
     return gzip_put(&gathering->batch->rollups, &gathering->row);
 }
@@ -79,10 +77,8 @@ static int add_rows(struct gathering *gathering, const struct parcel *parcel)
     struct tally tally = {.bytes_max = TALLY_BYTES, .from = batch->end.next_shape};
     size_t bytes_max = min_size(bytes_of(batch) + SNAPSHOT_BYTES, BATCH_BYTES);
 
-    buf_clear(&gathering->origin);
     idmap_clear(&reader->damaged);
-    int rc = rows_put_origin(&gathering->origin, reader->db, parcel, gathering->order->node,
-                             &gathering->track);
+    int rc = rows_find_origin(&gathering->origin, reader->db, parcel, gathering->order->node);
     if (rc == 0)
         rc = reader_tally_segments(reader, parcel->cell_id, &tally);
     tally_sort(&tally);
@@ -148,7 +144,7 @@ int batch_gather(struct rollup_batch *batch, const struct batch_order *order)
     reader_free(&gathering.reader);
     idmap_free(&gathering.kernel_ids);
     idmap_free(&gathering.days);
-    buf_free(&gathering.origin);
+    buf_free(&gathering.origin.start);
     buf_free(&gathering.row);
     return rc < 0 ? rc : 0;
 }

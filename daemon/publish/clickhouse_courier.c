@@ -17,7 +17,7 @@ void courier_forget(struct courier *courier)
     idmap_free(&courier->named);
     idmap_free(&courier->refused);
     courier->place = (struct bookmark){0};
-    courier->parcels_max = 0;
+    courier->parcels_max = BATCH_PARCELS_MAX;
     fault_clear(FAULT_CLICKHOUSE_REFUSED,
                 "rollups that ClickHouse refused are no longer set aside");
 }
@@ -86,17 +86,20 @@ static void move_on(struct courier *courier, const struct rollup_batch *batch)
         courier->complaint.text[0] = '\0';
     }
     courier->place = batch->full ? batch->end : (struct bookmark){0};
-    courier->parcels_max = courier->parcels_max < BATCH_PARCELS_MAX ? courier->parcels_max * 2 : 0;
+    courier->parcels_max = min_size(courier->parcels_max * 2, BATCH_PARCELS_MAX);
 }
 
-/* Batches are halved until the parcel at fault is alone. It stays in the backlog, since the fault
- * may be the table's, and the rest goes on. */
+static size_t parcels_in(const struct rollup_batch *batch)
+{
+    return batch->count + (batch->end.next_shape != 0);
+}
+
+/* Once the parcel at fault is alone, the rest goes on without it. It stays in the backlog, since
+ * the fault may be the table's. */
 static void isolate(struct courier *courier, const struct rollup_batch *batch,
                     const struct rebuff *rebuff)
 {
-    size_t count = batch->count + (batch->end.next_shape != 0);
-    courier->parcels_max = max_size(count / 2, 1);
-    if (count > 1)
+    if (parcels_in(batch) > 1)
         return;
 
     int64_t cell_id = batch->count ? batch->parcels[0].cell_id : batch->end.begun.cell_id;
@@ -133,7 +136,7 @@ bool courier_deliver(struct courier *courier)
         .db = courier->db,
         .node = courier->node,
         .from = courier->place,
-        .parcels_max = courier->parcels_max ? courier->parcels_max : BATCH_PARCELS_MAX,
+        .parcels_max = courier->parcels_max,
         .named = &courier->named,
         .refused = &courier->refused,
         .interrupted = courier->interrupted,
@@ -147,6 +150,11 @@ bool courier_deliver(struct courier *courier)
         rc = send_batch(courier, &batch, &rebuff);
     if (rc == 0 && (rc = settle(courier, &batch)) < 0)
         error_format(&rebuff.why, "what it took cannot be noted: %s", strerror(-rc));
+
+    /* Its size may be what a proxy, the timeout or the server's memory would not take. This also
+     * makes each try at a dead server cheap, whatever the backlog. */
+    if (rc < 0)
+        courier->parcels_max = max_size(parcels_in(&batch) / 2, 1);
 
     if (rc == 0)
         move_on(courier, &batch);

@@ -6,7 +6,7 @@
 #include "daemon/publish/clickhouse_http.h"
 #include "daemon/store/writer.h"
 
-/* Its owner sets the first five, and zeroes the rest. */
+/* Its owner sets the first five, zeroes the rest, and calls courier_forget(). */
 struct courier {
     struct db *db;
     struct writer *writer;
@@ -15,7 +15,7 @@ struct courier {
     const atomic_bool *interrupted;
 
     struct bookmark place;
-    size_t parcels_max; /* 0: no limit but a batch's own */
+    size_t parcels_max; /* in the next batch */
     struct idmap named;
     int64_t named_since_ns;
     struct idmap refused;

@@ -7,15 +7,21 @@
 #include "daemon/store/theoretical.h"
 #include "gpu/collective.h"
 
-/* Any user can name a kernel, and with a weaker hash could rename another for the whole fleet. */
-uint64_t rows_kernel_id(const struct kernel *kernel)
+/* Never 0. With a weaker hash, any user could rename a kernel for the whole fleet, or replace the
+ * rows of another's import. */
+static uint64_t hash_of(const void *data, size_t len)
 {
     unsigned char digest[SHA256_DIGEST_LENGTH] = {0};
     uint64_t id = 0;
-    SHA256((const unsigned char *)kernel->raw_name, strlen(kernel->raw_name), digest);
+    SHA256(data, len, digest);
     for (size_t i = 0; i < sizeof(id); i++)
         id |= (uint64_t)digest[i] << (8 * i);
     return id ? id : 1;
+}
+
+uint64_t rows_kernel_id(const struct kernel *kernel)
+{
+    return hash_of(kernel->raw_name, strlen(kernel->raw_name));
 }
 
 static void put_key(struct buf *out, const char *key)
@@ -38,6 +44,12 @@ static void put_number(struct buf *out, const char *key, int64_t value)
         buf_puts(out, "null");
     else
         buf_put_i64(out, value);
+}
+
+static void put_id(struct buf *out, const char *key, uint64_t id)
+{
+    put_key(out, key);
+    buf_put_u64(out, id);
 }
 
 static void put_dimensions(struct buf *out, const char *key, const uint32_t size[3])
@@ -71,21 +83,31 @@ void rows_put_kernel(struct buf *out, const struct kernel *kernel)
     buf_puts(out, "}\n");
 }
 
-int rows_put_origin(struct buf *out, struct db *db, const struct parcel *parcel, const char *node,
-                    struct track *track)
+int rows_find_origin(struct row_origin *origin, struct db *db, const struct parcel *parcel,
+                     const char *node)
 {
+    struct buf *out = &origin->start;
     struct db_rows rows = db_query(
         db,
         "SELECT (SELECT database_id FROM clickhouse), host, uuid, gpu_name, job, rank, uid, pid,"
-        " imported, gpu_arch, warp_size FROM tracks JOIN processes ON processes.id = process_id"
+        " imported, gpu_arch, warp_size, uid || ' ' || hex(producer) || ' ' || ifnull(uuid, '')"
+        " FROM tracks JOIN processes ON processes.id = process_id"
         " LEFT JOIN gpus ON gpus.id = gpu_id WHERE tracks.id = ?",
         DB_ARGS(db_integer(parcel->track_id)));
     if (!db_next(&rows))
         return db_done(&rows, rows.status < 0 ? rows.status : -EUCLEAN);
 
-    buf_printf(out, "{\"minute\":%" PRId64 ",\"segment\":%" PRIu64 ",\"revision\":%" PRIu64,
-               parcel->minute * 60, parcel->key, parcel_revision(parcel));
-    put_number(out, "database_id", db_integer_at(&rows, 0));
+    const char *identity = db_text_at(&rows, 11);
+    if (!identity)
+        return db_done(&rows, -ENOMEM);
+    origin->import = parcel->imported ? hash_of(identity, strlen(identity)) : 0;
+
+    buf_clear(out);
+    buf_printf(out, "{\"minute\":%" PRId64, parcel->minute * 60);
+    if (!origin->import)
+        put_id(out, "segment", parcel->key);
+    put_id(out, "revision", parcel_revision(parcel));
+    put_number(out, "database_id", origin->import ? 0 : db_integer_at(&rows, 0));
     put_text(out, "node", db_text_at(&rows, 1) ? db_text_at(&rows, 1) : node);
     put_text(out, "gpu_uuid", db_text_at(&rows, 2));
     put_text(out, "gpu_name", db_text_at(&rows, 3));
@@ -94,7 +116,7 @@ int rows_put_origin(struct buf *out, struct db *db, const struct parcel *parcel,
     put_number(out, "uid", db_integer_at(&rows, 6));
     put_number(out, "pid", db_integer_at(&rows, 7));
     put_number(out, "imported", db_integer_at(&rows, 8));
-    *track = (struct track){
+    origin->track = (struct track){
         .arch = gpu_arch_find(db_text_at(&rows, 9)),
         .limits.warp_size = (int32_t)db_integer_at(&rows, 10),
     };
@@ -114,13 +136,27 @@ static void put_occupancy(struct buf *out, const struct theoretical *theoretical
     put_number(out, "achieved_sum", stats->achieved_sum);
 }
 
-void rows_put_rollup(struct buf *out, const struct track *track, const struct kernel_shape *shape,
-                     uint64_t kernel_id, const struct stats *stats)
+/* A shape has another id in each database, and after each purge. */
+static uint64_t imported_segment(uint64_t import, uint64_t kernel_id, const struct shape *shape)
 {
-    struct theoretical theoretical = theoretical_of(&shape->shape, track);
-    put_number(out, "shape", shape->id);
-    put_key(out, "kernel");
-    buf_put_u64(out, kernel_id);
+    struct {
+        uint64_t import;
+        uint64_t kernel_id;
+        struct shape shape;
+    } content = {import, kernel_id, *shape};
+    return hash_of(&content, sizeof(content));
+}
+
+void rows_put_rollup(struct buf *out, const struct row_origin *origin,
+                     const struct kernel_shape *shape, uint64_t kernel_id,
+                     const struct stats *stats)
+{
+    struct theoretical theoretical = theoretical_of(&shape->shape, &origin->track);
+    buf_put(out, origin->start.data, origin->start.len);
+    if (origin->import)
+        put_id(out, "segment", imported_segment(origin->import, kernel_id, &shape->shape));
+    put_number(out, "shape", origin->import ? 0 : shape->id);
+    put_id(out, "kernel", kernel_id);
     put_dimensions(out, "grid", shape->shape.grid);
     put_dimensions(out, "block", shape->shape.block);
     put_dimensions(out, "cluster", shape->shape.cluster);

@@ -1,4 +1,4 @@
-/* The rows of the tables in sql/clickhouse/schema.sql, as JSONEachRow. All these append. */
+/* The rows of the tables in sql/clickhouse/schema.sql, as JSONEachRow. */
 #ifndef DAEMON_PUBLISH_CLICKHOUSE_ROWS_H
 #define DAEMON_PUBLISH_CLICKHOUSE_ROWS_H
 
@@ -21,13 +21,19 @@ uint64_t rows_kernel_id(const struct kernel *kernel);
 
 void rows_put_kernel(struct buf *out, const struct kernel *kernel);
 
-/* The start that all of a parcel's rows have, and what `track` needs for occupancy. `node` stands
- * in for a host that an import did not name. */
-int rows_put_origin(struct buf *out, struct db *db, const struct parcel *parcel, const char *node,
-                    struct track *track);
+/* What all of a parcel's rows have in common. */
+struct row_origin {
+    struct buf start;   /* of each row */
+    struct track track; /* as much as occupancy needs */
+    uint64_t import;    /* a hash of its user, process and GPU; or 0 for launches recorded live */
+};
 
-/* The rest of one. */
-void rows_put_rollup(struct buf *out, const struct track *track, const struct kernel_shape *shape,
-                     uint64_t kernel_id, const struct stats *stats);
+/* Replaces what `origin` held. `node` stands in for a host that an import did not name. */
+int rows_find_origin(struct row_origin *origin, struct db *db, const struct parcel *parcel,
+                     const char *node);
+
+void rows_put_rollup(struct buf *out, const struct row_origin *origin,
+                     const struct kernel_shape *shape, uint64_t kernel_id,
+                     const struct stats *stats);
 
 #endif

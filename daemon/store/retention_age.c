@@ -47,15 +47,20 @@ static int expire_hour(struct editor *editor, int64_t cutoff_ns, struct sweep *s
     return rc < 0 ? rc : 1;
 }
 
+#define NEXT_TO_FOLD(condition)                                                                    \
+    NEXT_CELL("INDEXED BY cells_with_segments", "rollup_bytes > 0" condition)
+
+/* Every sweep meets the backlog of a dead ClickHouse, so one statement passes over all of it. */
 static int make_hourly(struct editor *editor, bool awaits_clickhouse, int64_t cutoff_ns,
                        struct sweep *sweep)
 {
     int64_t unsent = 0;
     int64_t track_id;
     int64_t hour = 0;
-    int rc = find_hour(editor->reader.db,
-                       NEXT_CELL("INDEXED BY cells_with_segments", "rollup_bytes > 0"), cutoff_ns,
-                       sweep, &track_id, &hour);
+    int rc =
+        find_hour(editor->reader.db,
+                  awaits_clickhouse ? NEXT_TO_FOLD(" AND settled >= launches") : NEXT_TO_FOLD(""),
+                  cutoff_ns, sweep, &track_id, &hour);
     if (rc <= 0 || track_id == UNKNOWN)
         return rc;
     rc = awaits_clickhouse ? unsent_in_hour(editor->reader.db, track_id, hour, &unsent) : 0;

@@ -9,19 +9,22 @@ enum {
 
 uint64_t parcel_revision(const struct parcel *parcel)
 {
-    return ((uint64_t)parcel->edition << EDITION_SHIFT) + (uint64_t)parcel->rolled;
+    uint64_t edition = parcel->imported ? 0 : (uint64_t)parcel->edition;
+    return (edition << EDITION_SHIFT) + (uint64_t)parcel->rolled;
 }
 
-/* A later parcel's key follows from the first, so that a copy of the database finds the same. */
+/* A later parcel's key follows from the first, so that a copy of the database finds the same. A
+ * process that is being deleted has lost the id that an import's key is made from. */
 int unsent_next(struct db *db, int64_t after_cell_id, struct parcel *parcel)
 {
-    struct db_rows rows = db_query(db,
-                                   "SELECT id, track_id, minute, parcel + folded, edition,"
-                                   " launches - pending, settled, muted"
-                                   " FROM cells INDEXED BY cells_unsent"
-                                   " WHERE launches - pending - settled > 0 AND id > ?"
-                                   " ORDER BY id LIMIT 1",
-                                   DB_ARGS(db_integer(after_cell_id)));
+    struct db_rows rows = db_query(
+        db,
+        "SELECT cells.id, track_id, minute, parcel + folded, edition, launches - pending, settled,"
+        " muted OR (imported AND (folded > 0 OR length(producer) != 16)), imported"
+        " FROM cells INDEXED BY cells_unsent CROSS JOIN tracks ON tracks.id = track_id"
+        " CROSS JOIN processes ON processes.id = process_id"
+        " WHERE launches - pending - settled > 0 AND cells.id > ? ORDER BY cells.id LIMIT 1",
+        DB_ARGS(db_integer(after_cell_id)));
     bool found = db_next(&rows);
     if (found)
         *parcel = (struct parcel){
@@ -33,6 +36,7 @@ int unsent_next(struct db *db, int64_t after_cell_id, struct parcel *parcel)
             .rolled = db_integer_at(&rows, 5),
             .settled = db_integer_at(&rows, 6),
             .muted = db_integer_at(&rows, 7),
+            .imported = db_integer_at(&rows, 8),
         };
     int rc = db_done(&rows, 0);
     return rc < 0 ? rc : found;
@@ -104,7 +108,8 @@ int unsent_fold(struct db *db, const struct cell *cell)
         return rc;
     return db_run(db,
                   "UPDATE cells SET settled = max(settled, launches - pending),"
-                  " folded_before = folded, folded = launches - pending"
+                  " folded_before = folded, folded = launches - pending,"
+                  " muted = muted OR pending > 0"
                   " WHERE id = ? AND rollup_bytes > 0",
                   id);
 }

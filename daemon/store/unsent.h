@@ -5,6 +5,9 @@
  * its segments are joined meanwhile. Folding the cell into its hour ends the parcel, and later
  * launches make a new one.
  *
+ * An import's rows are keyed by their content instead, since it may be repeated in any database. So
+ * its cell has one parcel only, and a purge does not revise that.
+ *
  * Whatever writes is for the writer's thread, inside a transaction. */
 #ifndef DAEMON_STORE_UNSENT_H
 #define DAEMON_STORE_UNSENT_H
@@ -15,6 +18,7 @@ struct parcel {
     int64_t cell_id;
     int64_t track_id;
     int64_t minute;
+    bool imported;
     uint64_t key;
     int64_t edition;
     int64_t rolled;  /* the cell's launches that are rolled up, */
@@ -24,7 +28,7 @@ struct parcel {
     int64_t launches; /* in the rows that were made of it */
 };
 
-/* Rises whenever the parcel changes. */
+/* Of two versions of a row, ClickHouse keeps the one where this is higher. */
 uint64_t parcel_revision(const struct parcel *parcel);
 
 /* Of the first cell after that one with anything unsent. Returns 1 if there is one. */
@@ -39,7 +43,8 @@ int unsent_in_hour(struct db *db, int64_t track_id, int64_t hour, int64_t *launc
 /* Counts launches of the track as lost, if the database has ever been sent. */
 int unsent_lose(struct db *db, int64_t track_id, struct window when, int64_t launches);
 
-/* Before the cell's segments go into its hour. */
+/* Before the cell's segments go into its hour. If only part of it is rolled up, the rest is given
+ * up: the database may be a copy of one that went on to send all of it under the first key. */
 int unsent_fold(struct db *db, const struct cell *cell);
 
 /* Before a purge has the cell rolled up anew. `cell` is as it was before the purge. */

@@ -6,6 +6,7 @@
 
 -- The launches of one shape, by one process on one GPU, that start in one minute. A row may arrive
 -- many times, and may be replaced by a higher revision, so always read it with FINAL.
+-- An import is the same in any database: its database_id and shape are 0, and segment is a hash.
 -- What is not known is NULL, or an empty text or array.
 CREATE TABLE IF NOT EXISTS rollups
 (

@@ -89,13 +89,18 @@ reloads_exceed() {
     (($(grep -c reloaded kstatd.log) > $1))
 }
 
-# reconfigure URL [LINE...]
-reconfigure() {
+# It also has what is due rolled up at once, and not within the next second.
+reload() {
     local before
     before=$(grep -c reloaded kstatd.log) || true
-    configure "$@"
     kill -HUP "$DAEMON_PID"
     wait_until reloads_exceed "$before"
+}
+
+# reconfigure URL [LINE...]
+reconfigure() {
+    configure "$@"
+    reload
 }
 
 # start_relay MODE: tests/tools/clickhouse_relay.py, at $RELAY.
@@ -120,22 +125,34 @@ relayed() {
     [[ -f relay.log ]] && (($(grep -c "^$2" relay.log) >= $1))
 }
 
-# produce JOB KEY=VALUE...
-produce() {
+# run_job JOB KEY=VALUE...
+run_job() {
     KSTAT_JOB=$1 "$KSTAT_BUILD/tests/tools/scripted_producer" name=k gpu=0 duration=700 \
         start="$START" "${@:2}" >/dev/null
+}
+
+# produce JOB KEY=VALUE...: and hastens its rollup.
+produce() {
+    run_job "$@"
+    reload
 }
 
 # produce_shapes COUNT JOB KEY=VALUE...: one launch of each.
 produce_shapes() {
     seq "$1" | sed 's/.*/grid=& record=1/' | KSTAT_JOB=$2 xargs -x -s 1000000 \
         "$KSTAT_BUILD/tests/tools/scripted_producer" name=k gpu=0 duration=700 start="$START" "${@:3}" >/dev/null
+    reload
 }
 
-# books BACKLOG SENT LOST: with everything rolled up. A glob may stand for a number.
+# books BACKLOG SENT LOST: with everything rolled up. * stands for any number. This and fault_says
+# are polled, so they do without jq, which is slow to start.
 books() {
-    # shellcheck disable=SC2053
-    [[ $(query '.rows[0] | [.pending_launches, .clickhouse_backlog, .clickhouse_sent, .clickhouse_lost]' status) == \[0,$1,$2,$3\] ]]
+    local status pair
+    status=$(kstatctl status --format json) || return
+    for pair in pending_launches:0 "clickhouse_backlog:$1" "clickhouse_sent:$2" "clickhouse_lost:$3"; do
+        pair=${pair/\*/[0-9]+}
+        [[ $status =~ \"${pair/:/\": ?}[^0-9] ]] || return
+    done
 }
 
 # holds LAUNCHES
@@ -151,5 +168,5 @@ holds_all() {
 
 # fault_says TEXT
 fault_says() {
-    [[ $(query '.rows[0].faults[].message' status) == *"$1"* ]]
+    [[ $(kstatctl status --format json) == *'"faults"'*'"message"'*"$1"* ]]
 }

@@ -30,9 +30,9 @@ END
 @test "a server that never answers delays neither ingest, a reload nor a stop" {
     start_relay silent
     start_sender "$RELAY"
-    produce j record=10
+    run_job j record=10
     wait_until relayed 1 silent
-    produce j record=100000
+    run_job j record=100000
     reconfigure "$RELAY"
     wait_until relayed 2 silent
     stop_daemon
@@ -47,7 +47,7 @@ END
     produce j record=10
     wait_until fault_says 'SSL certificate problem'
     reconfigure "https://127.0.0.1:$TLS_PORT" "$ca"
-    wait_until fault_says 'name'
+    wait_until fault_says 'subject name'
     reconfigure "https://localhost:$TLS_PORT" "clickhouse-ca = $WORK/foreign/ca.crt"
     wait_until fault_says 'SSL certificate problem'
     reconfigure "https://localhost:$TLS_PORT" 'clickhouse-ca = nowhere.crt'
@@ -136,16 +136,24 @@ END
 @test "a large backlog goes in bounded inserts, with each name once" {
     start_relay pass
     start_sender ''
-    produce_shapes 25000 "$(printf '\1%.0s' {1..250})" step=1
+    produce_shapes 21000 "$(printf '\1%.0s' {1..250})" step=1
     produce days step=86400000000000 start=1700000000000000000 record=110
     wait_until books null null null
     reconfigure "$RELAY"
     holds_all
 
     same "$(awk '$2 == "kernels" {n += $3} END {print n}' relay.log)" 1
-    same "$(awk '$2 == "rollups" {n += $3} END {print n}' relay.log)" 25110
+    same "$(awk '$2 == "rollups" {n += $3} END {print n}' relay.log)" 21110
     same "$(awk '$4 > 33554432 {print $4 < 33554432 + 4096}' relay.log)" 1
     relayed 5 'pass rollups'
+}
+
+@test "a backlog gets past a proxy that takes only small inserts" {
+    start_relay limit
+    start_sender "$RELAY"
+    produce j step=60000000000 record=40
+    holds_all
+    relayed 1 'too_large rollups'
 }
 
 @test "a user sees their own part of the books" {

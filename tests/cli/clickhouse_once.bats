@@ -5,9 +5,12 @@ load clickhouse
 
 # late POSITION: one more launch of one process in one minute. A reload hastens its rollup.
 late() {
-    local definitions=
-    (($1)) || definitions=$(process j)$(kernel 1 k)
-    batch 7 "$1" "$definitions" "$(launch 1 $((START + $1)) $((1000 + $1)))" "$(goodbye)" >late.bin
+    (
+        trap - DEBUG # Bats traces each command, which makes encoding slow.
+        definitions=
+        (($1)) || definitions=$(process j)$(kernel 1 k)
+        batch 7 "$1" "$definitions" "$(launch 1 $((START + $1)) $((1000 + $1)))" "$(goodbye)" >late.bin
+    )
     same "$(ingest late.bin)" "$(ack 0 $(($1 + 1)))"
     kill -HUP "$DAEMON_PID"
 }
@@ -50,11 +53,11 @@ stored() {
 @test "ClickHouse is killed in the middle of a request, and ingest goes on" {
     start_relay stall
     start_sender "$RELAY"
-    produce first step=1000000000 record=3000
+    run_job first step=1000000000 record=3000
     wait_until relayed 1 'stall rollups'
     kill_server
     wait_until has_faults '["clickhouse"]'
-    produce second record=50000
+    run_job second record=50000
     wait_until books 53000 0 0
 
     relay pass
@@ -182,6 +185,29 @@ stored() {
     wait_until books 0 7 0
     holds 107
     same "$(ch 'SELECT uniqExact(database_id) FROM rollups')" 2
+}
+
+@test "an import counts once, after its purge and on another node" {
+    local row='{"kernel_name": "%s", "start_ns": %s, "duration_ns": 5, "register_count": %s, "gpu_index": %s}'
+    # shellcheck disable=SC2059
+    printf "[$row,$row,$row,$row]" a "$START" 1 0 a "$START" 2 0 b "$START" 1 0 a "$START" 1 1 >trace.json
+    start_sender "$SERVER"
+    for sent in 4 8; do
+        kstatctl import --job trace trace.json
+        reload
+        wait_until books 0 "$sent" 0
+        holds 4
+        kstatctl purge --yes --job trace
+    done
+
+    stop_daemon
+    rm kstat.db*
+    start_sender "$SERVER" 'node-name = second'
+    kstatctl import --job trace trace.json
+    kstatctl import --job another trace.json
+    reload
+    wait_until books 0 8 0
+    holds 8
 }
 
 @test "a purge keeps back what is unsent, and does not reach what was sent" {

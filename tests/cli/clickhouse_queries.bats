@@ -78,16 +78,24 @@ repeat_rows() {
         start_sender "$SERVER" "node-name = gpu$((++node))"
         # shellcheck disable=SC2086 # a glob
         kstatctl import --job dlrm "$ranks"/rank-$part.json.gz
+        reload
         wait_until books 0 '*' 0
         stop_daemon
         rm kstat.db*
     done
     kstatctl --db all.db import --job dlrm "$ranks"
 
-    same "$(ch 'SELECT uniqExact(database_id), min(imported) FROM rollups FORMAT CSV')" 3,1
+    same "$(ch 'SELECT uniqExact(node), min(imported) FROM rollups FORMAT CSV')" 3,1
     same "$(ch 'SELECT rank, sum(launches), sum(total_ns) FROM rollups FINAL GROUP BY rank ORDER BY rank FORMAT CSV')" \
         "$(query '.rows | sort_by(.rank)[] | [.rank, .launches, .total_ns]' --db all.db processes | tr -d '[]')"
     local columns='map([.name, .launches, .total_ns, .p50_ns, .p95_ns, .p99_ns]) | sort'
-    same "$(answer top_kernels.sql "$columns" '/WHERE minute/d; /LIMIT/d')" \
+    local job="s/WHERE minute.*/WHERE job = 'dlrm'/" # as in docs/clickhouse.md
+    same "$(answer top_kernels.sql "$columns" "$job; /LIMIT/d")" \
         "$(query ".rows | $columns" --db all.db kernels)"
+    same "$(answer kernel_by_day.sql 'map([.name, .launches, .total_ns]) | sort' "$job; s/flash_fwd/nccl/")" \
+        "$(query '.rows | map(select(.name | test("nccl")) | [.name, .launches, .total_ns]) | sort' --db all.db kernels)"
+    same "$(answer low_occupancy.sql '.[0] | [.name[:20], .total_ns, .limited_by]' "$job")" \
+        '["ncclKernel_AllReduce",3536000,["shared_memory"]]'
+    same "$(answer slow_gpus.sql 'map(.node) | sort | join(" ")' "$job; s/>= 100/>= 1/")" \
+        '"gpu1 gpu1 gpu1 gpu2 gpu2 gpu2 gpu3 gpu3"'
 }

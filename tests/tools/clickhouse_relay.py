@@ -18,6 +18,7 @@ FORGERIES = {
     "stranger": ("200 OK", "", ""),
     "page": ("200 OK", OWN, "<html>" + "x" * 100000),
     "gateway": ("502 Bad Gateway", "", "no upstream"),
+    "too_large": ("413 Content Too Large", "", ""),
     "redirect": ("307 Temporary Redirect", f"Location: http://127.0.0.1:{sys.argv[2]}/\r\n", ""),
 }
 
@@ -46,6 +47,8 @@ class Relay(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers["Content-Length"]))
         mode = Path("relay.mode").read_text(encoding="utf-8").strip()
+        if mode == "limit" and gzip.decompress(body).count(b"\n") > 8:
+            mode = "too_large"
         if mode in FORGERIES:
             status, headers, text = FORGERIES[mode]
             self.note(mode, body)

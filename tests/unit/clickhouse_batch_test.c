@@ -275,6 +275,50 @@ static void a_purge_of_a_minute_with_two_keys_counts_nothing_twice(void **state)
     assert_int_equal(lost(rig), 7);
 }
 
+static void a_copy_that_folds_a_half_rolled_minute_counts_nothing_twice(void **state)
+{
+    struct rig *rig = *state;
+    struct launch pending = plain_launch(BASE_NS + NS_PER_SECOND, 1);
+    launch(rig, 0, 0, 10);
+    drain(rig);
+
+    /* The original went on to send the eleventh with them. */
+    json_t *row = json_object_iter_value(json_object_iter(table));
+    json_object_set_new(row, "launches", json_integer(11));
+    json_object_set_new(row, "revision", json_integer(11));
+
+    rig_send(rig, 0, &pending, 1, 1);
+    fold(rig, 1);
+    drain(rig);
+    assert_int_equal(table_sum("launches"), 11);
+    assert_int_equal(lost(rig), 1);
+}
+
+static void an_import_is_sent_under_one_key_only(void **state)
+{
+    struct rig *rig = *state;
+    launch(rig, 0, 0, 10);
+    launch(rig, 0, 1, 20);
+    rig_execute(rig, "UPDATE processes SET imported = 1");
+    drain(rig);
+    purge_second(rig, 1);
+    drain(rig);
+    assert_int_equal(table_sum("launches"), 30);
+
+    fold(rig, 1);
+    launch(rig, 0, 2, 40);
+    drain(rig);
+    assert_int_equal(table_sum("launches"), 30);
+    assert_int_equal(lost(rig), 40);
+
+    launch(rig, 1, 0, 5);
+    drain(rig);
+    launch(rig, 1, 1, 1);
+    rig_execute(rig, "UPDATE processes SET producer = CAST('-1' AS BLOB)");
+    drain(rig);
+    assert_int_equal(table_sum("launches"), 35);
+}
+
 static void a_damaged_segment_replaces_nothing_and_is_lost(void **state)
 {
     struct rig *rig = *state;
@@ -297,6 +341,8 @@ int main(void)
         TEST(a_database_that_was_never_sent_loses_nothing),
         TEST(what_a_purge_leaves_replaces_what_was_sent),
         TEST(a_purge_of_a_minute_with_two_keys_counts_nothing_twice),
+        TEST(a_copy_that_folds_a_half_rolled_minute_counts_nothing_twice),
+        TEST(an_import_is_sent_under_one_key_only),
         TEST(a_damaged_segment_replaces_nothing_and_is_lost),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
