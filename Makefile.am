@@ -435,7 +435,7 @@ libdaemon_a_SOURCES = \
 
 daemon_libs = libdaemon.a libdriver.la libgpu.a libtls.a libcommon.a $(UV_LIBS) $(NNG_LIBS) \
 	$(OPENSSL_LIBS) $(SQLITE_LIBS) $(ZSTD_LIBS) $(JANSSON_LIBS) $(INIH_LIBS) $(SYSTEMD_LIBS) \
-	$(ZLIB_LIBS) $(MHD_LIBS) -lstdc++ -ldl -lm
+	$(ZLIB_LIBS) $(MHD_LIBS) $(DEMANGLE_LIBS) -ldl -lm
 kstatd_SOURCES = daemon/main.c
 kstatd_LDADD = $(daemon_libs)
 
@@ -669,7 +669,7 @@ libctl_a_SOURCES = \
 kstatctl_SOURCES = ctl/main.c
 kstatctl_LDADD = libctl.a libgpu.a libtls.a libclient.la libcommon.a $(NNG_LIBS) $(JANSSON_LIBS) \
 	$(OPENSSL_LIBS) $(ZSTD_LIBS) $(INIH_LIBS) $(SQLITE_LIBS) $(ZLIB_LIBS) $(NCURSES_LIBS) \
-	-lstdc++ -ldl -lm
+	$(DEMANGLE_LIBS) -ldl -lm
 
 # ---- Examples and manual pages
 

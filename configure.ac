@@ -42,6 +42,10 @@ AS_IF([test "$with_libsystemd" != no],
                                 [AC_MSG_ERROR([libsystemd is missing (libsystemd-dev)])],
                                 [AC_MSG_WARN([without libsystemd-dev, Type=notify will not work])])])])
 
+dnl libsupc++ is a static part of libstdc++, which would take a millisecond of every start to load.
+AC_CHECK_LIB([supc++], [__cxa_demangle], [DEMANGLE_LIBS=-lsupc++], [DEMANGLE_LIBS=-lstdc++])
+AC_SUBST([DEMANGLE_LIBS])
+
 dnl Debian ships no pkg-config file for nng.
 AC_CHECK_HEADER([nng/protocol/reqrep0/rep.h], [],
                 [AC_MSG_ERROR([nng 1.x, from 1.5.2 on, is needed (libnng-dev)])],

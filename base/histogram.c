@@ -4,8 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/arith.h"
 #include "base/array.h"
+
+enum {
+    SPREAD_BINS = 8, /* a second bin seldom stays the last */
+};
 
 void histogram_free(struct histogram *histogram)
 {
@@ -24,36 +27,27 @@ int64_t histogram_bin_start(uint32_t bin)
 static size_t position_of(const struct histogram *histogram, uint32_t bin)
 {
     const struct histogram_entry *entries = histogram->entries;
-    if (histogram->count == 0 || bin <= entries[0].bin)
-        return 0;
+    if (histogram->count == 0 || entries[histogram->count - 1].bin < bin)
+        return histogram->count;
 
-    /* A steady kernel fills neighbouring bins, which makes the first guess right. */
-    size_t high = bin - entries[0].bin;
-    if (high < histogram->count && entries[high].bin == bin)
-        return high;
-
+    /* With no branch on the comparison, which a processor cannot foresee. */
     size_t low = 0;
-    high = min_size(high, histogram->count);
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (entries[middle].bin < bin)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    for (size_t len = histogram->count; len > 1; len -= len / 2)
+        low += entries[low + len / 2 - 1].bin < bin ? len / 2 : 0;
     return low;
 }
 
-int histogram_add(struct histogram *histogram, uint32_t bin, int64_t count)
+static int add_at(struct histogram *histogram, size_t at, uint32_t bin, int64_t count)
 {
-    size_t at = position_of(histogram, bin);
-    if (at < histogram->count && histogram->entries[at].bin == bin) {
+    if (histogram_holds_at(histogram, at, bin)) {
         histogram->entries[at].count = add_saturated(histogram->entries[at].count, count);
         return 0;
     }
 
     size_t size = sizeof(*histogram->entries);
-    if (array_reserve(&histogram->entries, &histogram->capacity, histogram->count + 1, size) < 0)
+    size_t room = histogram->count == 1 ? SPREAD_BINS : histogram->count + 1;
+    if (histogram->count == histogram->capacity &&
+        array_reserve(&histogram->entries, &histogram->capacity, room, size) < 0)
         return -ENOMEM;
     memmove(&histogram->entries[at + 1], &histogram->entries[at], (histogram->count - at) * size);
     histogram->entries[at] = (struct histogram_entry){bin, count};
@@ -61,11 +55,21 @@ int histogram_add(struct histogram *histogram, uint32_t bin, int64_t count)
     return 0;
 }
 
+int histogram_add_by_search(struct histogram *histogram, uint32_t bin, int64_t count)
+{
+    return add_at(histogram, position_of(histogram, bin), bin, count);
+}
+
 int histogram_merge(struct histogram *into, const struct histogram *from)
 {
-    for (size_t i = 0; i < from->count; i++)
-        if (histogram_add(into, from->entries[i].bin, from->entries[i].count) < 0)
+    size_t at = 0;
+    for (size_t i = 0; i < from->count; i++, at++) {
+        struct histogram_entry entry = from->entries[i];
+        if (!histogram_holds_at(into, at, entry.bin))
+            at = position_of(into, entry.bin);
+        if (add_at(into, at, entry.bin, entry.count) < 0)
             return -ENOMEM;
+    }
     return 0;
 }
 

@@ -154,6 +154,22 @@ static int gather(struct answer *answer, struct grouping *grouping)
     return rc;
 }
 
+/* Most answers fit in memory at once. One that does not starts again, track by track. */
+static int gather_first(struct answer *answer, struct grouping *grouping)
+{
+    const struct selection *selection = &answer->selection;
+    int rc = AGGREGATE_LATER;
+    if (selection->track_count > 1)
+        rc = aggregate_together(&answer->reader, selection->tracks, selection->track_count,
+                                selection->window, add_to_group, grouping);
+    if (rc != AGGREGATE_LATER) {
+        grouping->track = selection->track_count;
+        return rc;
+    }
+    grouping->counts = (struct stats){0};
+    return gather(answer, grouping);
+}
+
 /* The first page's coverage and busy time speak for all that the later ones will hold. */
 static int count_the_rest(struct answer *answer, struct grouping *grouping)
 {
@@ -276,7 +292,7 @@ static int begin(struct answer *answer)
     bool with_busy = false;
     int rc = read_options(answer, grouping, &with_busy);
     if (rc == 0)
-        rc = gather(answer, grouping);
+        rc = gather_first(answer, grouping);
     if (rc == 0)
         rc = count_the_rest(answer, grouping);
     return rc == 0 && with_busy ? add_busy(answer, &grouping->counts) : rc;

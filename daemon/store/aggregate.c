@@ -112,26 +112,61 @@ static void add_theoretical(struct stats *stats, const struct shape *shape,
     }
 }
 
+/* Stops at the shape for which `each` returns other than 0, and leaves that one in `stop`. */
+static int hand_over(struct reader *reader, const struct track *track, struct tally *tally,
+                     uint32_t *stop, aggregate_fn *each, void *context)
+{
+    tally_sort(tally);
+    for (size_t i = 0; i < tally->count; i++) {
+        struct shape_stats *at = &tally->shapes[i];
+        const struct kernel_shape *shape;
+        int rc = reader_shape(reader, at->shape, &shape);
+        if (rc == 0 && shape && catalog_wants(shape)) {
+            add_theoretical(&at->stats, &shape->shape, track);
+            rc = each(context, track, shape, &at->stats);
+        }
+        if (rc != 0) {
+            *stop = at->shape;
+            return rc;
+        }
+    }
+    return 0;
+}
+
 int aggregate_some(struct reader *reader, const struct track *track, struct window window,
                    uint32_t *from, aggregate_fn *each, void *context)
 {
     struct tally tally = {.bytes_max = TALLY_BYTES_MAX, .from = *from};
     int rc = tally_track(reader, track, window, &tally);
-    tally_sort(&tally);
     *from = tally.until;
-
-    for (size_t i = 0; rc == 0 && i < tally.count; i++) {
-        const struct kernel_shape *shape;
-        rc = reader_shape(reader, tally.shapes[i].shape, &shape);
-        if (rc < 0 || !shape || !catalog_wants(shape))
-            continue;
-        add_theoretical(&tally.shapes[i].stats, &shape->shape, track);
-        rc = each(context, track, shape, &tally.shapes[i].stats);
-        if (rc == AGGREGATE_LATER)
-            *from = tally.shapes[i].shape;
-    }
+    if (rc == 0)
+        rc = hand_over(reader, track, &tally, from, each, context);
     tally_free(&tally);
     return rc < 0 ? rc : 0;
+}
+
+/* The selection keeps each text once. */
+static bool have_like_gpus(const struct track *a, const struct track *b)
+{
+    return a->gpu_arch == b->gpu_arch && memcmp(&a->limits, &b->limits, sizeof(a->limits)) == 0;
+}
+
+int aggregate_together(struct reader *reader, const struct track *tracks, size_t count,
+                       struct window window, aggregate_fn *each, void *context)
+{
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < count;) {
+        const struct track *first = &tracks[i];
+        struct tally tally = {.bytes_max = TALLY_BYTES_MAX};
+        uint32_t stop;
+        while (rc == 0 && !tally.until && i < count && have_like_gpus(first, &tracks[i]))
+            rc = tally_track(reader, &tracks[i++], window, &tally);
+        if (rc == 0)
+            rc = tally.until ? AGGREGATE_LATER
+                             : hand_over(reader, first, &tally, &stop, each, context);
+        tally_free(&tally);
+    }
+    return rc;
 }
 
 int aggregate_by_shape(struct reader *reader, const struct track *track, struct window window,

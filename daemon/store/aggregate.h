@@ -20,7 +20,14 @@ int aggregate_by_shape(struct reader *reader, const struct track *track, struct 
 int aggregate_some(struct reader *reader, const struct track *track, struct window window,
                    uint32_t *from, aggregate_fn *each, void *context);
 
-/* Merges all those into `sum`. */
+/* For many tracks, when it does not matter which of them launched what. Neighbours on GPUs of one
+ * kind are added up first, and given to `each` as the first of them, which is far less work for the
+ * ranks of a job. If their shapes do not fit in memory, or `each` returns AGGREGATE_LATER, it gives
+ * up and returns that. */
+int aggregate_together(struct reader *reader, const struct track *tracks, size_t count,
+                       struct window window, aggregate_fn *each, void *context);
+
+/* Merges all of a track's shapes into `sum`. */
 int aggregate_into(struct reader *reader, const struct track *track, struct window window,
                    struct stats *sum);
 

@@ -282,7 +282,8 @@ static bool is_null(struct db_rows *rows, int column)
 
 int64_t db_integer_at(struct db_rows *rows, int column)
 {
-    return is_null(rows, column) ? -1 : sqlite3_column_int64(rows->statement, column);
+    int64_t value = sqlite3_column_int64(rows->statement, column);
+    return value == 0 && is_null(rows, column) ? -1 : value;
 }
 
 double db_real_at(struct db_rows *rows, int column)

@@ -28,8 +28,14 @@ static int by_shape(const void *a, const void *b)
 
 void tally_sort(struct tally *tally)
 {
-    if (tally->count > 1)
-        qsort(tally->shapes, tally->count, sizeof(*tally->shapes), by_shape);
+    size_t in_order = 1;
+    while (in_order < tally->count &&
+           tally->shapes[in_order - 1].shape < tally->shapes[in_order].shape)
+        in_order++;
+    if (in_order >= tally->count)
+        return;
+
+    qsort(tally->shapes, tally->count, sizeof(*tally->shapes), by_shape);
     for (size_t i = 0; i < tally->count; i++)
         idmap_slot(&tally->numbers, tally->shapes[i].shape)->value = i + 1;
 }
@@ -43,8 +49,12 @@ static size_t count_filling(const struct tally *tally, size_t bytes_max)
     return count;
 }
 
-static void shed(struct tally *tally)
+/* Weighing passes every shape, so it waits for a number of additions in proportion to them. */
+static void shed_if_due(struct tally *tally, size_t additions)
 {
+    tally->calls += additions;
+    if (!tally->bytes_max || tally->calls <= CALLS_BETWEEN_WEIGHINGS + tally->count / 4)
+        return;
     tally->calls = 0;
     if (count_filling(tally, tally->bytes_max) == tally->count)
         return;
@@ -58,15 +68,17 @@ static void shed(struct tally *tally)
     }
 }
 
+static bool takes(const struct tally *tally, uint32_t shape)
+{
+    return shape >= tally->from && (!tally->until || shape < tally->until);
+}
+
 struct stats *tally_of(struct tally *tally, uint32_t shape)
 {
-    if (shape < tally->from || (tally->until && shape >= tally->until))
+    if (takes(tally, shape))
+        shed_if_due(tally, 1);
+    if (!takes(tally, shape))
         return &tally->ignored;
-    if (tally->bytes_max && ++tally->calls > CALLS_BETWEEN_WEIGHINGS + tally->count / 4) {
-        shed(tally);
-        if (tally->until && shape >= tally->until)
-            return &tally->ignored;
-    }
 
     uint64_t number = idmap_get(&tally->numbers, shape);
     if (number)
@@ -87,9 +99,12 @@ int tally_add(struct tally *tally, const struct entries *entries, int64_t since_
         const struct launch *launch = &entries->items[i].launch;
         if (launch->start_ns < since_ns || launch->start_ns >= until_ns)
             continue;
-        struct stats *stats = tally_of(tally, launch->shape);
+        uint64_t number = idmap_get(&tally->numbers, launch->shape);
+        struct stats *stats =
+            number ? &tally->shapes[number - 1].stats : tally_of(tally, launch->shape);
         if (!stats || stats_add(stats, launch) < 0)
             return -ENOMEM;
     }
+    shed_if_due(tally, entries->count);
     return 0;
 }
