@@ -77,8 +77,7 @@ static void measure(int64_t (*store)(int64_t), int64_t size, struct costs *costs
     int64_t launches = store(size);
     daemon_settle();
     costs[0] = (struct costs){.daemon = cost_so_far(daemon)};
-    if (daemon_ask("summary", "launches") != launches)
-        bench_fail("kstatd does not have all the %" PRId64 " launches", launches);
+    bench_verify("the count in the summary", daemon_ask("summary", "launches"), launches);
     daemon_stop(daemon);
 
     for (size_t i = 1; i < ARRAY_LEN(steps); i++) {
@@ -134,8 +133,8 @@ static void compare(const char *what, int64_t (*store)(int64_t), int64_t small_s
  * folding would spare kstatd the work. */
 void bench_growth(const struct bench_options *options)
 {
-    compare("launches", store_launches, max_i64(options->launches / 40, WORKLOAD_PRODUCERS));
+    compare("launches", store_launches, max_i64(options->launches / 80, WORKLOAD_PRODUCERS));
     compare("kernels", store_kernels, options->distinct / 60);
-    compare("shapes", store_shapes, options->distinct / 100 * 7);
+    compare("shapes", store_shapes, options->distinct / 20);
     compare("processes", store_processes, max_i64(options->distinct / 20000, 1));
 }

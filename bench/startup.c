@@ -58,9 +58,7 @@ static void expect_launches(const char *option, const char *value, int64_t expec
     int64_t launches = 0;
     for (size_t i = 0; i < json_array_size(rows); i++)
         launches += json_integer_value(json_object_get(json_array_get(rows, i), "launches"));
-    if (launches != expected)
-        bench_fail("%s %s has %" PRId64 " launches, and should have %" PRId64, option, value,
-                   launches, expected);
+    bench_verify("the count of a selection", launches, expected);
     json_decref(answer);
 }
 

@@ -130,8 +130,11 @@ static void measure_all_time(bool has_peer)
 }
 
 /* Each run asks about another second, so that nothing is kept from the one before. */
-static void measure_seconds(int64_t first_ns, int64_t last_ns, bool has_peer)
+static void measure_seconds(pid_t daemon, bool has_peer)
 {
+    int64_t first_ns = daemon_ask("status", "first_ns");
+    int64_t last_ns = daemon_ask("status", "last_ns");
+    int64_t cpu_before_ns = cost_so_far(daemon).cpu_ns;
     int64_t ours_ns[RUNS];
     int64_t theirs_ns[RUNS];
     int64_t stride_ns = max_i64(last_ns - NS_PER_SECOND - first_ns, 0) / RUNS;
@@ -144,6 +147,8 @@ static void measure_seconds(int64_t first_ns, int64_t last_ns, bool has_peer)
         }
     }
     double ours = report_median("one second, kstatctl", ours_ns, RUNS);
+    bench_report("of that, kstatd's CPU",
+                 (double)(cost_so_far(daemon).cpu_ns - cpu_before_ns) / RUNS / NS_PER_MS, "ms");
     if (has_peer)
         bench_report_at_least("one second, kstat over rows",
                               report_median("one second, sqlite3", theirs_ns, RUNS) / ours, "times",
@@ -169,8 +174,7 @@ void bench_top_kernels(const struct bench_options *options)
     pid_t daemon = daemon_start();
     producers_run(&workload);
     daemon_settle();
-    if (daemon_ask("summary", "launches") != options->stored)
-        bench_fail("kstatd does not have all the launches");
+    daemon_verify(options->stored, workload_total_ns(&workload));
 
     bool has_peer = bench_has_program("sqlite3");
     if (has_peer) {
@@ -180,9 +184,9 @@ void bench_top_kernels(const struct bench_options *options)
         puts("  no peer: install the package sqlite3");
     }
     measure_all_time(has_peer);
-    measure_seconds(daemon_ask("status", "first_ns"), daemon_ask("status", "last_ns"), has_peer);
-    measure_start("of that, starting kstatctl", "kstatctl");
+    measure_seconds(daemon, has_peer);
+    measure_start("starting kstatctl", "kstatctl");
     if (has_peer)
-        measure_start("of that, starting sqlite3", "sqlite3");
+        measure_start("starting sqlite3", "sqlite3");
     daemon_stop(daemon);
 }

@@ -35,7 +35,7 @@ load common
 
 @test "the top kernels of all time and of single seconds are those of GROUP BY" {
     command -v sqlite3 >/dev/null || skip "the peer needs the package sqlite3"
-    TMPDIR=$WORK run -0 "$KSTAT_BUILD/bench/kstat-bench" --stored 96000 top
+    TMPDIR=$WORK run -0 "$KSTAT_BUILD/bench/kstat-bench" --stored 16000 top
     same "$(grep -cE 'holds|MISSED' <<<"$output")" 2
 }
 

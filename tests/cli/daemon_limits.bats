@@ -197,6 +197,14 @@ wal_is_small() {
     same "$(jq -c '[.damaged_chunks > 0, .overtaken]' page)" '[true,null]'
 }
 
+@test "processes whose shapes do not fit in memory together are each counted once" {
+    start_daemon
+    { echo 'kernel_name,start_ns,duration_ns,pid,grid_x,grid_y,grid_z' &&
+        seq 90000 | awk '{print "k," $1 ",5," int(($1 + 29999) / 30000) "," $1 ",1,1"}'; } >shapes.csv
+    kstatctl import shapes.csv
+    shows '[90000,450000,true]' '[.rows[0].launches, .rows[0].total_ns, .coverage.complete]' summary
+}
+
 @test "kstatctl holds a few hundred bytes for each shape, and orders those that tie by their grid" {
     skip_if_sanitized 'a sanitizer needs more memory than the limit'
     start_daemon
