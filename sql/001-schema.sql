@@ -138,7 +138,8 @@ CREATE TABLE shapes (
     flags                INTEGER NOT NULL,
     occupancy            REAL -- theoretical, as the producer gave it
 ) STRICT;
-CREATE INDEX shapes_by_hash ON shapes (kernel_id, hash);
+-- With the grid first, a flood of growing grids writes a page for each kernel, not for each shape.
+CREATE INDEX shapes_by_hash ON shapes (kernel_id, grid_x, hash);
 
 -- The shapes that kstatd has folded a process's into. Each counts once against its limits.
 CREATE TABLE folds (

@@ -178,9 +178,16 @@ static int count_the_rest(struct answer *answer, struct grouping *grouping)
     grouping->tracks = selection->tracks;
     grouping->owed = calloc(selection->track_count + 1, sizeof(*grouping->owed));
     int rc = grouping->owed ? 0 : -ENOMEM;
-    for (size_t i = grouping->track; rc == 0 && i < selection->track_count; i += shape == 0)
-        rc = aggregate_some(&answer->reader, &selection->tracks[i], selection->window, &shape,
+    size_t track = grouping->track;
+    for (; rc == 0 && shape; track += shape == 0)
+        rc = aggregate_some(&answer->reader, &selection->tracks[track], selection->window, &shape,
                             add_to_owed, grouping);
+    for (; rc == 0 && track < selection->track_count; track++) {
+        struct stats all = {0};
+        rc = aggregate_count(&answer->reader, &selection->tracks[track], selection->window, &all);
+        add_to_owed(grouping, &selection->tracks[track], NULL, &all);
+        stats_free(&all);
+    }
     grouping->damage_counted = answer->reader.damaged.count;
     return rc;
 }

@@ -49,7 +49,7 @@ static int count_launches(struct answer *answer, struct stats *all, int64_t *ran
     for (size_t i = 0; rc == 0 && i < selection->track_count; i++) {
         const struct track *track = &selection->tracks[i];
         int64_t before = all->launches;
-        rc = aggregate_into(&answer->reader, track, selection->window, all);
+        rc = aggregate_count(&answer->reader, track, selection->window, all);
         if (all->launches > before)
             *rank = before == 0 || *rank == track->process->rank ? track->process->rank : UNKNOWN;
     }

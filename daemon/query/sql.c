@@ -59,7 +59,7 @@ static int find_empty(struct answer *answer, const struct sql_session *session, 
 
     *empty = session->scanned && !session->found && answer->reach.exportable_from_ns == UNKNOWN;
     for (size_t i = 0; rc == 0 && *empty && i < selection->track_count; i++) {
-        rc = aggregate_into(&answer->reader, &selection->tracks[i], selection->window, &all);
+        rc = aggregate_count(&answer->reader, &selection->tracks[i], selection->window, &all);
         *empty = all.launches == 0;
     }
     stats_free(&all);

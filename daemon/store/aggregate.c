@@ -193,3 +193,18 @@ int aggregate_into(struct reader *reader, const struct track *track, struct wind
 {
     return aggregate_by_shape(reader, track, window, merge_shape, sum);
 }
+
+int aggregate_count(struct reader *reader, const struct track *track, struct window window,
+                    struct stats *sum)
+{
+    if (reader->catalog.wanted)
+        return aggregate_into(reader, track, window, sum);
+
+    /* It takes no shape, so every launch ends up among those that it ignores. */
+    struct tally tally = {.from = 1, .until = 1};
+    int rc = tally_track(reader, track, window, &tally);
+    if (rc == 0)
+        rc = stats_merge(sum, &tally.ignored);
+    tally_free(&tally);
+    return rc;
+}

@@ -31,4 +31,9 @@ int aggregate_together(struct reader *reader, const struct track *tracks, size_t
 int aggregate_into(struct reader *reader, const struct track *track, struct window window,
                    struct stats *sum);
 
+/* The same for those who need no theoretical occupancy. Unless the catalog wants only some kernels,
+ * it is one pass that looks at no shape, however many there are. */
+int aggregate_count(struct reader *reader, const struct track *track, struct window window,
+                    struct stats *sum);
+
 #endif

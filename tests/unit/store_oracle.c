@@ -101,6 +101,9 @@ void assert_true_stats(const struct rig *rig, struct reader *reader, const struc
             assert_int_equal(stats_add(&expected, &sent->launch), 0);
     assert_int_equal(aggregate_into(reader, track, question->window, &found), 0);
     assert_same_stats(&found, &expected);
+    stats_free(&found);
+    assert_int_equal(aggregate_count(reader, track, question->window, &found), 0);
+    assert_same_stats(&found, &expected);
     stats_free(&expected);
     stats_free(&found);
 }
