@@ -81,13 +81,9 @@ static void measure(int64_t (*store)(int64_t), int64_t size, struct costs *costs
     daemon_stop(daemon);
 
     for (size_t i = 1; i < ARRAY_LEN(steps); i++) {
-        const char *const argv[] = {"kstatctl",
-                                    "--socket-dir=" DAEMON_SOCKET_DIR,
-                                    "--timeout=10m",
-                                    "--format=csv",
-                                    steps[i].words[0],
-                                    steps[i].words[1],
-                                    NULL};
+        const char *const argv[] = {
+            "kstatctl",     "--socket-dir",    DAEMON_SOCKET_DIR, "--timeout=10m",
+            "--format=csv", steps[i].words[0], steps[i].words[1], NULL};
         daemon = daemon_start();
         costs[i].ctl = cost_of_running(argv, "/dev/null");
         costs[i].daemon = cost_so_far(daemon);

@@ -54,11 +54,18 @@ static int64_t ask_kstat(struct span span)
     char until[TIME_SIZE];
     spell_time(since, span.since_ns);
     spell_time(until, span.until_ns);
-    const char *const argv[] = {"kstatctl",     "--socket-dir=" DAEMON_SOCKET_DIR,
-                                "kernels",      "--format=json",
-                                "--limit=" TOP, span.until_ns ? "--since" : NULL,
-                                since,          "--until",
-                                until,          NULL};
+    const char *const argv[] = {"kstatctl",
+                                "--socket-dir",
+                                DAEMON_SOCKET_DIR,
+                                "kernels",
+                                "--format=json",
+                                "--limit",
+                                TOP,
+                                span.until_ns ? "--since" : NULL,
+                                since,
+                                "--until",
+                                until,
+                                NULL};
     return cost_of_running(argv, "kstat.json").wall_ns;
 }
 
