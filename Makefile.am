@@ -4,7 +4,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/client/include \
 	-DKSTAT_VERSION='"$(PACKAGE_VERSION)"' -DSYSCONFDIR='"$(sysconfdir)"' \
 	-DSBINDIR='"$(sbindir)"' $(UV_CFLAGS) $(SQLITE_CFLAGS) $(ZSTD_CFLAGS) $(JANSSON_CFLAGS) \
 	$(INIH_CFLAGS) $(ZLIB_CFLAGS) $(NCURSES_CFLAGS) $(SYSTEMD_CFLAGS) $(CMOCKA_CFLAGS) \
-	$(MHD_CFLAGS) $(OPENSSL_CFLAGS) $(CURL_CFLAGS) -DPKGLIBDIR='"$(pkglibdir)"'
+	$(MHD_CFLAGS) $(OPENSSL_CFLAGS) $(LTTNG_UST_CFLAGS) $(CURL_CFLAGS) -DPKGLIBDIR='"$(pkglibdir)"'
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2
 
 # ---- What is built
@@ -146,7 +146,7 @@ libdriver_la_SOURCES = driver/cuda.c driver/cuda.h driver/device.c driver/device
 # ---- libkstat
 
 # Its code, for the programs of this tree, for both installed libraries and for the injection.
-libclient_la_CFLAGS = $(AM_CFLAGS) -fno-semantic-interposition
+libclient_la_CFLAGS = $(AM_CFLAGS) -fno-plt -fno-semantic-interposition
 libclient_la_LIBADD = libdriver.la
 libclient_la_SOURCES = \
 	base/parse.c \
@@ -1159,6 +1159,7 @@ tests_fuzz_sql_SOURCES = tests/fuzz/sql.c $(fuzz_sources) $(fuzz_store_sources)
 
 bench_kstat_bench_SOURCES = \
 	bench/bench.c bench/bench.h \
+	bench/calls.c bench/calls.h \
 	bench/contention.c \
 	bench/corpus.c bench/corpus.h \
 	bench/cost.c bench/cost.h \
@@ -1168,11 +1169,13 @@ bench_kstat_bench_SOURCES = \
 	bench/growth.c \
 	bench/handshakes.c bench/handshakes.h \
 	bench/ingest.c \
+	bench/lttng.c bench/lttng.h \
 	bench/main.c \
 	bench/memory.c \
 	bench/memory_load.c bench/memory_load.h \
 	bench/nodes.c \
 	bench/producers.c bench/producers.h \
+	bench/record.c \
 	bench/rows.c bench/rows.h \
 	bench/startup.c \
 	bench/top_kernels.c \
@@ -1180,8 +1183,16 @@ bench_kstat_bench_SOURCES = \
 	bench/workload.c bench/workload.h
 bench_kstat_bench_LDADD = libkstat.la libctl.a $(daemon_libs)
 
+if HAVE_LTTNG_UST
+bench_modules = lttng-probes.la
+endif
+check_LTLIBRARIES += $(bench_modules)
+lttng_probes_la_SOURCES = bench/lttng_events.h bench/lttng_probes.c
+lttng_probes_la_LDFLAGS = -module -shared -avoid-version -rpath /nowhere
+lttng_probes_la_LIBADD = $(LTTNG_UST_LIBS)
+
 # make bench BENCH_FLAGS='--launches 8000000 ingest'
-bench: all bench/kstat-bench$(EXEEXT)
+bench: all bench/kstat-bench$(EXEEXT) $(bench_modules)
 	@PATH='$(abs_builddir):$(abs_srcdir)/scripts':"$$PATH" bench/kstat-bench $(BENCH_FLAGS)
 
 bench_replay_SOURCES = bench/clickhouse/replay.c

@@ -60,6 +60,11 @@ AM_CONDITIONAL([HAVE_SCDOC], [test -n "$SCDOC"])
 AM_CONDITIONAL([HAVE_MANUALS], [test -n "$SCDOC" || test -f "$srcdir/man/kstatd.8"])
 AM_COND_IF([HAVE_MANUALS], [], [AC_MSG_WARN([without scdoc, no manual pages are installed])])
 
+dnl Only a peer of the benchmarks, which say so when it is missing.
+PKG_CHECK_MODULES([LTTNG_UST], [lttng-ust >= 2.13],
+                  [AC_DEFINE([HAVE_LTTNG_UST], [1], [Whether the benchmarks have LTTng-UST.])], [:])
+AM_CONDITIONAL([HAVE_LTTNG_UST], [test -n "$LTTNG_UST_LIBS"])
+
 dnl The tests compare with NVIDIA's headers where there are any; the product never needs them.
 AC_ARG_WITH([cuda],
             [AS_HELP_STRING([--with-cuda=DIR], [CUDA toolkit that the tests compare with])],

@@ -30,6 +30,7 @@ void bench_growth(const struct bench_options *options);
 void bench_ingest(const struct bench_options *options);
 void bench_memory(const struct bench_options *options);
 void bench_nodes(const struct bench_options *options);
+void bench_record(const struct bench_options *options);
 void bench_startup(const struct bench_options *options);
 void bench_top_kernels(const struct bench_options *options);
 void bench_traces(const struct bench_options *options);

@@ -45,6 +45,7 @@ static const struct benchmark {
     {"top", "the top kernels beside GROUP BY on a row per launch", bench_top_kernels},
     {"growth", "time and memory at ten times the load", bench_growth},
     {"startup", "kstatd's start on a full database", bench_startup},
+    {"record", "the caller's time beside an LTTng-UST tracepoint", bench_record},
 };
 
 static int usage(FILE *out, int status)

@@ -24,8 +24,7 @@ static void check(int rc, const char *call)
         bench_fail("%s: %s", call, strerror(-rc));
 }
 
-/* Sleeps, so that the cores go to kstatd and no launch is ever dropped. */
-static void wait_for_room(struct kstat_client *client)
+void producers_wait_for_room(struct kstat_client *client)
 {
     for (int waited_us = 0; waited_us < PATIENCE_MS * 1000; waited_us += WAIT_US) {
         struct kstat_counters counters = KSTAT_COUNTERS_INIT;
@@ -87,7 +86,7 @@ static void produce(const struct workload *workload, int producer, int64_t pace)
     int64_t began_ns = clock_steady_ns();
     for (int64_t i = 0; i < workload->launches_each; i++) {
         if (!pace && i % LAUNCHES_PER_LOOK == 0)
-            wait_for_room(client);
+            producers_wait_for_room(client);
         if (pace && i % LAUNCHES_PER_BURST == 0)
             wait_until(began_ns + (i + LAUNCHES_PER_BURST) * NS_PER_SECOND / pace);
         workload_next(&cursor);

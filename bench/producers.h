@@ -21,4 +21,7 @@ void producers_wait(struct producer_group group);
 /* A client in this process that has had one launch stored. */
 struct kstat_client *producer_open_quiet(int producer);
 
+/* Sleeps, so that the cores go to kstatd and no launch is ever dropped. */
+void producers_wait_for_room(struct kstat_client *client);
+
 #endif

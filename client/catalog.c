@@ -18,6 +18,26 @@ void catalog_free(struct catalog *catalog)
     }
 }
 
+static bool matches(const struct catalog_entry *entry, const struct catalog_key *key)
+{
+    return entry->hash == key->hash && entry->kind == key->kind &&
+           entry->len == key->head_len + key->tail_len &&
+           memcmp(entry->bytes, key->head, key->head_len) == 0 &&
+           (!key->tail_len || memcmp(entry->bytes + key->head_len, key->tail, key->tail_len) == 0);
+}
+
+const struct catalog_entry *catalog_find(struct catalog *catalog, const struct catalog_key *key)
+{
+    struct catalog_index *index = catalog->index;
+    if (!index)
+        return NULL;
+    for (size_t at = key->hash;; at++) {
+        const struct catalog_entry *entry = catalog_slot(index, at);
+        if (!entry || matches(entry, key))
+            return entry;
+    }
+}
+
 static void place(struct catalog_index *index, struct catalog_entry *entry)
 {
     size_t at = entry->hash;
@@ -45,13 +65,13 @@ static struct catalog_index *make_room(struct catalog *catalog)
     return index;
 }
 
-uint32_t catalog_add(struct catalog *catalog, const struct catalog_key *key)
+const struct catalog_entry *catalog_add(struct catalog *catalog, const struct catalog_key *key)
 {
     size_t len = key->head_len + key->tail_len;
     struct catalog_index *index = make_room(catalog);
     struct catalog_entry *entry = index ? malloc(sizeof(*entry) + len) : NULL;
     if (!entry)
-        return 0;
+        return NULL;
     *entry = (struct catalog_entry){
         .hash = key->hash,
         .kind = key->kind,
@@ -69,5 +89,5 @@ uint32_t catalog_add(struct catalog *catalog, const struct catalog_key *key)
     catalog->bytes[key->kind] += len;
     catalog->handles[key->kind] = entry->handle;
     place(index, entry);
-    return entry->handle;
+    return entry;
 }

@@ -56,33 +56,29 @@ struct catalog {
 
 void catalog_free(struct catalog *catalog);
 
-HOT bool catalog_matches(const struct catalog_entry *entry, const struct catalog_key *key)
+HOT const struct catalog_entry *catalog_slot(struct catalog_index *index, size_t at)
 {
-    return entry->hash == key->hash && entry->kind == key->kind &&
-           entry->len == key->head_len + key->tail_len &&
-           memcmp(entry->bytes, key->head, key->head_len) == 0 &&
-           (!key->tail_len || memcmp(entry->bytes + key->head_len, key->tail, key->tail_len) == 0);
+    return atomic_load_explicit(&index->slots[at & index->mask], memory_order_acquire);
 }
 
-/* The key's handle, or 0. It may miss one that is being added at that moment. Inlined, a key of a
- * fixed length is compared without a call. */
-HOT uint32_t catalog_find(struct catalog *catalog, const struct catalog_key *key)
+/* The key's entry, or NULL. It may miss one that is being added at that moment. */
+const struct catalog_entry *catalog_find(struct catalog *catalog, const struct catalog_key *key);
+
+/* The first entry with that hash, or NULL. It is for the caller to compare. */
+HOT const struct catalog_entry *catalog_guess(struct catalog *catalog, uint64_t hash)
 {
     struct catalog_index *index = atomic_load_explicit(&catalog->index, memory_order_acquire);
     if (!index)
-        return 0;
-    for (size_t at = key->hash;; at++) {
-        const struct catalog_entry *entry =
-            atomic_load_explicit(&index->slots[at & index->mask], memory_order_acquire);
-        if (!entry)
-            return 0;
-        if (catalog_matches(entry, key))
-            return entry->handle;
+        return NULL;
+    for (size_t at = hash;; at++) {
+        const struct catalog_entry *entry = catalog_slot(index, at);
+        if (!entry || entry->hash == hash)
+            return entry;
     }
 }
 
-/* Under the lock, for a key that is not there. Returns its handle, or 0 when out of memory. */
-uint32_t catalog_add(struct catalog *catalog, const struct catalog_key *key);
+/* Under the lock, for a key that is not there. Returns NULL when out of memory. */
+const struct catalog_entry *catalog_add(struct catalog *catalog, const struct catalog_key *key);
 
 /* The entry after `entry`, or the first for NULL. NULL at the end. */
 static inline struct catalog_entry *catalog_next(struct catalog *catalog,

@@ -65,29 +65,53 @@ static int open_socket(struct channel *channel)
     return 0;
 }
 
-/* Sends for POLLOUT, receives for POLLIN. Returns 0 when all of it is through. */
-static int transfer(struct channel *channel, short direction, void *data, size_t len,
-                    int64_t until_ns)
+static int await(struct channel *channel, short direction, int64_t until_ns)
 {
-    for (uint8_t *at = data; len;) {
+    if (!channel->keep_waiting(channel->context) || clock_steady_ns() >= until_ns)
+        return -ETIMEDOUT;
+    struct pollfd wanted = {.fd = channel->fd, .events = direction};
+    (void)poll(&wanted, 1, (int)(CHANNEL_SLICE_NS / NS_PER_MS));
+    return 0;
+}
+
+static void advance(struct msghdr *message, size_t done)
+{
+    for (; message->msg_iovlen; message->msg_iov++, message->msg_iovlen--) {
+        struct iovec *part = message->msg_iov;
+        if (done < part->iov_len) {
+            *part = (struct iovec){(char *)part->iov_base + done, part->iov_len - done};
+            return;
+        }
+        done -= part->iov_len;
+    }
+}
+
+/* Sends for POLLOUT, receives for POLLIN. Returns 0 when all of the parts are through. */
+static int transfer_parts(struct channel *channel, short direction, struct iovec *parts,
+                          size_t count, int64_t until_ns)
+{
+    struct msghdr message = {.msg_iov = parts, .msg_iovlen = count};
+    int rc = 0;
+    while (rc == 0 && message.msg_iovlen) {
         if (!is_ours(channel))
             return -EBADF;
         ssize_t done = direction == POLLOUT
-                           ? send(channel->fd, at, len, MSG_NOSIGNAL | MSG_DONTWAIT)
-                           : recv(channel->fd, at, len, MSG_DONTWAIT);
-        if (done > 0) {
-            at += done;
-            len -= (size_t)done;
-            continue;
-        }
-        if (done == 0 || (errno != EAGAIN && errno != EINTR))
+                           ? sendmsg(channel->fd, &message, MSG_NOSIGNAL | MSG_DONTWAIT)
+                           : recvmsg(channel->fd, &message, MSG_DONTWAIT);
+        if (done > 0)
+            advance(&message, (size_t)done);
+        else if (done == 0 || (errno != EAGAIN && errno != EINTR))
             return -ECONNRESET;
-        if (!channel->keep_waiting(channel->context) || clock_steady_ns() >= until_ns)
-            return -ETIMEDOUT;
-        struct pollfd wanted = {.fd = channel->fd, .events = direction};
-        (void)poll(&wanted, 1, (int)(CHANNEL_SLICE_NS / NS_PER_MS));
+        else
+            rc = await(channel, direction, until_ns);
     }
-    return 0;
+    return rc;
+}
+
+static int transfer(struct channel *channel, short direction, void *data, size_t len,
+                    int64_t until_ns)
+{
+    return transfer_parts(channel, direction, &(struct iovec){data, len}, len > 0, until_ns);
 }
 
 static int greet(struct channel *channel, const struct sockaddr_un *address)
@@ -143,9 +167,11 @@ int channel_ask(struct channel *channel, const void *batch, size_t len, struct w
         .len = htobe64(sizeof(frame.request) + len),
         .request = htobe32(++channel->request | UINT32_C(1) << 31),
     };
-    int rc = transfer(channel, POLLOUT, &frame, sizeof(frame), until_ns);
+    /* In one call, which wakes kstatd once. No reply can be there before it has committed. */
+    struct iovec parts[] = {{&frame, sizeof(frame)}, {(void *)batch, len}};
+    int rc = transfer_parts(channel, POLLOUT, parts, 2, until_ns);
     if (rc == 0)
-        rc = transfer(channel, POLLOUT, (void *)batch, len, until_ns);
+        rc = await(channel, POLLIN, until_ns);
     if (rc == 0)
         rc = receive_ack(channel, frame.request, until_ns, ack);
     if (rc < 0)

@@ -23,8 +23,8 @@ _Static_assert(NUMBERS_SIZE == 14 * sizeof(int32_t) + sizeof(double), "they have
 
 /* What follows them in a shape's key. No key has padding. */
 struct shape_tail {
-    uint32_t name;
-    uint32_t flags; /* enum shape_flag */
+    const struct catalog_entry *name;
+    uintptr_t flags; /* enum shape_flag */
 };
 
 struct gpu_key {
@@ -45,7 +45,7 @@ static const struct kstat_launch name_only = {
     .theoretical_occupancy = UNKNOWN,
 };
 
-HOT struct catalog_key key_of(enum catalog_kind kind, const void *bytes, size_t len)
+static struct catalog_key key_of(enum catalog_kind kind, const void *bytes, size_t len)
 {
     return (struct catalog_key){
         .kind = kind, .hash = XXH3_64bits(bytes, len), .head = bytes, .head_len = len};
@@ -73,14 +73,28 @@ static struct catalog_key key_of_name(const char *name, char tail[CUT_TAIL_SIZE]
     };
 }
 
-HOT struct catalog_key key_of_shape(const struct kstat_launch *launch,
-                                    const struct shape_tail *tail)
+HOT const char *numbers_of(const struct kstat_launch *launch)
 {
-    struct catalog_key key = key_of(CATALOG_SHAPE, (const char *)launch + NUMBERS_AT, NUMBERS_SIZE);
-    key.hash += (2 * (uint64_t)tail->name + tail->flags) * UINT64_C(0x9e3779b97f4a7c15);
-    key.tail = tail;
-    key.tail_len = sizeof(*tail);
-    return key;
+    return (const char *)launch + NUMBERS_AT;
+}
+
+/* From the name's hash and not its handle, so that a shape is found without finding its name. */
+HOT uint64_t hash_of_shape(const struct kstat_launch *launch, uint64_t name_hash)
+{
+    return XXH3_64bits(numbers_of(launch), NUMBERS_SIZE) + name_hash;
+}
+
+static struct catalog_key key_of_shape(const struct kstat_launch *launch,
+                                       const struct shape_tail *tail)
+{
+    return (struct catalog_key){
+        .kind = CATALOG_SHAPE,
+        .hash = hash_of_shape(launch, tail->name->hash) + tail->flags,
+        .head = numbers_of(launch),
+        .head_len = NUMBERS_SIZE,
+        .tail = tail,
+        .tail_len = sizeof(*tail),
+    };
 }
 
 /* The result may be impossible: shape_is_valid() tells. */
@@ -119,10 +133,10 @@ static bool fits(struct catalog *catalog, const struct catalog_key *key, struct 
 
 /* Finds the key or adds it. Returns 0, -ENOSPC or -ENOMEM. A full catalog costs no lock. */
 static int intern(struct catalog *catalog, const struct catalog_key *key, struct room room,
-                  uint32_t *handle)
+                  const struct catalog_entry **entry)
 {
-    *handle = catalog_find(catalog, key);
-    if (*handle)
+    *entry = catalog_find(catalog, key);
+    if (*entry)
         return 0;
     if (!fits(catalog, key, room))
         return -ENOSPC;
@@ -130,21 +144,30 @@ static int intern(struct catalog *catalog, const struct catalog_key *key, struct
     int saved_errno = errno;
     int rc = -ENOSPC;
     library_lock();
-    *handle = catalog_find(catalog, key);
-    if (!*handle && fits(catalog, key, room)) {
-        *handle = catalog_add(catalog, key);
+    *entry = catalog_find(catalog, key);
+    if (!*entry && fits(catalog, key, room)) {
+        *entry = catalog_add(catalog, key);
         rc = -ENOMEM;
     }
     library_unlock();
     errno = saved_errno;
-    return *handle ? 0 : rc;
+    return *entry ? 0 : rc;
+}
+
+static int intern_handle(struct catalog *catalog, const struct catalog_key *key, uint32_t count_max,
+                         uint32_t *handle)
+{
+    const struct catalog_entry *entry;
+    int rc = intern(catalog, key, (struct room){count_max, SIZE_MAX}, &entry);
+    *handle = entry ? entry->handle : 0;
+    return rc;
 }
 
 static int intern_shape(struct handles *handles, const struct kstat_launch *launch,
                         struct shape_tail tail, uint32_t count_max, uint32_t *handle)
 {
     struct catalog_key key = key_of_shape(launch, &tail);
-    return intern(&handles->catalog, &key, (struct room){count_max, SIZE_MAX}, handle);
+    return intern_handle(&handles->catalog, &key, count_max, handle);
 }
 
 /* Each step of folding has room that the steps before it cannot use. */
@@ -180,13 +203,20 @@ static int intern_nameless(struct handles *handles, uint32_t *handle)
     return rc < 0 ? rc : intern_shape(handles, &name_only, tail, max, handle);
 }
 
-/* The usual case. What is found was checked when it was added. */
+/* The usual case, in one look at the index. What is found was checked when it was added. */
 HOT uint32_t find_shape(struct catalog *catalog, const struct kstat_launch *launch)
 {
-    struct catalog_key key = key_of(CATALOG_NAME, launch->name, strlen(launch->name));
-    struct shape_tail tail = {.name = catalog_find(catalog, &key)};
-    key = key_of_shape(launch, &tail);
-    return catalog_find(catalog, &key);
+    size_t len = strlen(launch->name);
+    const struct catalog_entry *entry =
+        catalog_guess(catalog, hash_of_shape(launch, XXH3_64bits(launch->name, len)));
+    if (!entry || entry->kind != CATALOG_SHAPE)
+        return 0;
+
+    struct shape_tail tail;
+    memcpy(&tail, entry->bytes + NUMBERS_SIZE, sizeof(tail));
+    bool same = !tail.flags && memcmp(entry->bytes, numbers_of(launch), NUMBERS_SIZE) == 0 &&
+                tail.name->len == len && memcmp(tail.name->bytes, launch->name, len) == 0;
+    return same ? entry->handle : 0;
 }
 
 int handles_get_shape(struct handles *handles, const struct kstat_launch *launch, uint32_t *handle)
@@ -219,7 +249,7 @@ int handles_get_gpu(struct handles *handles, const struct kstat_gpu *gpu, uint32
     if (bytes.index < UNKNOWN || !gpu_limits_are_valid(&bytes.limits))
         return -EINVAL;
     struct catalog_key key = key_of(CATALOG_GPU, &bytes, sizeof(bytes));
-    return intern(&handles->catalog, &key, (struct room){GPU_HANDLE_MAX, SIZE_MAX}, handle);
+    return intern_handle(&handles->catalog, &key, GPU_HANDLE_MAX, handle);
 }
 
 static struct wire_record define_gpu(uint32_t handle, const struct gpu_key *key)
@@ -242,8 +272,9 @@ static struct wire_record define_shape(uint32_t handle, const char *key)
     struct shape_tail tail;
     memcpy((char *)&launch + NUMBERS_AT, key, NUMBERS_SIZE);
     memcpy(&tail, key + NUMBERS_SIZE, sizeof(tail));
-    struct wire_shape shape = {.handle = handle, .name = tail.name, .shape = shape_of(&launch)};
-    shape.shape.flags = tail.flags;
+    struct wire_shape shape = {
+        .handle = handle, .name = tail.name->handle, .shape = shape_of(&launch)};
+    shape.shape.flags = (uint32_t)tail.flags;
     return (struct wire_record){.type = WIRE_SHAPE, .shape = shape};
 }
 

@@ -246,7 +246,7 @@ A kernel name over 65,536 bytes is cut, and ends in "...#" and a hash of the
 whole. Other texts are cut to 255 bytes.
 
 A client keeps 140,000 shapes and 32 MiB of names; an import keeps 917,504 and
-256 MiB. A shape takes about 170 bytes beside the buffer. Past the limit a new
+256 MiB. A shape takes about 190 bytes beside the buffer. Past the limit a new
 shape is marked as folded and loses its grid, later all but its name, and at
 last becomes "(other kernels)". Its launches and their time are still stored.
 

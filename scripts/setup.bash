@@ -49,6 +49,9 @@ lint   clang-format    has_program clang-format
 lint   clang-tidy      has_program clang-tidy
 lint   git             has_program git
 lint   shellcheck      has_program shellcheck
+bench  babeltrace2     has_program babeltrace2
+bench  liblttng-ust-dev has_header lttng/tracepoint.h
+bench  lttng-tools     has_program lttng-sessiond
 deb    debhelper       has_program dh
 deb    build-essential has_package build-essential
 policy lintian         has_program lintian

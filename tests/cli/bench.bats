@@ -68,3 +68,11 @@ load common
     same "$(grep -c holds <<<"$output")" 11
     same "$(grep -c MISSED <<<"$output")" 0
 }
+
+@test "a small benchmark of recording stores every call, and so does its peer" {
+    TMPDIR=$WORK run -0 "$KSTAT_BUILD/bench/kstat-bench" --launches 8 record
+    same "$(grep -cE 'kstat +[0-9.]+ ns a call' <<<"$output")" 4
+    same "$(ls -A)" ""
+    [[ $output != *"no peer"* ]] || skip "$(grep -o 'no peer.*' <<<"$output")"
+    same "$(grep -cE 'holds|MISSED' <<<"$output")" 4
+}
