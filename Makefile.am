@@ -1165,10 +1165,12 @@ bench_kstat_bench_SOURCES = \
 	bench/cost.c bench/cost.h \
 	bench/cpu.c \
 	bench/daemon.c bench/daemon.h \
+	bench/files.c \
 	bench/full_database.c bench/full_database.h \
 	bench/growth.c \
 	bench/handshakes.c bench/handshakes.h \
 	bench/ingest.c \
+	bench/kineto_trace.c bench/kineto_trace.h \
 	bench/lttng.c bench/lttng.h \
 	bench/main.c \
 	bench/memory.c \

@@ -26,7 +26,9 @@ struct bench_options {
 /* The benchmarks. A new one also needs its line in main.c. */
 void bench_contention(const struct bench_options *options);
 void bench_cpu(const struct bench_options *options);
+void bench_export(const struct bench_options *options);
 void bench_growth(const struct bench_options *options);
+void bench_import(const struct bench_options *options);
 void bench_ingest(const struct bench_options *options);
 void bench_memory(const struct bench_options *options);
 void bench_nodes(const struct bench_options *options);

@@ -46,6 +46,8 @@ static const struct benchmark {
     {"growth", "time and memory at ten times the load", bench_growth},
     {"startup", "kstatd's start on a full database", bench_startup},
     {"record", "the caller's time beside an LTTng-UST tracepoint", bench_record},
+    {"import", "a Kineto trace beside Python's json.load", bench_import},
+    {"export", "the rate and memory of a Chrome trace", bench_export},
 };
 
 static int usage(FILE *out, int status)

@@ -70,9 +70,20 @@ load common
 }
 
 @test "a small benchmark of recording stores every call, and so does its peer" {
-    TMPDIR=$WORK run -0 "$KSTAT_BUILD/bench/kstat-bench" --launches 8 record
+    KSTAT_CORPUS='' TMPDIR=$WORK run -0 "$KSTAT_BUILD/bench/kstat-bench" --launches 8 record
     same "$(grep -cE 'kstat +[0-9.]+ ns a call' <<<"$output")" 4
     same "$(ls -A)" ""
     [[ $output != *"no peer"* ]] || skip "$(grep -o 'no peer.*' <<<"$output")"
     same "$(grep -cE 'holds|MISSED' <<<"$output")" 4
+}
+
+@test "a small Kineto trace is imported whole, and Python reads the same events" {
+    command -v python3 >/dev/null || skip "the peer needs the package python3"
+    KSTAT_CORPUS='' TMPDIR=$WORK run -0 "$KSTAT_BUILD/bench/kstat-bench" --launches 80000 import
+    same "$(grep -cE 'holds|MISSED' <<<"$output")" 2
+}
+
+@test "a small benchmark of export finds every launch in the trace" {
+    KSTAT_CORPUS='' TMPDIR=$WORK run -0 "$KSTAT_BUILD/bench/kstat-bench" --launches 80000 export
+    same "$(grep -cE 'holds|MISSED' <<<"$output")" 2
 }
