@@ -69,7 +69,7 @@ const struct catalog_entry *catalog_add(struct catalog *catalog, const struct ca
 {
     size_t len = key->head_len + key->tail_len;
     struct catalog_index *index = make_room(catalog);
-    struct catalog_entry *entry = index ? malloc(sizeof(*entry) + len) : NULL;
+    struct catalog_entry *entry = index ? malloc(sizeof(*entry) + len + 1) : NULL;
     if (!entry)
         return NULL;
     *entry = (struct catalog_entry){
@@ -81,6 +81,7 @@ const struct catalog_entry *catalog_add(struct catalog *catalog, const struct ca
     memcpy(entry->bytes, key->head, key->head_len);
     if (key->tail_len)
         memcpy(entry->bytes + key->head_len, key->tail, key->tail_len);
+    entry->bytes[len] = 0;
 
     /* The list comes first: no launch may reach the sender before its definition does. */
     *(catalog->last ? &catalog->last->next : &catalog->first) = entry;

@@ -35,7 +35,7 @@ struct catalog_entry {
     enum catalog_kind kind;
     uint32_t handle;
     size_t len;
-    char bytes[]; /* aligned for any record */
+    char bytes[]; /* aligned for any record, and followed by a NUL */
 };
 
 /* Open addressing, at most half full. An outgrown index may still have readers, so it is kept. */

@@ -203,27 +203,51 @@ static int intern_nameless(struct handles *handles, uint32_t *handle)
     return rc < 0 ? rc : intern_shape(handles, &name_only, tail, max, handle);
 }
 
-/* The usual case, in one look at the index. What is found was checked when it was added. */
-HOT uint32_t find_shape(struct catalog *catalog, const struct kstat_launch *launch)
+/* A usual name has several cache lines, which then arrive together. */
+HOT void prefetch_name(const char *name)
 {
-    size_t len = strlen(launch->name);
-    const struct catalog_entry *entry =
-        catalog_guess(catalog, hash_of_shape(launch, XXH3_64bits(launch->name, len)));
-    if (!entry || entry->kind != CATALOG_SHAPE)
-        return 0;
+    __builtin_prefetch(name);
+    __builtin_prefetch(name + 64);
+    __builtin_prefetch(name + 128);
+    __builtin_prefetch(name + 192);
+}
 
+HOT bool is_shape_of(const struct catalog_entry *entry, const struct kstat_launch *launch)
+{
+    if (!entry || entry->kind != CATALOG_SHAPE)
+        return false;
     struct shape_tail tail;
     memcpy(&tail, entry->bytes + NUMBERS_SIZE, sizeof(tail));
-    bool same = !tail.flags && memcmp(entry->bytes, numbers_of(launch), NUMBERS_SIZE) == 0 &&
-                tail.name->len == len && memcmp(tail.name->bytes, launch->name, len) == 0;
-    return same ? entry->handle : 0;
+    prefetch_name(tail.name->bytes);
+    return !tail.flags && memcmp(entry->bytes, numbers_of(launch), NUMBERS_SIZE) == 0 &&
+           strcmp(tail.name->bytes, launch->name) == 0;
+}
+
+/* The usual case. What is found was checked when it was added. */
+HOT uint32_t find_shape(struct handles *handles, const struct kstat_launch *launch)
+{
+    prefetch_name(launch->name);
+    uint64_t place = hash_of_shape(launch, (uintptr_t)launch->name * UINT64_C(0x9e3779b97f4a7c15));
+    _Atomic(const struct catalog_entry *) *hint = &handles->hints[place >> (64 - HINT_BITS)];
+    const struct catalog_entry *hinted = atomic_load_explicit(hint, memory_order_acquire);
+    if (is_shape_of(hinted, launch))
+        return hinted->handle;
+
+    uint64_t name_hash = XXH3_64bits(launch->name, strlen(launch->name));
+    const struct catalog_entry *entry =
+        catalog_guess(&handles->catalog, hash_of_shape(launch, name_hash));
+    if (!is_shape_of(entry, launch))
+        return 0;
+    if (!hinted)
+        atomic_store_explicit(hint, entry, memory_order_release);
+    return entry->handle;
 }
 
 int handles_get_shape(struct handles *handles, const struct kstat_launch *launch, uint32_t *handle)
 {
     if (!launch->name || !launch->name[0])
         return -EINVAL;
-    *handle = find_shape(&handles->catalog, launch);
+    *handle = find_shape(handles, launch);
     if (*handle)
         return 0;
 

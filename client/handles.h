@@ -10,10 +10,19 @@
 #include "client/catalog.h"
 #include "proto/wire.h"
 
+enum {
+    HINT_BITS = 13
+};
+
 struct handles {
     struct catalog catalog;
     uint32_t count_max; /* of shapes, and so of names; from 32 to HANDLE_MAX */
     size_t name_bytes_max;
+
+    /* Shapes by their numbers and the address of the caller's name, which is mostly the same each
+     * time, and spares hashing the name. Its text is still compared. A hint is never replaced, so
+     * threads do not fight over one. */
+    _Atomic(const struct catalog_entry *) hints[1 << HINT_BITS];
 };
 
 /* These keep errno, and take the lock only for something new. They return 0, -EINVAL or -ENOMEM,

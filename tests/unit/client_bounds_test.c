@@ -35,6 +35,21 @@ static struct shape look_up(struct handles *handles, const char *name, uint32_t 
     return shape.shape;
 }
 
+static void one_buffer_may_hold_many_names(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"gemm", "gemm_tn", "gem", "gemv"};
+    struct handles handles = {.count_max = 32, .name_bytes_max = 1000};
+    char buffer[16];
+    for (uint32_t i = 0; i < 48; i++) {
+        const char *name = names[i / 3 % 4];
+        snprintf(buffer, sizeof(buffer), "%s", name);
+        assert_int_equal(look_up(&handles, buffer, 1 + i / 24, 8, name).grid[0], 1 + i / 24);
+    }
+    assert_int_equal(handles_highest(&handles, CATALOG_SHAPE), 8);
+    catalog_free(&handles.catalog);
+}
+
 static void grid_folds_first_and_name_last(void **state)
 {
     (void)state;
@@ -155,6 +170,7 @@ static void new_producer_gets_the_open_pause_and_unstored_drops(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_buffer_may_hold_many_names),
         cmocka_unit_test(grid_folds_first_and_name_last),
         cmocka_unit_test(names_fold_past_their_bytes),
         cmocka_unit_test(too_many_pauses_widen_the_last),
