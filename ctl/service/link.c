@@ -29,6 +29,7 @@ struct link {
     char url[sizeof(SCHEME) - 1 + sizeof(((struct sockaddr_un *)0)->sun_path)];
     uint32_t requests;
     uint32_t replies;
+    uint32_t awaited; /* the id of the last link_send() */
     atomic_bool lost;
     bool stalled;
 };
@@ -183,12 +184,16 @@ static int await_reply(struct link *link, uint32_t request, int64_t timeout_ms, 
     return -ETIME;
 }
 
-int link_exchange(struct link *link, const char *request, int64_t timeout_ns, struct buf *reply)
+int link_send(struct link *link, const char *request)
 {
-    uint32_t id = 0;
-    int rc = send_request(link, request, &id);
-    if (rc == 0)
-        rc = await_reply(link, id, timeout_ns / NS_PER_MS, reply);
+    int rc = send_request(link, request, &link->awaited);
+    link->stalled = rc == -ETIMEDOUT;
+    return rc;
+}
+
+int link_receive(struct link *link, int64_t timeout_ns, struct buf *reply)
+{
+    int rc = await_reply(link, link->awaited, timeout_ns / NS_PER_MS, reply);
     link->stalled = rc == -ETIMEDOUT || rc == -ETIME;
     return rc;
 }
@@ -197,7 +202,9 @@ int link_exchange(struct link *link, const char *request, int64_t timeout_ns, st
 static int check_alive(struct link *link)
 {
     struct buf reply = {0};
-    int rc = link_exchange(link, PING, SILENCE_MS * NS_PER_MS, &reply);
+    int rc = link_send(link, PING);
+    if (rc == 0)
+        rc = link_receive(link, SILENCE_MS * NS_PER_MS, &reply);
     buf_free(&reply);
     return rc == -ETIME ? -ETIMEDOUT : rc;
 }

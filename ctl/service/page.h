@@ -19,7 +19,7 @@ struct page {
 };
 
 /* The page is borrowed for the length of the call. Returns 0, or a negative errno with `error` set,
- * which ends the query. */
+ * which ends the query. It asks nothing itself: the next page is already on its way. */
 typedef int page_fn(void *context, const struct page *page, struct error *error);
 
 /* Sets the text, which points into `reply`, and the head, which the caller owns. Returns false if

@@ -129,17 +129,26 @@ int service_bad_reply(struct error *error)
                      "same version");
 }
 
-/* On success the caller owns page->head, and the text points into `reply`. */
-static int exchange(struct service *service, json_t *request, struct buf *reply, struct page *page,
-                    struct error *error)
+/* Takes ownership of `request`. Returns as link_send(). */
+static int send_request(struct service *service, json_t *request)
 {
     char *text = page_request_text(request);
-    if (!text)
-        return error_set(error, -ENOMEM, "out of memory");
-    int rc = link_exchange(service->link, text, service->timeout_ns, reply);
+    json_decref(request);
+    int rc = text ? link_send(service->link, text) : -ENOMEM;
     free(text);
-    if (rc == -EMSGSIZE)
-        return error_set(error, rc, "the question is too long: shorten its filters");
+    return rc;
+}
+
+/* `sent` is the outcome of sending. On success the caller owns page->head, and the text points
+ * into `reply`. */
+static int receive_page(struct service *service, int sent, struct buf *reply, struct page *page,
+                        struct error *error)
+{
+    if (sent == -ENOMEM)
+        return error_set(error, sent, "out of memory");
+    if (sent == -EMSGSIZE)
+        return error_set(error, sent, "the question is too long: shorten its filters");
+    int rc = sent < 0 ? sent : link_receive(service->link, service->timeout_ns, reply);
     if (rc < 0)
         return explain(service, rc, error);
     return page_parse(page, buf_text(reply), reply->len) ? 0 : service_bad_reply(error);
@@ -163,22 +172,26 @@ int service_query(struct service *service, json_t *request, page_fn *on_page, vo
     struct buf reply = {0};
     struct page page = {.first = true};
     json_t *node = NULL;
-    int rc;
-    for (bool more = true; more; page.first = false) {
-        rc = exchange(service, request, &reply, &page, error);
-        json_decref(request);
+    int sent = send_request(service, request);
+    int rc = 0;
+    for (bool more = true; more && rc == 0; page.first = false) {
+        rc = receive_page(service, sent, &reply, &page, error);
         if (rc < 0)
             break;
         if (page.first)
             node = json_incref(json_object_get(page.head, "node"));
         page.node = json_is_string(node) ? json_string_value(node) : "";
         rc = check_head(page.head, error);
+
+        /* kstatd makes the next page while this one is used. */
+        more = rc == 0 && page_has_next(&page);
+        if (more)
+            sent = send_request(service, page_next_request(&page));
         if (rc == 0)
             rc = on_page(context, &page, error);
-
-        more = rc == 0 && page_has_next(&page);
-        request = more ? page_next_request(&page) : NULL;
         json_decref(page.head);
+        if (rc != 0 && more && sent == 0)
+            (void)link_receive(service->link, service->timeout_ns, &reply);
     }
     json_decref(node);
     buf_free(&reply);

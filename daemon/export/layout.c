@@ -1,9 +1,12 @@
 #include "daemon/export/layout.h"
 
 #include <assert.h>
+#include <stdlib.h>
 
 enum {
     INDEX_ENTRY_BYTES = 128, /* about what a dictionary spends on one */
+    PLANS = 16 * 1024,
+    PLANS_BETWEEN_TRACKS = PLANS / 8 + 1,
 };
 
 struct run_key {
@@ -13,19 +16,34 @@ struct run_key {
 };
 
 struct span {
-    size_t offset;
-    size_t len;
+    uint32_t offset;
+    uint32_t len;
 };
+
+struct plan {
+    int64_t shape_id;
+    int64_t track_id;
+    uint64_t is_whole; /* as wide as the rest, so that the next plan is aligned too */
+    struct span spans[];
+};
+
+static size_t plan_bytes(const struct layout *layout)
+{
+    return sizeof(struct plan) + layout->kept_runs * sizeof(struct span);
+}
 
 void layout_free(struct layout *layout)
 {
     buf_free(&layout->kept);
     dict_free(&layout->index);
+    free(layout->plans);
+    layout->plans = NULL;
 }
 
 size_t layout_bytes(const struct layout *layout)
 {
-    return layout->kept.len + layout->index.count * INDEX_ENTRY_BYTES;
+    return layout->kept.len + layout->index.count * INDEX_ENTRY_BYTES +
+           (layout->plans ? PLANS * plan_bytes(layout) : 0);
 }
 
 void layout_add(struct layout *layout, enum scope scope, cell_fn *put, const struct column *column)
@@ -33,6 +51,9 @@ void layout_add(struct layout *layout, enum scope scope, cell_fn *put, const str
     assert(layout->count < LAYOUT_CELLS_MAX);
     if (layout->count == 0)
         layout->index = DICT_OF(struct span);
+    if (scope != SCOPE_LAUNCH &&
+        (layout->count == 0 || layout->cells[layout->count - 1].scope != scope))
+        layout->kept_runs++;
     layout->cells[layout->count++] = (struct cell){scope, put, column};
 }
 
@@ -78,48 +99,76 @@ static void format_run(const struct cell *first, const struct cell *end,
         cell->put(out, cell->column, &row);
 }
 
-static void keep(struct layout *layout, const struct run_key *key, const char *text, size_t len)
+static const struct span *keep(struct layout *layout, const struct run_key *key, const char *text,
+                               size_t len)
 {
-    if (layout_bytes(layout) + len > LAYOUT_KEPT_MAX) {
-        buf_clear(&layout->kept);
-        dict_free(&layout->index);
-    }
     size_t offset = layout->kept.len;
     buf_put(&layout->kept, text, len);
-    if (buf_status(&layout->kept) < 0)
-        return;
-    struct span *span = dict_add(&layout->index, key, sizeof(*key), NULL);
+    struct span *span =
+        buf_status(&layout->kept) < 0 ? NULL : dict_add(&layout->index, key, sizeof(*key), NULL);
     if (span)
-        *span = (struct span){offset, len};
+        *span = (struct span){(uint32_t)offset, (uint32_t)len};
+    return span;
 }
 
-static void put_run(struct layout *layout, const struct cell *first, const struct cell *end,
-                    const struct launch_view *view, struct buf *out)
+static void put_kept(const struct layout *layout, struct span span, struct buf *out)
+{
+    if (span.len)
+        buf_put(out, layout->kept.data + span.offset, span.len);
+}
+
+/* Returns where the text is kept, or NULL. */
+static const struct span *put_run(struct layout *layout, const struct cell *first,
+                                  const struct cell *end, const struct launch_view *view,
+                                  struct buf *out)
 {
     struct run_key key = key_of((size_t)(first - layout->cells), first->scope, view);
     const struct span *span = dict_find(&layout->index, &key, sizeof(key));
     if (span) {
-        if (span->len)
-            buf_put(out, layout->kept.data + span->offset, span->len);
-        return;
+        put_kept(layout, *span, out);
+        return span;
     }
 
     size_t start = out->len;
     format_run(first, end, view, out);
     const char *text = buf_text(out);
-    if (buf_status(out) == 0)
-        keep(layout, &key, text + start, out->len - start);
+    return buf_status(out) == 0 ? keep(layout, &key, text + start, out->len - start) : NULL;
+}
+
+/* The place of the launch's plan, which may hold another. NULL when out of memory. */
+static struct plan *place_plan(struct layout *layout, const struct launch_view *view)
+{
+    if (!layout->plans)
+        layout->plans = calloc(PLANS, plan_bytes(layout));
+    size_t at = (size_t)view->shape->id + (size_t)view->track->id * PLANS_BETWEEN_TRACKS;
+    return layout->plans ? (struct plan *)(layout->plans + at % PLANS * plan_bytes(layout)) : NULL;
 }
 
 void layout_put(struct layout *layout, const struct launch_view *view, struct buf *out)
 {
+    if (layout_bytes(layout) > LAYOUT_KEPT_MAX)
+        layout_free(layout);
+    struct plan *plan = place_plan(layout, view);
+    bool follows = plan && plan->is_whole && plan->shape_id == view->shape->id &&
+                   plan->track_id == view->track->id;
+    if (plan && !follows)
+        *plan = (struct plan){view->shape->id, view->track->id, .is_whole = true};
+
+    size_t run = 0;
     const struct cell *last = layout->cells + layout->count;
     for (const struct cell *first = layout->cells, *end = first; first < last; first = end) {
         while (end < last && end->scope == first->scope)
             end++;
-        if (first->scope == SCOPE_LAUNCH)
+        if (first->scope == SCOPE_LAUNCH) {
             format_run(first, end, view, out);
-        else
-            put_run(layout, first, end, view, out);
+        } else if (follows) {
+            put_kept(layout, plan->spans[run++], out);
+        } else {
+            const struct span *span = put_run(layout, first, end, view, out);
+            if (plan && span)
+                plan->spans[run++] = *span;
+            else if (plan)
+                plan->is_whole = false;
+        }
     }
 }

@@ -1,7 +1,11 @@
 /* The text of a launch as a sequence of cells, most of which are formatted once and then copied.
  *
  * Neighbouring cells of one scope make a run, and the text of a run is kept for the next launch of
- * the same kernel, shape or track. When the kept text reaches its bound, all of it is forgotten. */
+ * the same kernel, shape or track. When the kept text reaches its bound, all of it is forgotten.
+ *
+ * A plan says where all the runs of one shape on one track are, so that a launch needs one look.
+ * Plans stand in the order of their shapes' ids, which is near the order in which a loop comes to
+ * them. One that needs another's place takes it. */
 #ifndef DAEMON_EXPORT_LAYOUT_H
 #define DAEMON_EXPORT_LAYOUT_H
 
@@ -10,7 +14,7 @@
 
 enum {
     LAYOUT_CELLS_MAX = 64,
-    LAYOUT_KEPT_MAX = 16 * 1024 * 1024, /* bytes, with the index */
+    LAYOUT_KEPT_MAX = 16 * 1024 * 1024, /* bytes, with the index; one launch may pass it */
 };
 
 /* Writes one cell. The text may depend on nothing beyond the cell's scope. */
@@ -26,6 +30,8 @@ struct layout {
     size_t count;
     struct buf kept;
     struct dict index;
+    size_t kept_runs; /* of one launch */
+    char *plans;      /* or NULL */
 };
 
 void layout_free(struct layout *layout);

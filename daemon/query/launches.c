@@ -173,6 +173,10 @@ static int write_page(struct answer *answer, struct buf *text)
         return rc;
     listing->begun = true;
 
+    /* Growing by doubling would copy the page on the way, and end at twice its size. */
+    if (listing->left > 0 && listing->owed > 0)
+        (void)buf_room(text, listing->page_bytes + listing->page_bytes / 8);
+
     int more;
     do {
         more = write_launch(answer, listing, text);
