@@ -121,6 +121,12 @@ static void verify_export(int64_t launches, int64_t total_ns)
     bench_verify("their total time", sum_ns, total_ns);
 }
 
+static void report_export(const char *label, int64_t launches, struct cost cost)
+{
+    bench_report_at_least(label, (double)launches / seconds(cost.wall_ns) / 1e6,
+                          "million launches a second", EXPORT_TARGET_MILLIONS);
+}
+
 void bench_export(const struct bench_options *options)
 {
     static struct workload workload;
@@ -133,16 +139,16 @@ void bench_export(const struct bench_options *options)
     daemon_stop(daemon);
 
     daemon = daemon_start(); /* so that its peak is the export's */
-    struct cost ctl =
-        cost_of_running((const char *const[]){"kstatctl", "--socket-dir", DAEMON_SOCKET_DIR,
-                                              "export", "--format=chrome", NULL},
-                        TRACE);
+    const char *const argv[] = {"kstatctl", "--socket-dir",    DAEMON_SOCKET_DIR,
+                                "export",   "--format=chrome", NULL};
+    struct cost ctl = cost_of_running(argv, TRACE);
     struct cost served = cost_so_far(daemon);
-    daemon_stop(daemon);
     verify_export(launches, workload_total_ns(&workload));
+    struct cost discarded = cost_of_running(argv, "/dev/null");
+    daemon_stop(daemon);
 
     printf("  %" PRId64 " launches, %" PRId64 " bytes\n", launches, bench_file_bytes(TRACE));
-    bench_report_at_least("kstatctl export", (double)launches / seconds(ctl.wall_ns) / 1e6,
-                          "million launches a second", EXPORT_TARGET_MILLIONS);
+    report_export("into /dev/null", launches, discarded);
+    report_export("into a file", launches, ctl);
     report_costs(ctl, served, EXPORT_TARGET_MIB);
 }

@@ -85,5 +85,5 @@ load common
 
 @test "a small benchmark of export finds every launch in the trace" {
     KSTAT_CORPUS='' TMPDIR=$WORK run -0 "$KSTAT_BUILD/bench/kstat-bench" --launches 80000 export
-    same "$(grep -cE 'holds|MISSED' <<<"$output")" 2
+    same "$(grep -cE 'holds|MISSED' <<<"$output")" 3
 }
