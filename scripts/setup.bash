@@ -131,14 +131,14 @@ need_packages() {
 
 # disable_services PACKAGE...: Debian starts a server that it installs. The tests start their own.
 disable_services() {
-    local package step root=()
-    ((EUID == 0)) || root=(sudo)
+    local package step as_root=()
+    ((EUID == 0)) || as_root=(sudo)
     for package; do
         grep -q "^servers $package " <<<"$PACKAGES" || continue
         # In a chroot or a container it may be enabled for the next boot, with no systemd to stop it.
         for step in enabled:disable active:stop; do
             systemctl "is-${step%:*}" "$package.service" >/dev/null 2>&1 || continue
-            quietly "${root[@]}" systemctl "${step#*:}" "$package.service" ||
+            quietly "${as_root[@]}" systemctl "${step#*:}" "$package.service" ||
                 say "could not ${step#*:} the service $package, which the tests do not need"
         done
     done

@@ -21,7 +21,7 @@ enum unit {
     UNIT_DURATION_CHANGE,
     UNIT_FRACTION_CHANGE,
 
-    UNIT_DIMS,     /* an array of three. In CSV, the key NAME_dim gives NAME_x, NAME_y and NAME_z */
+    UNIT_DIMS, /* an array of three. In CSV, the key NAME_dim gives NAME_x, NAME_y and NAME_z */
 };
 
 struct column {
