@@ -307,6 +307,7 @@ libdaemon_a_SOURCES = \
 	daemon/publish/clickhouse_target.c daemon/publish/clickhouse_target.h \
 	daemon/publish/gzip.c daemon/publish/gzip.h \
 	daemon/publish/libcurl.c daemon/publish/libcurl.h \
+	daemon/publish/library.c daemon/publish/library.h \
 	daemon/publish/metrics/activity.c daemon/publish/metrics/activity.h \
 	daemon/publish/metrics/activity_show.c \
 	daemon/publish/metrics/busy_union.c daemon/publish/metrics/busy_union.h \
@@ -318,6 +319,7 @@ libdaemon_a_SOURCES = \
 	daemon/publish/metrics/hottest.c daemon/publish/metrics/hottest.h \
 	daemon/publish/metrics/http.c daemon/publish/metrics/http.h \
 	daemon/publish/metrics/ingest_queue.c daemon/publish/metrics/ingest_queue.h \
+	daemon/publish/metrics/libmhd.c daemon/publish/metrics/libmhd.h \
 	daemon/publish/metrics/meter.c daemon/publish/metrics/meter.h \
 	daemon/publish/metrics/metrics.c daemon/publish/metrics/metrics.h \
 	daemon/publish/metrics/podium.c daemon/publish/metrics/podium.h \
@@ -435,7 +437,7 @@ libdaemon_a_SOURCES = \
 
 daemon_libs = libdaemon.a libdriver.la libgpu.a libtls.a libcommon.a $(UV_LIBS) $(NNG_LIBS) \
 	$(OPENSSL_LIBS) $(SQLITE_LIBS) $(ZSTD_LIBS) $(JANSSON_LIBS) $(INIH_LIBS) $(SYSTEMD_LIBS) \
-	$(ZLIB_LIBS) $(MHD_LIBS) $(DEMANGLE_LIBS) -ldl -lm
+	$(ZLIB_LIBS) $(DEMANGLE_LIBS) -ldl -lm
 kstatd_SOURCES = daemon/main.c
 kstatd_LDADD = $(daemon_libs)
 

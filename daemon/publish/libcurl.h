@@ -1,5 +1,4 @@
-/* libcurl, loaded when it is first needed. With the libraries behind it, it would slow every start
- * of kstatd: as the demangler, as the probe, and for each `kstatctl --db`. */
+/* libcurl, loaded when it is first needed. */
 #ifndef DAEMON_PUBLISH_LIBCURL_H
 #define DAEMON_PUBLISH_LIBCURL_H
 

@@ -21,6 +21,7 @@ descriptors_are() {
 @test "there is no port unless it is asked for, and one that cannot be had is told" {
     start_daemon
     run -1 grep -qx metrics "/proc/$DAEMON_PID"/task/*/comm
+    run -1 grep -q libmicrohttpd "/proc/$DAEMON_PID/maps"
     stop_daemon
 
     start_metered
@@ -30,6 +31,13 @@ descriptors_are() {
     : | kstatd --private --socket-dir other --db other.db --metrics-listen "$ADDRESS"
     run ! kstatd --config /dev/null --socket-dir other --db other.db --metrics-listen 127.0.0.1:99999
     contains "$output" "metrics-listen"
+}
+
+@test "a libmicrohttpd that cannot be loaded is named, and matters only with the port" {
+    : >libmicrohttpd.so.12
+    LD_LIBRARY_PATH=$WORK run -0 kstatd --version
+    LD_LIBRARY_PATH=$WORK run -1 kstatd --config /dev/null --socket-dir run --db kstat.db --metrics-listen "$ADDRESS"
+    contains "$output" "install libmicrohttpd for metrics-listen"
 }
 
 @test "it speaks HTTP, and refuses what is not one of its two pages" {

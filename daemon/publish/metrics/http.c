@@ -1,7 +1,6 @@
 #include "daemon/publish/metrics/http.h"
 
 #include <assert.h>
-#include <microhttpd.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
@@ -12,6 +11,7 @@
 
 #include "base/arith.h"
 #include "base/clock.h"
+#include "daemon/publish/metrics/libmhd.h"
 
 /* Prometheus's own default for a scrape. */
 #define LIFETIME_NS (10 * NS_PER_SECOND)
@@ -45,6 +45,7 @@ struct page {
 struct http {
     int listener;
     int stop;
+    struct libmhd mhd;
     struct MHD_Daemon *daemon;
     pthread_t thread;
     const struct http_route *routes;
@@ -57,22 +58,23 @@ struct http {
 };
 
 /* Takes ownership of the body. NULL without memory. */
-static struct MHD_Response *make_response(struct buf *body, const char *content_type)
+static struct MHD_Response *make_response(const struct http *http, struct buf *body,
+                                          const char *content_type)
 {
     struct MHD_Response *response =
         body->failed
             ? NULL
-            : MHD_create_response_from_buffer(body->len, body->data, MHD_RESPMEM_MUST_FREE);
+            : http->mhd.create_response_from_buffer(body->len, body->data, MHD_RESPMEM_MUST_FREE);
     if (!response) {
         buf_free(body);
         return NULL;
     }
-    if (MHD_add_response_header(response, "Content-Type", content_type) &&
-        MHD_add_response_header(response, "X-Content-Type-Options", "nosniff") &&
-        MHD_add_response_header(response, "Allow", "GET, HEAD") &&
-        MHD_add_response_header(response, "Connection", "close"))
+    if (http->mhd.add_response_header(response, "Content-Type", content_type) &&
+        http->mhd.add_response_header(response, "X-Content-Type-Options", "nosniff") &&
+        http->mhd.add_response_header(response, "Allow", "GET, HEAD") &&
+        http->mhd.add_response_header(response, "Connection", "close"))
         return response;
-    MHD_destroy_response(response);
+    http->mhd.destroy_response(response);
     return NULL;
 }
 
@@ -83,13 +85,14 @@ static enum MHD_Result send_page(struct http *http, struct MHD_Connection *conne
         int64_t began_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
         struct buf body = {0};
         if (page->response)
-            MHD_destroy_response(page->response);
+            http->mhd.destroy_response(page->response);
         page->status = http->routes[index].write(http->context, &body);
-        page->response = make_response(&body, http->routes[index].content_type);
+        page->response = make_response(http, &body, http->routes[index].content_type);
         int64_t worked_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns;
         page->fresh_until_ns = clock_steady_ns() + worked_ns * (REST_FACTOR - 1);
     }
-    return page->response ? MHD_queue_response(connection, page->status, page->response) : MHD_NO;
+    return page->response ? http->mhd.queue_response(connection, page->status, page->response)
+                          : MHD_NO;
 }
 
 static enum MHD_Result refuse(const struct http *http, struct MHD_Connection *connection,
@@ -99,11 +102,11 @@ static enum MHD_Result refuse(const struct http *http, struct MHD_Connection *co
     for (size_t i = 0; i < http->route_count; i++)
         buf_printf(&body, "%s GET %s", i ? " and" : "kstatd answers", http->routes[i].path);
     buf_putc(&body, '\n');
-    struct MHD_Response *response = make_response(&body, "text/plain");
+    struct MHD_Response *response = make_response(http, &body, "text/plain");
     if (!response)
         return MHD_NO;
-    enum MHD_Result result = MHD_queue_response(connection, status, response);
-    MHD_destroy_response(response);
+    enum MHD_Result result = http->mhd.queue_response(connection, status, response);
+    http->mhd.destroy_response(response);
     return result;
 }
 
@@ -116,7 +119,8 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     (void)version, (void)upload, (void)upload_size, (void)state;
     struct http *http = context;
     struct peer *peer =
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+        http->mhd.get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+            ->socket_context;
     peer->answered = true;
 
     if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
@@ -138,14 +142,15 @@ static struct peer *free_place(struct http *http)
 static void on_connection(void *context, struct MHD_Connection *connection, void **place,
                           enum MHD_ConnectionNotificationCode code)
 {
+    struct http *http = context;
     if (code == MHD_CONNECTION_NOTIFY_STARTED)
-        *place = free_place(context);
+        *place = free_place(http);
     struct peer *peer = *place;
     assert(peer);
     *peer = (struct peer){0};
     if (code == MHD_CONNECTION_NOTIFY_STARTED) {
-        peer->fd =
-            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+        peer->fd = http->mhd.get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+                       ->connect_fd;
         peer->since_ns = clock_steady_ns();
     }
 }
@@ -202,7 +207,7 @@ static void admit(struct http *http, int64_t now_ns)
         return;
     }
     bound_socket(fd);
-    (void)MHD_add_connection(http->daemon, fd, (struct sockaddr *)&address, len);
+    (void)http->mhd.add_connection(http->daemon, fd, (struct sockaddr *)&address, len);
 }
 
 /* Cuts those whose time is up. Returns how long poll() may wait. */
@@ -217,7 +222,7 @@ static int keep_deadlines(struct http *http, int64_t now_ns)
     }
     MHD_UNSIGNED_LONG_LONG wait_ms = (uint64_t)(next_ns - now_ns) / NS_PER_MS + 1;
     MHD_UNSIGNED_LONG_LONG library_ms;
-    if (MHD_get_timeout(http->daemon, &library_ms) == MHD_YES && library_ms < wait_ms)
+    if (http->mhd.get_timeout(http->daemon, &library_ms) == MHD_YES && library_ms < wait_ms)
         wait_ms = library_ms;
     return (int)wait_ms;
 }
@@ -225,7 +230,7 @@ static int keep_deadlines(struct http *http, int64_t now_ns)
 static void *serve(void *argument)
 {
     struct http *http = argument;
-    int events = MHD_get_daemon_info(http->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+    int events = http->mhd.get_daemon_info(http->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
     for (;;) {
         int64_t now_ns = clock_steady_ns();
         struct pollfd fds[] = {
@@ -238,17 +243,17 @@ static void *serve(void *argument)
             return NULL;
         if (fds[1].revents)
             admit(http, clock_steady_ns());
-        (void)MHD_run(http->daemon);
+        (void)http->mhd.run(http->daemon);
     }
 }
 
 static void free_http(struct http *http)
 {
     if (http->daemon)
-        MHD_stop_daemon(http->daemon);
+        http->mhd.stop_daemon(http->daemon);
     for (size_t i = 0; i < http->route_count; i++)
         if (http->pages[i].response)
-            MHD_destroy_response(http->pages[i].response);
+            http->mhd.destroy_response(http->pages[i].response);
     if (http->stop >= 0)
         close(http->stop);
     close(http->listener);
@@ -266,12 +271,17 @@ int http_start(int listener, const struct http_route *routes, size_t route_count
     }
     *http = (struct http){listener, eventfd(0, EFD_CLOEXEC), .routes = routes,
                           .route_count = route_count, .context = context};
+    int rc = libmhd_load(&http->mhd, error);
+    if (rc < 0) {
+        free_http(http);
+        return rc;
+    }
     if (http->stop >= 0)
-        http->daemon =
-            MHD_start_daemon(MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET, 0, NULL, NULL, on_request,
-                             http, MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES,
-                             MHD_OPTION_NOTIFY_CONNECTION, on_connection, http, MHD_OPTION_END);
-    int rc = http->daemon ? -pthread_create(&http->thread, NULL, serve, http) : -EMFILE;
+        http->daemon = http->mhd.start_daemon(
+            MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET, 0, NULL, NULL, on_request, http,
+            MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES,
+            MHD_OPTION_NOTIFY_CONNECTION, on_connection, http, MHD_OPTION_END);
+    rc = http->daemon ? -pthread_create(&http->thread, NULL, serve, http) : -EMFILE;
     if (rc < 0) {
         free_http(http);
         return error_set(error, rc, "cannot start the HTTP server: %s", strerror(-rc));
