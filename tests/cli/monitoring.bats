@@ -51,7 +51,8 @@ setup_file() {
     need_prometheus
     common_setup
     STAYING=()
-    touch {a,b,c}.conf
+    touch {b,c}.conf
+    echo 'metrics-expire = 1s' >a.conf
     start_node a
     train 1 10
     train 2 10
@@ -105,6 +106,15 @@ teardown() {
     expected=$(printf '%s\n' 'KstatDown d    ' 'KstatDropsLaunches c   buffer_full ' 'KstatFault c    config' \
         'KstatGpuHeldButIdle a 5 idle  ' 'KstatGpuSlowerThanPeers b 4 train  ' 'KstatNotRecording c    ')
     wait_until finds "$expected" "${alerts[@]}" || same "$(ask query "${alerts[@]}")" "$expected"
+}
+
+@test "the launches of jobs that have expired stay in the sum, and add nothing to its rate" {
+    local retired='kstat_kernel_launches_total{instance="a",kernel_id="retired"}' launches
+    for launches in 3 6; do
+        KSTAT_SOCKET_DIR=$WORK/a KSTAT_JOB=brief$launches "$PRODUCER" gpu=1 name=k record=3
+        wait_until finds a "$retired == $launches and count_over_time(${retired}[1m]) > 1" instance
+    done
+    finds a "sum by (instance) (rate(${retired}[1m])) == 0" instance
 }
 
 @test "every query of the dashboard returns data, for all and for one node and job" {

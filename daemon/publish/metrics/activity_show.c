@@ -120,9 +120,16 @@ static void put_jobs(const struct census *census, struct buf *out)
     }
 }
 
+/* Each value of the retired sums is a series of its own, named by its launches. Such a series never
+ * changes, so it completes a sum of counters and adds nothing to a sum of their rates. */
 static void put_kernels(const struct activity *activity, struct buf *out)
 {
     const struct podium *kernels = &activity->hottest.kernels;
+    const struct sums *retired = &activity->hottest.retired;
+    char round[48] = "";
+    if (retired->of[SUM_LAUNCHES] > 0)
+        (void)snprintf(round, sizeof(round), "round=\"%.0f\"", retired->of[SUM_LAUNCHES]);
+
     for (enum sum sum = 0; sum < SUMS; sum++) {
         struct sum_family family;
         begin_sum(&family, out, "kstat_kernel", "by job and kernel", sum);
@@ -132,7 +139,7 @@ static void put_kernels(const struct activity *activity, struct buf *out)
         }
         for (const struct job_series *job = activity->census.jobs; job; job = job->next)
             put_sum(&family, LABELS(job->labels, UNSEATED_LABELS), &job->unseated);
-        put_sum(&family, LABELS(RETIRED_LABELS), &activity->hottest.retired);
+        put_sum(&family, LABELS(RETIRED_LABELS, round), retired);
     }
 }
 
