@@ -83,7 +83,8 @@ static double total(struct node *node, const char *start)
     return sum;
 }
 
-/* Every scrape checks that no counter is there twice or has gone down, and that kernels add up. */
+/* Every scrape checks that no counter is there twice or has gone down, and that kernels add up.
+ * What is retired was counted before, so none of its series may have a rate. */
 static void scrape(struct node *node, int64_t after_ns)
 {
     struct dict seen = DICT_OF(bool);
@@ -97,7 +98,9 @@ static void scrape(struct node *node, int64_t after_ns)
         if (*line == '#' || !memmem(line, len, "_total", 6))
             continue;
         assert_true(dict_add(&seen, line, len, &added) && added);
-        double *last = dict_add(&node->last, line, len, NULL);
+        double *last = dict_add(&node->last, line, len, &added);
+        if (!added && memmem(line, len, "\"retired\"", 9) && strtod(value, NULL) != *last)
+            fail_msg("%.*s changed from %g", (int)len, line, *last);
         if (strtod(value, NULL) < *last)
             fail_msg("%.*s went down from %g", (int)len, line, *last);
         *last = strtod(value, NULL);
@@ -258,7 +261,7 @@ static int by_start(const void *a, const void *b)
 }
 
 /* Spans that come out of order, against a map of every nanosecond. Returns what is missing. */
-static int64_t unite(struct busy_union *busy, size_t spans_max)
+static int64_t unite(struct busy_union *busy, size_t bytes_max)
 {
     enum {
         BATCHES = 400,
@@ -279,8 +282,8 @@ static int64_t unite(struct busy_union *busy, size_t spans_max)
         }
         qsort(items, BATCH, sizeof(*items), by_start);
         busy_union_add(busy, &(struct time_spans){items, BATCH, BATCH}, WALL_NS, &scratch);
-        busy_union_trim(busy, spans_max);
-        assert_true(busy->recent.count <= spans_max);
+        busy_union_trim(busy, bytes_max);
+        assert_true(busy->len <= bytes_max);
     }
     for (size_t ns = 0; ns < sizeof(covered); ns++)
         truth += covered[ns];
@@ -293,12 +296,50 @@ static void a_union_is_exact_or_short_by_no_more_than_it_says(void **state)
 {
     (void)state;
     struct busy_union roomy = {0};
-    assert_int_equal(unite(&roomy, 400), 0);
+    assert_int_equal(unite(&roomy, 1000), 0);
     assert_int_equal(roomy.unplaced_ns, 0);
 
     struct busy_union tight = {0};
-    int64_t missing_ns = unite(&tight, 40);
+    int64_t missing_ns = unite(&tight, 80);
     assert_in_range(missing_ns, 1, tight.unplaced_ns);
+}
+
+/* Two processes of each GPU launch 5,000 kernels a second each, and one reports 2 s late. */
+static void eight_busy_gpus_are_exact_in_a_few_megabytes(void **state)
+{
+    enum {
+        GPUS = 8,
+        BATCH = 1250,
+        BATCHES = 32,
+        LATE_BATCHES = 8
+    };
+    struct node *node = *state;
+    static struct launch launches[BATCH];
+    static struct counted_launch counted[BATCH];
+    struct usage_series *usages[GPUS];
+    for (int gpu = 0; gpu < GPUS; gpu++)
+        usages[gpu] = join(node, 1, 0, gpu);
+    for (int64_t step = 0; step < 2 * BATCHES; step++) {
+        int64_t batch = step / 2 - step % 2 * LATE_BATCHES;
+        for (int64_t i = 0; i < BATCH; i++) {
+            int64_t start_ns = WALL_NS + ((batch * BATCH + i) * 2 + step % 2) * 100 * NS_PER_US;
+            launches[i] = (struct launch){start_ns, 60 * NS_PER_US, .achieved = UNKNOWN};
+            counted[i] = (struct counted_launch){&launches[i], &node->shapes[0]};
+        }
+        node->now_ns += 125 * NS_PER_MS;
+        for (int gpu = 0; gpu < GPUS; gpu++)
+            activity_count(&node->activity, usages[gpu], counted, BATCH,
+                           (struct instant){node->now_ns, WALL_NS + node->now_ns});
+    }
+
+    size_t bytes = 0;
+    for (int gpu = 0; gpu < GPUS; gpu++) {
+        const struct busy_union *busy = &usages[gpu]->gpu->busy;
+        assert_true(busy->horizon_ns > 0);
+        assert_int_equal(busy->owed_ns, 60 * NS_PER_US * 2 * BATCHES * BATCH);
+        bytes += busy->capacity + usages[gpu]->busy.capacity;
+    }
+    assert_in_range(bytes, 1, 5 << 20);
 }
 
 static void neither_the_future_nor_a_clock_that_steps_back_hides_the_present(void **state)
@@ -344,6 +385,7 @@ int main(void)
         NODE_TEST(invented_jobs_and_gpus_are_capped_and_leave_room_for_another_user),
         NODE_TEST(busy_time_of_a_shared_gpu_never_outruns_the_clock),
         cmocka_unit_test(a_union_is_exact_or_short_by_no_more_than_it_says),
+        NODE_TEST(eight_busy_gpus_are_exact_in_a_few_megabytes),
         cmocka_unit_test(neither_the_future_nor_a_clock_that_steps_back_hides_the_present),
         cmocka_unit_test(a_label_is_cut_between_characters_and_escaped),
     };

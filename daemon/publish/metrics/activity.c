@@ -45,7 +45,7 @@ static void count_busy(struct activity *activity, struct usage_series *usage,
     struct busy_union *unions[] = {&usage->busy, &usage->gpu->busy};
     for (size_t i = 0; i < ARRAY_LEN(unions); i++) {
         busy_union_add(unions[i], spans, wall_ns, &activity->scratch);
-        busy_union_trim(unions[i], activity->census.spans_max);
+        busy_union_trim(unions[i], activity->census.union_bytes);
     }
 }
 

@@ -27,8 +27,12 @@ struct time_spans {
 
 /* A zeroed one is empty. */
 struct busy_union {
-    struct time_spans recent; /* in order and apart */
-    int64_t horizon_ns;       /* what lies before it is forgotten */
+    /* Spans in order and apart, each as two varints: the gap before it, and its length. */
+    uint8_t *packed;
+    size_t len;
+    size_t capacity;
+    int64_t horizon_ns; /* where the first gap starts; what lies before it is forgotten */
+    int64_t end_ns;     /* of the last span, or the horizon */
 
     int64_t shown_ns;
     int64_t owed_ns;     /* in the union, and not shown yet */
@@ -39,8 +43,8 @@ struct busy_union {
 void busy_union_add(struct busy_union *busy, const struct time_spans *spans, int64_t wall_ns,
                     struct time_spans *scratch);
 
-/* Forgets the oldest spans if there are more than that. 0 frees all its memory. */
-void busy_union_trim(struct busy_union *busy, size_t spans_max);
+/* Forgets the oldest spans if they take more than that. 0 frees all its memory. */
+void busy_union_trim(struct busy_union *busy, size_t bytes_max);
 
 /* Shows what is owed, but no more than the time that has passed since the last call. */
 void busy_union_advance(struct busy_union *busy, int64_t elapsed_ns);

@@ -16,9 +16,10 @@ enum {
     /* The last quarter of the usages is for users who have fewer than this. */
     MODEST_USAGES = 8,
 
-    SPANS_MAX = 1 << 20,
-    UNION_SPANS_MAX = 1 << 16,
-    QUIET_SPANS = 256,
+    /* A span takes 6 bytes or less, if it and the gap before it are under 2 ms. */
+    ALL_UNIONS_BYTES = 4 << 20,
+    UNION_BYTES_MAX = 512 << 10,
+    QUIET_BYTES = 2 << 10,
 };
 
 void census_put_job_labels(struct buf *list, const struct process *process)
@@ -227,12 +228,13 @@ void census_share_spans(struct census *census, int64_t now_ns)
     for (const struct usage_series *usage = census->usages; usage; usage = usage->next)
         growing += usage->launched_ns > since_ns;
 
-    census->spans_max = min_size(SPANS_MAX / max_size(growing, 1), UNION_SPANS_MAX);
+    census->union_bytes = min_size(ALL_UNIONS_BYTES / max_size(growing, 1), UNION_BYTES_MAX);
     for (struct gpu_series *gpu = census->gpus; gpu; gpu = gpu->next)
-        busy_union_trim(&gpu->busy, gpu->launched_ns > since_ns ? census->spans_max : QUIET_SPANS);
+        busy_union_trim(&gpu->busy,
+                        gpu->launched_ns > since_ns ? census->union_bytes : QUIET_BYTES);
     for (struct usage_series *usage = census->usages; usage; usage = usage->next)
         busy_union_trim(&usage->busy,
-                        usage->launched_ns > since_ns ? census->spans_max : QUIET_SPANS);
+                        usage->launched_ns > since_ns ? census->union_bytes : QUIET_BYTES);
 }
 
 void census_free(struct census *census)

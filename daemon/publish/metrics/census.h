@@ -62,7 +62,7 @@ struct census {
     struct usage_series *usages;
     size_t usages_max; /* beside those of OTHER_JOBS */
     uint64_t salts;
-    size_t spans_max; /* of each union; 0 until the first sweep */
+    size_t union_bytes; /* for each busy union; 0 until the first sweep */
 };
 
 /* What a process says of itself on a GPU. The texts are the caller's. */
