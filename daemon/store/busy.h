@@ -33,14 +33,28 @@ struct busy_rows {
     size_t capacity;
 };
 
+/* The union of one cell's launches, taken by someone who is passing them in order anyway. */
+struct cell_union {
+    struct window clip; /* from the first start to the last */
+    int64_t covered_ns; /* how far the minute before is taken to run, but no earlier than that */
+    int64_t launches;
+    int64_t busy_ns;
+    int64_t end_ns;
+};
+
+int cell_union_begin(struct db *db, const struct cell *cell, struct cell_union *out);
+void cell_union_add(struct cell_union *sum, const struct entries *sorted);
+
 /* Only of the kernels that the reader's catalog wants. It is UNKNOWN where it would take chunks
  * that are gone. */
 int busy_measure(struct reader *reader, const struct busy_group *group, struct window window,
                  int64_t *busy_ns);
 
 /* Appends the rows to be kept now that `cell` is being rolled up: for its minute, and for the next
- * few that its launches run into. It leaves out minutes that other cells are still adding to. */
-int busy_renew(struct reader *reader, const struct cell *cell, struct busy_rows *out);
+ * few that its launches run into. It leaves out minutes that other cells are still adding to.
+ * `own` is used where it is the union that is needed; otherwise chunks are read. */
+int busy_renew(struct reader *reader, const struct cell *cell, const struct cell_union *own,
+               struct busy_rows *out);
 
 /* Appends the rows to be kept before the cell's launches up to `until_ns` are deleted. */
 int busy_secure(struct reader *reader, const struct cell *cell, int64_t until_ns,

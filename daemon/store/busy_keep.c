@@ -14,6 +14,7 @@ struct keeping {
     struct window window;
     int64_t shed_until_ns; /* UNKNOWN for a rollup */
     struct busy_rows *out;
+    const struct cell_union *own; /* of `cell`, or NULL */
 };
 
 static bool is_quiet(const struct minute *minute, int64_t except_id)
@@ -38,17 +39,50 @@ static bool is_listed(const struct busy_rows *rows, const struct busy_row *row)
     return false;
 }
 
-static int keep_prefix(struct walk *walk, const struct minute *minute, struct busy_row row,
-                       struct busy_rows *out)
+int cell_union_begin(struct db *db, const struct cell *cell, struct cell_union *out)
 {
+    int64_t end_ns;
+    int rc = db_value_of(db, "SELECT end_ns FROM cells WHERE track_id = ? AND minute = ? - 1",
+                         DB_ARGS(db_integer(cell->track_id), db_integer(cell->minute)), &end_ns);
+    *out = (struct cell_union){.clip = {cell->first_ns, cell->last_ns},
+                               .covered_ns = max_i64(end_ns, cell->first_ns)};
+    out->busy_ns = length_within(out->clip, 0, out->covered_ns);
+    return rc;
+}
+
+void cell_union_add(struct cell_union *sum, const struct entries *sorted)
+{
+    struct share share = {sum->busy_ns, sum->end_ns};
+    share_add(&share, sorted, sum->clip, sum->covered_ns);
+    sum->launches += (int64_t)sorted->count;
+    sum->busy_ns = share.busy_ns;
+    sum->end_ns = share.end_ns;
+}
+
+static bool own_union_serves(const struct keeping *keeping, const struct walk *walk,
+                             const struct minute *minute)
+{
+    return minute->count == 1 && minute->cells->id == keeping->cell->id &&
+           keeping->own->launches == minute->cells->launches &&
+           keeping->own->covered_ns == max_i64(walk->covered_ns, minute->first_ns);
+}
+
+static int keep_prefix(const struct keeping *keeping, struct walk *walk,
+                       const struct minute *minute, struct busy_row row)
+{
+    struct busy_rows *out = keeping->out;
     struct share share;
     row.owner = walk->group->gpu_id == UNKNOWN ? minute->cells->track_id : -walk->group->gpu_id;
     int rc = walk_describe(walk, minute, &row);
     if (rc < 0 || is_listed(out, &row))
         return rc;
 
+    if (keeping->own && own_union_serves(keeping, walk, minute))
+        share = (struct share){keeping->own->busy_ns, keeping->own->end_ns};
+    else
+        rc = walk_measure(walk, minute, (struct window){minute->first_ns, row.through_ns}, &share);
+
     /* After damage nothing is kept, so that each query meets the damage and reports it. */
-    rc = walk_measure(walk, minute, (struct window){minute->first_ns, row.through_ns}, &share);
     if (rc < 0 || walk->reader->damaged.count || share.busy_ns == UNKNOWN)
         return rc;
     row.busy_ns = share.busy_ns;
@@ -79,7 +113,7 @@ static int keep_minute(const struct keeping *keeping, struct walk *walk,
         for (size_t i = 0; i < minute->count; i++)
             row.through_ns = max_i64(row.through_ns, minute->cells[i].shed_until_ns);
     }
-    return keep_prefix(walk, minute, row, keeping->out);
+    return keep_prefix(keeping, walk, minute, row);
 }
 
 static int keep_group(const struct keeping *keeping, struct busy_group group)
@@ -151,19 +185,20 @@ static int keep(const struct keeping *keeping)
     return rc < 0 || gpu_id == UNKNOWN ? rc : keep_gpu(keeping, gpu_id);
 }
 
-int busy_renew(struct reader *reader, const struct cell *cell, struct busy_rows *out)
+int busy_renew(struct reader *reader, const struct cell *cell, const struct cell_union *own,
+               struct busy_rows *out)
 {
     int64_t reach_ns = min_i64(cell->end_ns, add_saturated(cell->last_ns, RENEWAL_REACH_NS));
     struct window window = {minute_start_ns(cell->minute),
                             minute_start_ns(minute_of(reach_ns) + 1)};
-    return keep(&(struct keeping){reader, cell, window, UNKNOWN, out});
+    return keep(&(struct keeping){reader, cell, window, UNKNOWN, out, own});
 }
 
 int busy_secure(struct reader *reader, const struct cell *cell, int64_t until_ns,
                 struct busy_rows *out)
 {
     struct window window = {minute_start_ns(cell->minute), minute_start_ns(cell->minute + 1)};
-    return keep(&(struct keeping){reader, cell, window, until_ns, out});
+    return keep(&(struct keeping){reader, cell, window, until_ns, out, NULL});
 }
 
 int busy_save(struct db *db, const struct busy_rows *rows)

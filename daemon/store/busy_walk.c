@@ -132,6 +132,20 @@ static bool misses_launches(const struct walk *walk, const struct minute *minute
     return false;
 }
 
+void share_add(struct share *share, const struct entries *sorted, struct window clip,
+               int64_t covered_ns)
+{
+    struct share sum = *share;
+    for (size_t i = 0; i < sorted->count; i++) {
+        const struct launch *launch = &sorted->items[i].launch;
+        int64_t from_ns = max_i64(launch->start_ns, max_i64(covered_ns, sum.end_ns));
+        int64_t end_ns = launch_end_ns(launch);
+        sum.busy_ns += length_within(clip, from_ns, end_ns);
+        sum.end_ns = max_i64(sum.end_ns, end_ns);
+    }
+    *share = sum;
+}
+
 /* Adds the launches that start in `starts`, which no launch passed so far starts after. */
 static int add_chunks(struct walk *walk, const struct minute *minute, struct window starts,
                       struct window clip, struct share *share)
@@ -145,13 +159,8 @@ static int add_chunks(struct walk *walk, const struct minute *minute, struct win
     const struct entries *slice = &walk->scan.slice;
     for (bool more = true; rc == 0 && more; more = slice->count == SCAN_SLICE) {
         rc = scan_next(&walk->scan, walk->reader, &walk->chunks);
-        for (size_t i = 0; rc == 0 && i < slice->count; i++) {
-            const struct launch *launch = &slice->items[i].launch;
-            int64_t covered_ns = max_i64(walk->covered_ns, share->end_ns);
-            int64_t end_ns = launch_end_ns(launch);
-            share->busy_ns += length_within(clip, max_i64(launch->start_ns, covered_ns), end_ns);
-            share->end_ns = max_i64(share->end_ns, end_ns);
-        }
+        if (rc == 0)
+            share_add(share, slice, clip, walk->covered_ns);
     }
     return rc;
 }

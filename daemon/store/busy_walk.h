@@ -36,6 +36,10 @@ struct share {
     int64_t end_ns;  /* the latest end among those that were looked at */
 };
 
+/* Adds the next launches, leaving out the time up to `covered_ns`. */
+void share_add(struct share *share, const struct entries *sorted, struct window clip,
+               int64_t covered_ns);
+
 int walk_begin(struct walk *walk);
 void walk_free(struct walk *walk);
 struct minute walk_minute(const struct walk *walk, size_t index);

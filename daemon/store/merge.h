@@ -2,11 +2,15 @@
 #ifndef DAEMON_STORE_MERGE_H
 #define DAEMON_STORE_MERGE_H
 
-#include "daemon/store/cells.h"
-#include "daemon/store/reader.h"
+#include "daemon/store/scan.h"
 
 /* A zeroed one changes nothing. */
 struct merge {
+    /* Optional. They spare the owner another decoding of what is merged. */
+    scan_watcher *on_chunk;
+    void (*on_slice)(void *context, const struct entries *slice); /* each launch once, in order */
+    void *context;
+
     struct chunk_refs old;
     struct merged_chunk *chunks;
     size_t count;

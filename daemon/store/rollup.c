@@ -19,6 +19,9 @@ struct rollup {
     int64_t through;  /* the id of the last chunk taken */
     int64_t launches; /* in those taken */
     bool damaged;
+    struct idmap uncounted; /* the ids of those taken that are not yet in `tally` */
+    struct tally tally;
+    struct cell_union own;
     struct buf segment;
     struct buf earlier; /* the cell's segments as one, or empty */
     struct merge merge;
@@ -30,9 +33,8 @@ static int by_id(const void *a, const void *b)
     return COMPARE(((const struct chunk_ref *)a)->id, ((const struct chunk_ref *)b)->id);
 }
 
-static int make_segment(struct rollup *rollup, struct reader *reader, struct chunk_refs *chunks)
+static int choose_chunks(struct rollup *rollup, struct chunk_refs *chunks)
 {
-    struct tally tally = {0};
     int64_t bytes_left = rollup->bytes_max;
     int64_t chunks_left = rollup->chunks_max;
     int rc = 0;
@@ -44,16 +46,55 @@ static int make_segment(struct rollup *rollup, struct reader *reader, struct chu
             continue;
         if (rollup->launches >= ROLLUP_LAUNCHES || bytes_left <= 0 || chunks_left-- <= 0)
             break;
-        rc = reader_tally_chunk(reader, chunk->id, WINDOW_ALL, &tally);
-        rollup->damaged |= reader_found_damaged(reader, chunk->id);
+        rc = idmap_put(&rollup->uncounted, (uint64_t)chunk->id, 1);
         rollup->through = chunk->id;
         rollup->launches += chunk->launches;
         bytes_left -= chunk->bytes;
     }
+    return rc == 0 && !rollup->launches ? -EUCLEAN : rc;
+}
+
+static int count_once(void *context, int64_t chunk_id, const struct entries *launches)
+{
+    struct rollup *rollup = context;
+    if (!idmap_get(&rollup->uncounted, (uint64_t)chunk_id))
+        return 0;
+    idmap_remove(&rollup->uncounted, (uint64_t)chunk_id);
+    return tally_add(&rollup->tally, launches, 0, INT64_MAX);
+}
+
+static void add_to_union(void *context, const struct entries *slice)
+{
+    cell_union_add(&((struct rollup *)context)->own, slice);
+}
+
+/* Statistics and busy time are taken as the merge reads each chunk. What it did not read, such as
+ * a cell's only chunk, is read afterwards. */
+static int count_and_merge(struct rollup *rollup, struct reader *reader,
+                           const struct chunk_refs *chunks)
+{
+    rollup->merge =
+        (struct merge){.on_chunk = count_once, .on_slice = add_to_union, .context = rollup};
+    int rc = cell_union_begin(reader->db, &rollup->cell, &rollup->own);
     if (rc == 0)
-        rc = rollup->launches ? segment_encode(&reader->codec.packer, &tally, &rollup->segment)
-                              : -EUCLEAN;
-    tally_free(&tally);
+        rc = merge_prepare(&rollup->merge, reader, chunks, rollup->through);
+
+    for (size_t i = 0; rc == 0 && i < chunks->count; i++) {
+        int64_t id = chunks->items[i].id;
+        if (idmap_get(&rollup->uncounted, (uint64_t)id)) {
+            rc = reader_tally_chunk(reader, id, WINDOW_ALL, &rollup->tally);
+            rollup->damaged |= reader_found_damaged(reader, id);
+        }
+    }
+    if (rc == 0)
+        rc = segment_encode(&reader->codec.packer, &rollup->tally, &rollup->segment);
+    tally_free(&rollup->tally);
+
+    /* Now that the damaged chunks are known, the others can be merged around them. */
+    if (rc == 0 && rollup->damaged) {
+        merge_free(&rollup->merge);
+        rc = merge_prepare(&rollup->merge, reader, chunks, rollup->through);
+    }
     return rc;
 }
 
@@ -82,15 +123,15 @@ static int prepare(struct rollup *rollup, struct reader *reader)
     if (rc == 0)
         rc = rollup->cell.pending ? chunks_of_cell(reader->db, &rollup->cell, &chunks) : -ESTALE;
     if (rc == 0)
-        rc = chunks.count ? make_segment(rollup, reader, &chunks) : -EUCLEAN;
+        rc = chunks.count ? choose_chunks(rollup, &chunks) : -EUCLEAN;
     if (rc == 0)
-        rc = merge_prepare(&rollup->merge, reader, &chunks, rollup->through);
+        rc = count_and_merge(rollup, reader, &chunks);
     if (rc == 0)
         rc = join_earlier_segments(rollup, reader);
 
     /* A union has to read the whole minute, so it waits for the last pass. */
     if (rc == 0 && rollup->launches == rollup->cell.pending)
-        rc = busy_renew(reader, &rollup->cell, &rollup->busy);
+        rc = busy_renew(reader, &rollup->cell, &rollup->own, &rollup->busy);
     free(chunks.items);
     return rc;
 }
@@ -152,6 +193,7 @@ int rollup_cell(struct editor *editor, int64_t cell_id)
         rc = prepare(&rollup, &editor->reader);
     rc = editor_end(editor, rc, save, &rollup);
 
+    idmap_free(&rollup.uncounted);
     buf_free(&rollup.segment);
     buf_free(&rollup.earlier);
     merge_free(&rollup.merge);

@@ -48,11 +48,28 @@ static int belongs(struct gathering *gathering, const struct entry *entry)
     return rc < 0 ? rc : shape && catalog_wants(shape);
 }
 
+/* Of a chunk's launches, which are in order of start. */
+static bool all_belong(const struct gathering *gathering, const struct entries *launches)
+{
+    const struct scan *scan = gathering->scan;
+    int64_t first_ns = launches->items[0].launch.start_ns;
+    return !gathering->full && (!gathering->reader->catalog.wanted || scan->every_kernel) &&
+           first_ns >= scan->window.since_ns && first_ns > scan->last.launch.start_ns &&
+           launches->items[launches->count - 1].launch.start_ns < scan->window.until_ns;
+}
+
 static int gather_chunk(struct gathering *gathering, const struct chunk_ref *chunk)
 {
-    struct entries *slice = &gathering->scan->slice;
+    struct scan *scan = gathering->scan;
+    struct entries *slice = &scan->slice;
     size_t kept = slice->count;
     int rc = reader_read_chunk(gathering->reader, chunk->id, chunk->track_id, slice);
+    if (rc == 0 && slice->count > kept) {
+        struct entries launches = {.items = slice->items + kept, .count = slice->count - kept};
+        rc = scan->watcher ? scan->watcher(scan->context, chunk->id, &launches) : 0;
+        if (all_belong(gathering, &launches))
+            return rc;
+    }
 
     for (size_t i = kept; rc >= 0 && i < slice->count; i++) {
         rc = belongs(gathering, &slice->items[i]);

@@ -13,10 +13,15 @@ enum {
     SCAN_SLICE = 4 * CHUNK_LAUNCHES_MAX,
 };
 
+/* Is shown all of a chunk each time that it is read, which may be more than once. */
+typedef int scan_watcher(void *context, int64_t chunk_id, const struct entries *launches);
+
 /* Set `window` in a zeroed one. Launches of kernels that the catalog does not want are skipped. */
 struct scan {
     struct window window;
-    bool every_kernel; /* skip none */
+    bool every_kernel;     /* skip none */
+    scan_watcher *watcher; /* may be NULL */
+    void *context;
     struct entries slice;
     struct entry last; /* the last launch given out, and how many just like it have been */
     size_t last_count;

@@ -309,6 +309,36 @@ static void a_launch_of_hours_is_busy_to_its_end(void **state)
     check_windows(rig, &seed, 20);
 }
 
+static int64_t chunks_read_by_rollup(struct rig *rig, int64_t cell_id)
+{
+    struct editor editor = {.reader.db = rig->db, .writer = rig->writer};
+    assert_int_equal(rollup_cell(&editor, cell_id), 0);
+    int64_t chunks_read = editor.reader.chunks_read;
+    reader_free(&editor.reader);
+    return chunks_read;
+}
+
+/* The first minute's long launch runs through the second and into the third, whose busy time
+ * therefore does not follow from the minute before it. */
+static void a_rollup_reads_each_chunk_once(void **state)
+{
+    struct rig *rig = *state;
+    struct launch launches[90];
+    for (int64_t i = 0; i < 90; i++)
+        launches[i] = plain_launch(BASE_NS + (2 * i + 1) * NS_PER_SECOND, NS_PER_SECOND / 2);
+    launches[20].duration_ns = 100 * NS_PER_SECOND;
+    rig_send(rig, 0, launches, 90, 10);
+
+    assert_int_equal(chunks_read_by_rollup(rig, 1), 3);
+    assert_int_equal(chunks_read_by_rollup(rig, 2), 3);
+    assert_int_equal(chunks_read_by_rollup(rig, 3), 6);
+    assert_int_equal(rig_value(rig, "SELECT count(*) FROM busy"), 3);
+    for (int64_t minute = 0; minute < 3; minute++) {
+        int64_t since_ns = BASE_NS + minute * NS_PER_MINUTE;
+        check_window(rig, (struct window){since_ns, since_ns + NS_PER_MINUTE}, false);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -321,6 +351,7 @@ int main(void)
         RIG_TEST(a_round_costs_the_same_however_many_minutes_wait),
         RIG_TEST(a_round_costs_the_same_however_long_launches_last),
         RIG_TEST(a_launch_of_hours_is_busy_to_its_end),
+        RIG_TEST(a_rollup_reads_each_chunk_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
