@@ -4,10 +4,12 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "daemon/store/chunk_column.h"
 
 enum {
     CHUNK_FORMAT = 1,
     LANES = 16,
+    RUN_MAX = 128,
 };
 
 enum column {
@@ -28,6 +30,12 @@ enum {
     SHAPE_AS_GUESSED,
     SHAPE_NEW,
     SHAPE_BY_NUMBER, /* plus the shape's number, in order of first appearance */
+};
+
+/* The values of the next few launches, between the guesses and the columns' bytes. */
+struct run {
+    uint64_t values[COLUMNS][RUN_MAX];
+    size_t new_shapes; /* the values of COLUMN_NEW_SHAPE that have been put or taken */
 };
 
 /* What a shape did the last time, and so is guessed to do again. */
@@ -122,29 +130,9 @@ void chunk_codec_free(struct chunk_codec *codec)
     *codec = (struct chunk_codec){0};
 }
 
-/* A column is a list of varints whose first bytes stand apart from the rest, since the two are
- * spread quite differently. One that is all zero is left out. */
-struct column_writer {
-    uint8_t *heads;
-    uint8_t *tails;
-    size_t head_len;
-    size_t tail_len;
-    uint64_t any;
-};
-
-static inline void put_value(struct column_writer *column, uint64_t value)
+static inline uint64_t miss(uint64_t value, uint64_t guess)
 {
-    column->any |= value;
-    column->heads[column->head_len++] = (uint8_t)(value < 0x80 ? value : value | 0x80);
-    if (value >= 0x80) {
-        uint8_t *end = varint_write(column->tails + column->tail_len, value >> 7);
-        column->tail_len = (size_t)(end - column->tails);
-    }
-}
-
-static inline void put_miss(struct column_writer *column, uint64_t value, uint64_t guess)
-{
-    put_value(column, zigzag_encode(value - guess));
+    return zigzag_encode(value - guess);
 }
 
 static uint64_t gcd(uint64_t a, uint64_t b)
@@ -170,19 +158,19 @@ static uint64_t find_unit(const struct entry *entries, size_t count)
 
 /* Returns the shape's number, or 0 when out of memory. */
 static inline uint32_t put_shape(struct model *model, struct idmap *numbers, uint32_t id,
-                                 struct column_writer *columns)
+                                 struct run *run, size_t at)
 {
     uint32_t number = model->shapes[model->shape].successor;
     if (number && model->shapes[number].id == id) {
-        put_value(&columns[COLUMN_SHAPE], SHAPE_AS_GUESSED);
+        run->values[COLUMN_SHAPE][at] = SHAPE_AS_GUESSED;
         return number;
     }
 
     number = (uint32_t)idmap_get(numbers, id);
-    put_value(&columns[COLUMN_SHAPE], number ? SHAPE_BY_NUMBER + number - 1 : SHAPE_NEW);
+    run->values[COLUMN_SHAPE][at] = number ? SHAPE_BY_NUMBER + number - 1 : SHAPE_NEW;
     if (number)
         return number;
-    put_miss(&columns[COLUMN_NEW_SHAPE], id, newest_shape_id(model));
+    run->values[COLUMN_NEW_SHAPE][run->new_shapes++] = miss(id, newest_shape_id(model));
     number = add_shape(model, id);
     return idmap_put(numbers, id, number) == 0 ? number : 0;
 }
@@ -193,21 +181,38 @@ static inline uint64_t in_units(const struct model *model, int64_t ns)
 }
 
 static inline void put_launch(struct model *model, uint32_t shape, const struct launch *launch,
-                              struct column_writer *columns)
+                              struct run *run, size_t at)
 {
     const struct shape_history *history = &model->shapes[shape];
     uint64_t start = in_units(model, launch->start_ns - model->origin_ns);
     uint64_t duration = launch->duration_ns < 0 ? 0 : in_units(model, launch->duration_ns) + 1;
 
-    put_miss(&columns[COLUMN_STREAM], launch->stream, history->stream);
-    put_miss(&columns[COLUMN_START], start, guess_start(model, launch->stream));
-    put_miss(&columns[COLUMN_DURATION], duration, history->duration);
-    put_miss(&columns[COLUMN_CORRELATION], (uint64_t)launch->correlation_id,
-             (uint64_t)model->last.correlation_id);
-    put_miss(&columns[COLUMN_GRAPH], launch->graph_id, model->last.graph_id);
-    put_miss(&columns[COLUMN_ACHIEVED], (uint64_t)launch->achieved, (uint64_t)history->achieved);
-    put_miss(&columns[COLUMN_FLAGS], launch->flags, model->last.flags);
+    run->values[COLUMN_STREAM][at] = miss(launch->stream, history->stream);
+    run->values[COLUMN_START][at] = miss(start, guess_start(model, launch->stream));
+    run->values[COLUMN_DURATION][at] = miss(duration, history->duration);
+    run->values[COLUMN_CORRELATION][at] =
+        miss((uint64_t)launch->correlation_id, (uint64_t)model->last.correlation_id);
+    run->values[COLUMN_GRAPH][at] = miss(launch->graph_id, model->last.graph_id);
+    run->values[COLUMN_ACHIEVED][at] =
+        miss((uint64_t)launch->achieved, (uint64_t)history->achieved);
+    run->values[COLUMN_FLAGS][at] = miss(launch->flags, model->last.flags);
     learn(model, shape, launch, start, duration);
+}
+
+static bool put_run(struct model *model, struct idmap *numbers, const struct entry *entries,
+                    size_t count, struct column_writer *columns)
+{
+    struct run run;
+    run.new_shapes = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t shape = put_shape(model, numbers, entries[i].launch.shape, &run, i);
+        if (!shape)
+            return false;
+        put_launch(model, shape, &entries[i].launch, &run, i);
+    }
+    for (size_t i = 0; i < COLUMNS; i++)
+        column_put(&columns[i], run.values[i], i == COLUMN_NEW_SHAPE ? run.new_shapes : count);
+    return true;
 }
 
 static int pack_columns(struct chunk_codec *codec, const struct model *model, size_t count,
@@ -246,71 +251,73 @@ int chunk_encode(struct chunk_codec *codec, const struct entry *entries, size_t 
 
     idmap_clear(&codec->shape_numbers);
     model_init(&model, codec->shapes, entries[0].launch.start_ns, find_unit(entries, count));
-    for (size_t i = 0; i < count; i++) {
-        uint32_t shape = put_shape(&model, &codec->shape_numbers, entries[i].launch.shape, columns);
-        if (!shape)
+    for (size_t at = 0; at < count; at += RUN_MAX)
+        if (!put_run(&model, &codec->shape_numbers, entries + at, min_size(count - at, RUN_MAX),
+                     columns))
             return -ENOMEM;
-        put_launch(&model, shape, &entries[i].launch, columns);
-    }
     return pack_columns(codec, &model, count, columns, out);
 }
 
-struct column_reader {
-    struct bytes heads;
-    struct bytes tails;
-};
-
-/* A column that was left out reads as zeros. */
-static inline uint64_t get_value(struct column_reader *column)
+static inline uint64_t mend(uint64_t missed, uint64_t guess)
 {
-    if (!column->heads.left)
-        return 0;
-    column->heads.left--;
-    uint64_t head = *column->heads.at++;
-    return head < 0x80 ? head : (head & 0x7f) | bytes_varint(&column->tails) << 7;
-}
-
-static inline uint64_t get_miss(struct column_reader *column, uint64_t guess)
-{
-    return guess + zigzag_decode(get_value(column));
+    return guess + zigzag_decode(missed);
 }
 
 /* Returns the shape's number, or 0 if there is no such shape. */
-static inline uint32_t get_shape(struct model *model, struct column_reader *columns)
+static inline uint32_t get_shape(struct model *model, struct run *run, size_t at)
 {
-    uint64_t value = get_value(&columns[COLUMN_SHAPE]);
+    uint64_t value = run->values[COLUMN_SHAPE][at];
     if (value == SHAPE_AS_GUESSED)
         return model->shapes[model->shape].successor;
     if (value == SHAPE_NEW)
-        return add_shape(model,
-                         (uint32_t)get_miss(&columns[COLUMN_NEW_SHAPE], newest_shape_id(model)));
+        return add_shape(model, (uint32_t)mend(run->values[COLUMN_NEW_SHAPE][run->new_shapes++],
+                                               newest_shape_id(model)));
     value -= SHAPE_BY_NUMBER;
     return value < model->shape_count ? (uint32_t)value + 1 : 0;
 }
 
-static inline bool get_launch(struct model *model, struct column_reader *columns,
-                              struct launch *out)
+static inline bool get_launch(struct model *model, struct run *run, size_t at, struct launch *out)
 {
-    uint32_t shape = get_shape(model, columns);
+    uint32_t shape = get_shape(model, run, at);
     const struct shape_history *history = &model->shapes[shape];
-    uint64_t stream = get_miss(&columns[COLUMN_STREAM], history->stream);
-    uint64_t start = get_miss(&columns[COLUMN_START], guess_start(model, stream));
-    uint64_t duration = get_miss(&columns[COLUMN_DURATION], history->duration);
+    uint64_t stream = mend(run->values[COLUMN_STREAM][at], history->stream);
+    uint64_t start = mend(run->values[COLUMN_START][at], guess_start(model, stream));
+    uint64_t duration = mend(run->values[COLUMN_DURATION][at], history->duration);
 
     *out = (struct launch){
         .start_ns = (int64_t)((uint64_t)model->origin_ns + start * model->unit_ns),
         .duration_ns = duration ? (int64_t)((duration - 1) * model->unit_ns) : UNKNOWN,
         .stream = stream,
-        .correlation_id =
-            (int64_t)get_miss(&columns[COLUMN_CORRELATION], (uint64_t)model->last.correlation_id),
+        .correlation_id = (int64_t)mend(run->values[COLUMN_CORRELATION][at],
+                                        (uint64_t)model->last.correlation_id),
         .shape = history->id,
-        .graph_id = (uint32_t)get_miss(&columns[COLUMN_GRAPH], model->last.graph_id),
-        .achieved = (int32_t)get_miss(&columns[COLUMN_ACHIEVED], (uint64_t)history->achieved),
-        .flags = (uint16_t)get_miss(&columns[COLUMN_FLAGS], model->last.flags),
+        .graph_id = (uint32_t)mend(run->values[COLUMN_GRAPH][at], model->last.graph_id),
+        .achieved = (int32_t)mend(run->values[COLUMN_ACHIEVED][at], (uint64_t)history->achieved),
+        .flags = (uint16_t)mend(run->values[COLUMN_FLAGS][at], model->last.flags),
     };
     bool valid = out->shape && launch_is_valid(out) && out->start_ns >= model->last.start_ns;
     learn(model, shape, out, start, duration);
     return valid;
+}
+
+static bool get_run(struct model *model, struct column_reader *columns, struct entry *entries,
+                    size_t count, int64_t track_id)
+{
+    struct run run;
+    size_t new_shapes = 0;
+    column_get(&columns[COLUMN_SHAPE], run.values[COLUMN_SHAPE], count);
+    for (size_t i = 0; i < count; i++)
+        new_shapes += run.values[COLUMN_SHAPE][i] == SHAPE_NEW;
+    for (size_t i = COLUMN_SHAPE + 1; i < COLUMNS; i++)
+        column_get(&columns[i], run.values[i], i == COLUMN_NEW_SHAPE ? new_shapes : count);
+
+    run.new_shapes = 0;
+    for (size_t i = 0; i < count; i++) {
+        entries[i].track_id = track_id;
+        if (!get_launch(model, &run, i, &entries[i].launch))
+            return false;
+    }
+    return true;
 }
 
 static bool split_columns(struct bytes *in, struct column_reader *columns)
@@ -318,6 +325,7 @@ static bool split_columns(struct bytes *in, struct column_reader *columns)
     for (size_t i = 0; i < COLUMNS; i++) {
         columns[i].heads = bytes_over(NULL, bytes_varint(in));
         columns[i].tails = bytes_over(NULL, bytes_varint(in));
+        columns[i].left_out = columns[i].heads.left == 0;
     }
     for (size_t i = 0; i < COLUMNS; i++) {
         columns[i].heads.at = bytes_take(in, columns[i].heads.left);
@@ -349,11 +357,9 @@ int chunk_decode(struct chunk_codec *codec, const void *data, size_t len, int64_
 
     model_init(&model, codec->shapes, (int64_t)origin_ns, unit_ns);
     struct entry *entries = out->items + out->count;
-    for (size_t i = 0; i < count; i++) {
-        entries[i].track_id = track_id;
-        if (!get_launch(&model, columns, &entries[i].launch))
+    for (size_t at = 0; at < count; at += RUN_MAX)
+        if (!get_run(&model, columns, entries + at, min_size(count - at, RUN_MAX), track_id))
             return -EBADMSG;
-    }
     for (size_t i = 0; i < COLUMNS; i++)
         if (columns[i].heads.left || columns[i].tails.left || columns[i].tails.failed)
             return -EBADMSG;

@@ -5,6 +5,8 @@
 
 enum {
     LEVEL = 1,
+    MATCH_MIN = 7,       /* shorter ones are mostly chance, in jitter */
+    HASH_LOG = 11,       /* the level's own table is larger than a chunk, and is cleared for each */
     OWN_BLOCK_MIN = 128, /* a smaller part would not pay for its code table */
     BLOCK_OVERHEAD = 32,
 };
@@ -25,6 +27,8 @@ static int begin_frame(struct packer *packer, size_t len)
         return -ENOMEM;
     ZSTD_CCtx_reset(packer->compressor, ZSTD_reset_session_only);
     ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_compressionLevel, LEVEL);
+    ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_hashLog, HASH_LOG);
+    ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_minMatch, MATCH_MIN);
     ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_checksumFlag, 1);
     ZSTD_CCtx_setPledgedSrcSize(packer->compressor, len);
     return 0;

@@ -9,6 +9,7 @@
 enum {
     SHAPE_BYTES = sizeof(struct shape_stats) + 4 * sizeof(struct idmap_slot),
     CALLS_BETWEEN_WEIGHINGS = 256,
+    PREFETCH_AHEAD = 8,
 };
 
 void tally_free(struct tally *tally)
@@ -80,7 +81,16 @@ struct stats *tally_of(struct tally *tally, uint32_t shape)
     if (!takes(tally, shape))
         return &tally->ignored;
 
-    uint64_t number = idmap_get(&tally->numbers, shape);
+    /* A job repeats itself, so the next shape is likely the next in the list. */
+    bool as_guessed = tally->next < tally->count && tally->shapes[tally->next].shape == shape;
+    size_t number = as_guessed ? tally->next + 1 : idmap_get(&tally->numbers, shape);
+    if (number && number + PREFETCH_AHEAD < tally->count) {
+        const struct histogram *ahead = &tally->shapes[number + PREFETCH_AHEAD].stats.durations;
+        __builtin_prefetch(ahead->entries);
+        if (ahead->count)
+            __builtin_prefetch(&ahead->entries[ahead->count - 1]);
+    }
+    tally->next = number;
     if (number)
         return &tally->shapes[number - 1].stats;
 

@@ -17,6 +17,7 @@ struct tally {
     size_t count;
     size_t capacity;
     struct idmap numbers;
+    size_t next; /* the index after that of the shape last found */
 
     /* With `bytes_max` it holds only the shapes from `from` that fit in about so much. Those from
      * `until` on are left for another pass over the same launches; 0 means that none is. */
