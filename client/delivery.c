@@ -13,7 +13,7 @@
 
 /* Only an acknowledgement can tell a client to pause or resume, so a quiet one sends empty batches.
  */
-#define QUIET_POLL_NS (900 * NS_PER_MS)
+#define QUIET_POLL_NS NS_PER_SECOND
 
 #define LEFT_BEHIND_POLL_NS NS_PER_SECOND
 
@@ -101,7 +101,8 @@ static enum outcome obey(struct delivery *delivery, const struct wire_ack *ack)
     case WIRE_STORED: {
         bool paused = !imported && (ack->control & WIRE_CONTROL_PAUSE);
         client_set_paused(client, PAUSED_BY_DAEMON, paused);
-        delivery->must_send_ns = imported ? INT64_MAX : clock_steady_ns() + QUIET_POLL_NS;
+        delivery->must_send_ns =
+            imported ? INT64_MAX : pace_next_beat_ns(clock_steady_ns(), QUIET_POLL_NS);
         return commit(delivery, ack->position);
     }
     case WIRE_START_OVER:

@@ -21,9 +21,12 @@ void pace_drained(struct pace *pace, struct pool *pool, int64_t now_ns)
 void pace_nap(const struct pace *pace, struct pool *pool, unsigned peeked)
 {
     uint64_t alarm = pace->takes + pool->blocks / 4;
+    int64_t until_ns = pace->nap_ns == PACE_NAP_MAX_NS
+                           ? pace_next_beat_ns(pace->drained_ns, PACE_NAP_MAX_NS)
+                           : pace->drained_ns + pace->nap_ns;
     if (pace->nap_ns >= ALARM_FROM_NS)
         pool->alarm = alarm;
     if (pool->takes < alarm)
-        bell_wait(pool->alarm_bell, peeked, pace->drained_ns + pace->nap_ns);
+        bell_wait(pool->alarm_bell, peeked, until_ns);
     pool->alarm = 0;
 }

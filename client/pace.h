@@ -2,7 +2,10 @@
  *
  * Recording makes no system call, so nobody tells the sender of a launch: it naps for as long as a
  * sixteenth of the pool takes to fill at the latest rate. Only when a burst fills a quarter during
- * a long nap does a recording thread ring, once, and the naps are short from then on. */
+ * a long nap does a recording thread ring, once, and the naps are short from then on.
+ *
+ * The longest naps end on a beat of the steady clock, which all processes share. Their batches then
+ * reach kstatd together, and share its wake-ups and its commits. */
 #ifndef CLIENT_PACE_H
 #define CLIENT_PACE_H
 
@@ -10,6 +13,11 @@
 
 /* With the time to send it, no launch waits longer than 250 ms. */
 #define PACE_NAP_MAX_NS (200 * NS_PER_MS)
+
+static inline int64_t pace_next_beat_ns(int64_t steady_ns, int64_t period_ns)
+{
+    return steady_ns - steady_ns % period_ns + period_ns;
+}
 
 /* Zeroed before the first drain. */
 struct pace {

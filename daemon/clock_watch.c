@@ -9,7 +9,7 @@
 #define FAULT_LASTS_NS NS_PER_HOUR
 
 enum {
-    PERIOD_MS = 500,
+    PERIOD_MS = 1000,
 };
 
 /* When the machine booted, by the wall clock. Being descheduled between two readings is no step. */

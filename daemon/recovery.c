@@ -10,7 +10,7 @@
 #include "daemon/task.h"
 
 enum {
-    PERIOD_MS = 250,
+    PERIOD_MS = 1000,
 
     /* An attempt that leads nowhere is followed by a rest of so many times its length, since a
      * check can read the whole file. */

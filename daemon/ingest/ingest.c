@@ -210,6 +210,7 @@ static void on_request(void *context, struct request *request)
                   .apply = apply_arrival,
                   .undone = undo_arrival,
                   .grows = request->len > WIRE_HEADER_SIZE,
+                  .polls = request->len == WIRE_HEADER_SIZE,
                   .size = request->len},
         .answer.run = answer_arrival,
     };

@@ -13,14 +13,16 @@ enum {
 int process_row_find(struct db *db, int64_t uid, const struct wire_header *header,
                      struct process_row *row)
 {
-    struct db_rows rows = db_query(
-        db, "SELECT id, position, state, imported FROM processes WHERE uid = ? AND producer = ?",
-        DB_ARGS(db_integer(uid), db_blob(header->producer, WIRE_PRODUCER_SIZE)));
-    *row = (struct process_row){0};
+    struct db_rows rows =
+        db_query(db,
+                 "SELECT id, position, state, imported, iif(state = 0, connection, NULL)"
+                 " FROM processes WHERE uid = ? AND producer = ?",
+                 DB_ARGS(db_integer(uid), db_blob(header->producer, WIRE_PRODUCER_SIZE)));
+    *row = (struct process_row){.running_on = UNKNOWN};
     if (db_next(&rows))
         *row = (struct process_row){db_integer_at(&rows, 0), db_integer_at(&rows, 1),
                                     (enum process_state)db_integer_at(&rows, 2),
-                                    db_integer_at(&rows, 3) == 1};
+                                    db_integer_at(&rows, 3) == 1, db_integer_at(&rows, 4)};
     return db_done(&rows, 0);
 }
 
@@ -58,7 +60,8 @@ int process_row_add(struct db *db, const struct newcomer *newcomer, struct buf *
                 db_optional(process->rank), texts[0], texts[1], texts[2], texts[3],
                 label(batch->origin.slurm_job), label(batch->origin.pod),
                 label(batch->origin.container), db_integer(newcomer->now_ns)));
-    *row = (struct process_row){.id = db_inserted_id(db), .imported = process->imported};
+    *row = (struct process_row){
+        .id = db_inserted_id(db), .running_on = UNKNOWN, .imported = process->imported};
     return rc;
 }
 

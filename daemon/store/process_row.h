@@ -12,6 +12,7 @@ struct process_row {
     int64_t position; /* launches stored */
     enum process_state state;
     bool imported;
+    int64_t running_on; /* the stored connection; UNKNOWN unless it was found running */
 };
 
 /* What one batch tells of its process. */

@@ -225,7 +225,9 @@ static int save_process(struct applying *applying)
     int rc = process_row_save(applying->db, &applying->process, &news);
     if (rc == 0 && applying->has_holes)
         rc = bounds_merge_holes(applying->db, applying->process.id);
-    return rc < 0 ? rc : bounds_thin_connection(applying->db, news.connection, news.now_ns);
+    if (rc == 0 && applying->process.running_on != news.connection)
+        rc = bounds_thin_connection(applying->db, news.connection, news.now_ns);
+    return rc;
 }
 
 static int store_batch(struct applying *applying, struct bytes records)

@@ -13,7 +13,8 @@
 #define IDLE_NS NS_PER_SECOND
 
 /* The disk's free space changes with no word to the writer. It is read after each transaction,
- * before one unless the reading is fresh, and now and then while there are none. */
+ * before one unless the reading is fresh, and now and then while there are none. Polls that write
+ * nothing count as none. */
 #define FRESH_NS (20 * NS_PER_MS)
 #define MEASURE_PERIOD_NS (5 * NS_PER_SECOND)
 
@@ -111,6 +112,14 @@ static struct task *take_group(struct writer *writer, struct task **jobs, int64_
     return group;
 }
 
+static bool are_polls(struct task *jobs)
+{
+    for (struct task *task = jobs; task; task = task->next)
+        if (!write_job_of(task)->polls)
+            return false;
+    return jobs != NULL;
+}
+
 static void put_before(struct task *group, struct task **jobs)
 {
     struct task *last = group;
@@ -152,7 +161,8 @@ static void work_through(struct writer *writer, struct task *jobs)
     int64_t count_max = writer->space.room.wal / WAL_BYTES_A_JOB;
     for (struct task *group; (group = take_group(writer, &jobs, count_max));) {
         struct outcome outcome = transaction_run(&writer->space, group);
-        measure(writer);
+        if (outcome.wrote || outcome.failure.text[0] || !are_polls(group))
+            measure(writer);
         if (outcome.too_large && (group->next || halve(write_job_of(group)))) {
             put_before(group, &jobs);
             count_max = 1;
@@ -185,7 +195,8 @@ static void refuse_held(struct writer *writer)
 
 static void take_turn(struct writer *writer, struct task *jobs)
 {
-    if (writer->limits_changed || clock_steady_ns() - writer->measured_ns > FRESH_NS)
+    int64_t fresh_ns = are_polls(jobs) && !writer->held ? MEASURE_PERIOD_NS : FRESH_NS;
+    if (writer->limits_changed || clock_steady_ns() - writer->measured_ns > fresh_ns)
         measure(writer);
     if (writer->held)
         put_before(writer->held, &jobs);

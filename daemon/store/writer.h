@@ -15,6 +15,7 @@ struct write_job {
     int status;
 
     bool grows;   /* it brings new data, so it waits for room, or fails with -ENOSPC */
+    bool polls;   /* it comes all the time, and nearly always writes nothing */
     bool outside; /* it runs between transactions */
 
     /* A job that has a `size`, in bytes, is split over several transactions if there is no room for
