@@ -1,14 +1,17 @@
 #include "daemon/store/wal.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/arith.h"
 #include "base/clock.h"
 
 #define CHECKPOINT_BYTES (INT64_C(8) << 20)
+#define WRITE_BACK_BYTES (INT64_C(1) << 20)
 
 /* A reader that outlasted one wait is another program's, and is not waited for at each commit. */
 #define PATIENCE_PERIOD_NS (10 * NS_PER_SECOND)
@@ -27,6 +30,7 @@ struct wal {
     int64_t limit;
     int64_t kept_size;
     int64_t filled;
+    int64_t written; /* since the disk was last told to start on it */
     int64_t patient_from_ns;
     bool overflowed;
 };
@@ -34,6 +38,7 @@ struct wal {
 static int write_within_limit(sqlite3_file *file, const void *data, int len, sqlite3_int64 offset)
 {
     struct wal *wal = (struct wal *)file->pMethods;
+    wal->written += len;
     if (offset + len <= wal->limit)
         return wal->plain->xWrite(file, data, len, offset);
     wal->overflowed = true;
@@ -115,8 +120,23 @@ bool wal_empty(struct wal *wal)
     return emptied;
 }
 
+/* A checkpoint stops the writer until the WAL is on the disk. Most of it is by then, if the disk
+ * starts early. This waits for nothing and promises nothing, so it may fail. */
+static void start_write_back(struct wal *wal)
+{
+    const char *path = sqlite3_filename_wal(sqlite3_db_filename(db_sqlite(wal->db), "main"));
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    wal->written = 0;
+    if (fd < 0)
+        return;
+    (void)sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+    close(fd);
+}
+
 void wal_keep_up(struct wal *wal)
 {
+    if (wal->written >= WRITE_BACK_BYTES)
+        start_write_back(wal);
     if (wal->filled >= wal->limit / 2 && clock_steady_ns() >= wal->patient_from_ns)
         (void)wal_empty(wal);
     else if (wal->filled >= min_i64(CHECKPOINT_BYTES, wal->limit / 4))
