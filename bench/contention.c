@@ -23,15 +23,17 @@ enum {
         "kstatctl", "--socket-dir", DAEMON_SOCKET_DIR, __VA_ARGS__, NULL                           \
     }
 
+static const char by_stream[] =
+    "SELECT stream, count(*), sum(duration_ns) FROM"
+    " (SELECT stream, duration_ns FROM launches LIMIT 2000000) GROUP BY stream";
+
 static const struct question {
     const char *label;
     const char *argv[12];
 } questions[] = {
     {"kernels by shape, all time", KSTATCTL("kernels", "--by", "shape", "--limit", "all")},
     {"exports", KSTATCTL("export", "--format", "csv", "--limit", "1000000")},
-    {"sql over launches",
-     KSTATCTL("sql", "SELECT stream, count(*), sum(duration_ns) FROM"
-                     " (SELECT stream, duration_ns FROM launches LIMIT 2000000) GROUP BY stream")},
+    {"sql over launches", KSTATCTL("sql", by_stream)},
 };
 
 /* In memory that the askers share with their parent. */

@@ -97,7 +97,7 @@ struct workload_cursor workload_start(const struct workload *workload, int produ
 
 void workload_next(struct workload_cursor *cursor)
 {
-    cursor->shape = (cursor->shape + 1) % cursor->workload->shape_count;
+    cursor->shape = cursor->shape + 1 < cursor->workload->shape_count ? cursor->shape + 1 : 0;
     const struct workload_shape *shape = &cursor->workload->shapes[cursor->shape];
     cursor->launch.start_ns += cursor->launch.duration_ns + jitter(&cursor->seed, shape->gap_ns);
     cursor->launch.duration_ns = jitter(&cursor->seed, shape->duration_ns);
