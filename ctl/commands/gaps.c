@@ -13,7 +13,7 @@ enum {
 
 static const struct column gpu_columns[] = {
     {"node", "NODE", UNIT_TEXT, 1},
-    {"index", "GPU", UNIT_ID, 0},
+    {"gpu_index", "GPU", UNIT_ID, 0},
     {"gpu_name", "NAME", UNIT_TEXT, 7},
     {"job", "JOB", UNIT_TEXT, 5},
     {"rank", "RANK", UNIT_ID, 2},
@@ -31,7 +31,7 @@ static const struct column gpu_columns[] = {
     {"unknown_ns", NULL, UNIT_DURATION, 0},
     {"first_ns", NULL, UNIT_TIME, 0},
     {"launches", NULL, UNIT_COUNT, 0},
-    {"uuid", NULL, UNIT_TEXT, 0},
+    {"gpu_uuid", NULL, UNIT_TEXT, 0},
 };
 
 static const struct column length_columns[] = {
@@ -45,7 +45,7 @@ static const struct column gap_columns[] = {
     {"start_ns", "START", UNIT_INSTANT, 0},
     {"length_ns", "LENGTH", UNIT_DURATION, 0},
     {"node", "NODE", UNIT_TEXT, 1},
-    {"index", "GPU", UNIT_ID, 1},
+    {"gpu_index", "GPU", UNIT_ID, 1},
     {"job", "JOB", UNIT_TEXT, 2},
     {"rank", "RANK", UNIT_ID, 1},
     {"before_name", "KERNEL BEFORE", UNIT_KERNEL, 0},
@@ -60,7 +60,7 @@ static const struct column gap_columns[] = {
     {"after_stream", NULL, UNIT_ID, 0},
     {"pid", NULL, UNIT_ID, 0},
     {"gpu_name", NULL, UNIT_TEXT, 0},
-    {"uuid", NULL, UNIT_TEXT, 0},
+    {"gpu_uuid", NULL, UNIT_TEXT, 0},
 };
 
 static const struct table_layout gpu_layout = {gpu_columns, ARRAY_LEN(gpu_columns), "GPUs",
@@ -110,7 +110,7 @@ static void simplify(struct idleness *idleness)
 {
     rows_drop_uniform(idleness->gpus, (const char *const[]){"node", "job", "pid", NULL});
     if (json_array_size(idleness->gpus) == 1)
-        rows_drop_uniform(idleness->longest, (const char *const[]){"index", "rank", NULL});
+        rows_drop_uniform(idleness->longest, (const char *const[]){"gpu_index", "rank", NULL});
     if (idleness->unknown_ns == 0)
         rows_drop_uniform(idleness->gpus, (const char *const[]){"unknown_share", NULL});
 
@@ -130,7 +130,8 @@ static int print_longest(const struct table_style *style, json_t *rows, struct e
 
     for (size_t i = 0; i < ARRAY_LEN(columns); i++) {
         const char *key = gap_columns[i].key;
-        bool places = ranked ? !strcmp(key, "rank") : !strcmp(key, "index") || !strcmp(key, "node");
+        bool places =
+            ranked ? !strcmp(key, "rank") : !strcmp(key, "gpu_index") || !strcmp(key, "node");
         columns[i] = gap_columns[i];
         if (places && json_object_get(first, key))
             columns[i].expendable = 0;

@@ -16,7 +16,7 @@ static const struct column columns[] = {
     {"name", "NAME", UNIT_TEXT, 0},
     {"arch", "ARCH", UNIT_TEXT, 2},
     {"sm_count", "SMS", UNIT_COUNT, 5},
-    {"processes", "PROCESSES", UNIT_COUNT, 4},
+    {"processes", "PROCS", UNIT_COUNT, 4},
     {"launches", "LAUNCHES", UNIT_COUNT, 0},
     {"total_ns", "TOTAL", UNIT_DURATION, 3},
     {"busy_ns", "BUSY", UNIT_DURATION, 1},

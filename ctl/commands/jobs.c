@@ -13,7 +13,7 @@ static const struct column columns[] = {
     {"user", "USER", UNIT_TEXT, 1},
     {"processes", "PROCS", UNIT_COUNT, 5},
     {"running", "RUNNING", UNIT_COUNT, 7},
-    {"gpu_count", "GPUS", UNIT_COUNT, 4},
+    {"gpus", "GPUS", UNIT_COUNT, 4},
     {"launches", "LAUNCHES", UNIT_COUNT, 0},
     {"dropped", "DROPPED", UNIT_COUNT, 1},
     {"total_ns", "GPU TIME", UNIT_DURATION, 0},
@@ -22,7 +22,7 @@ static const struct column columns[] = {
     {"first_ns", "FIRST START", UNIT_TIME, 3},
     {"end_ns", "LAST END", UNIT_TIME, 2},
     {"seen_ns", NULL, UNIT_TIME, 0},
-    {"gpus", NULL, UNIT_TEXT, 0},
+    {"gpu_uuids", NULL, UNIT_TEXT, 0},
     {"nodes", NULL, UNIT_TEXT, 0},
 };
 
@@ -51,14 +51,15 @@ static int merge_row(struct job *job, json_t *part)
     int64_t earliest_ns = row_number(job->row, "since_ns");
     if (since_ns != UNKNOWN && (earliest_ns == UNKNOWN || since_ns < earliest_ns))
         row_set_number(&job->row, "since_ns", since_ns);
-    return json_array_extend(json_object_get(job->row, "gpus"), json_object_get(part, "gpus")) < 0
+    return json_array_extend(json_object_get(job->row, "gpu_uuids"),
+                             json_object_get(part, "gpu_uuids")) < 0
                ? -ENOMEM
                : 0;
 }
 
 static int add_part(struct dict *jobs, json_t *part, const char *node)
 {
-    if (!json_is_array(json_object_get(part, "gpus")))
+    if (!json_is_array(json_object_get(part, "gpu_uuids")))
         return -EBADMSG;
 
     struct buf key = {0};
@@ -107,9 +108,9 @@ static int64_t span_of(const json_t *row)
 static json_t *finish_row(struct job *job)
 {
     json_t *row = job->row;
-    size_t gpus = json_array_size(json_object_get(row, "gpus"));
+    size_t gpus = json_array_size(json_object_get(row, "gpu_uuids"));
     row_set_stats(&row, &job->stats);
-    row_set_number(&row, "gpu_count", gpus || !job->stats.launches ? (int64_t)gpus : UNKNOWN);
+    row_set_number(&row, "gpus", gpus || !job->stats.launches ? (int64_t)gpus : UNKNOWN);
     row_set_share(&row, "busy_share", row_number(row, "occupied_ns"), span_of(row));
     stats_free(&job->stats);
     return row;

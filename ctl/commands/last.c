@@ -47,7 +47,7 @@ static const struct column kernel_columns[] = {
     {"rank", "RANK", UNIT_ID, 1},
     {"node", "NODE", UNIT_TEXT, 4},
     {"pid", "PID", UNIT_ID, 3},
-    {"gpu", "GPU", UNIT_ID, 3},
+    {"gpu_index", "GPU", UNIT_ID, 3},
     {"stream", "STREAM", UNIT_ID, 0},
     {"finished", "FINISHED", UNIT_TEXT, 1},
     {"name", "KERNEL", UNIT_KERNEL, 0},
@@ -192,7 +192,7 @@ static json_t *make_notes(const struct findings *findings, const struct filter *
 /* Puts each process's launches in order, and returns a row for each. NULL when out of memory. */
 static json_t *list_kernels(json_t *processes)
 {
-    static const char *const order[] = {"gpu", "stream", "start_ns", NULL};
+    static const char *const order[] = {"gpu_index", "stream", "start_ns", NULL};
     static const char *const keys[] = {"job", "rank", "node", "pid", "uid", "process"};
     json_t *rows = processes ? json_array() : NULL;
     bool failed = false;
@@ -219,7 +219,7 @@ static void simplify(json_t *processes, json_t *kernels)
     bool ranked = true;
     bool finished = true;
     rows_drop_uniform(processes, (const char *const[]){"job", "node", NULL});
-    rows_drop_uniform(kernels, (const char *const[]){"job", "node", "gpu", NULL});
+    rows_drop_uniform(kernels, (const char *const[]){"job", "node", "gpu_index", NULL});
     for (size_t i = 0; i < json_array_size(kernels); i++) {
         ranked &= row_number(json_array_get(kernels, i), "rank") != UNKNOWN;
         finished &= json_is_true(json_object_get(json_array_get(kernels, i), "finished"));

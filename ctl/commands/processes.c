@@ -32,7 +32,7 @@ static const struct column columns[] = {
     {"process", NULL, UNIT_ID, 0},
     {"connected_ns", NULL, UNIT_TIME, 0},
     {"seen_ns", NULL, UNIT_TIME, 0},
-    {"gpus", NULL, UNIT_TEXT, 0},
+    {"gpu_uuids", NULL, UNIT_TEXT, 0},
     {"holes", NULL, UNIT_TEXT, 0},
 };
 

@@ -10,10 +10,8 @@
 #include "ctl/question.h"
 
 static const struct column columns[] = {
-    {"job", "JOB", UNIT_TEXT, 0},
-    {"uid", "UID", UNIT_ID, 0},
-    {"processes", "PROCESSES", UNIT_COUNT, 0},
-    {"launches", "LAUNCHES", UNIT_COUNT, 0},
+    {"job", "JOB", UNIT_TEXT, 0},          {"uid", "UID", UNIT_ID, 0},
+    {"processes", "PROCS", UNIT_COUNT, 0}, {"launches", "LAUNCHES", UNIT_COUNT, 0},
     {"staying", NULL, UNIT_COUNT, 0},
 };
 

@@ -134,7 +134,8 @@ static int list_lengths(struct idleness *idleness)
 
 int idleness_gather(struct idleness *idleness, struct invocation *invocation, size_t longest_max)
 {
-    static const char *const keys[] = {"-idle_share", "node", "index", "rank", "uuid", NULL};
+    static const char *const keys[] = {"-idle_share", "node",     "gpu_index",
+                                       "rank",        "gpu_uuid", NULL};
     *idleness =
         (struct idleness){json_array(), json_array(), json_array(), .longest_max = longest_max};
     json_t *request = json_pack("{s:s, s:I}", "op", "gaps", "limit", (json_int_t)longest_max);

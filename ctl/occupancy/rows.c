@@ -14,7 +14,7 @@ static const struct column columns[] = {
     {"launches", "LAUNCHES", UNIT_COUNT, 9},
     {"total_ns", "TOTAL", UNIT_DURATION, 3},
 
-    {"gpu", NULL, UNIT_TEXT, 0},
+    {"gpu_name", NULL, UNIT_TEXT, 0},
     {"arch", "ARCH", UNIT_TEXT, 11},
     {"sm_count", NULL, UNIT_COUNT, 0},
     {"grid_dim", "GRID", UNIT_DIMS, 6},
@@ -67,7 +67,7 @@ static void set_dimensions(json_t **row, const char *key, const int64_t sizes[3]
 
 void rows_set_launch(json_t **row, const struct plan *plan)
 {
-    row_set_text(row, "gpu", plan->model.name);
+    row_set_text(row, "gpu_name", plan->model.name);
     if (plan->model.arch)
         row_set_text(row, "arch", plan->model.arch->name);
     row_set_number(row, "sm_count", plan->model.sm_count ? plan->model.sm_count : UNKNOWN);

@@ -104,7 +104,7 @@ static int print_points(const struct table_style *style, const struct sweep *swe
                         const struct coverage *coverage, struct error *error)
 {
     static const struct column columns[] = {
-        {"block", NULL, UNIT_ID, 0},
+        {"block_threads", NULL, UNIT_ID, 0},
         {"register_count", NULL, UNIT_ID, 0},
         {"shared_memory_bytes", NULL, UNIT_BYTES, 0},
         {"blocks_per_sm", NULL, UNIT_COUNT, 0},
@@ -120,7 +120,7 @@ static int print_points(const struct table_style *style, const struct sweep *swe
         struct plan plan = plan_at(sweep, point);
         struct occupancy occupancy = plan_occupancy(&plan);
         json_t *row = json_object();
-        row_set_number(&row, "block", plan_volume(plan.block));
+        row_set_number(&row, "block_threads", plan_volume(plan.block));
         rows_set_launch(&row, &plan);
         rows_set_occupancy(&row, &occupancy);
         rc = table_add(table, row, error);

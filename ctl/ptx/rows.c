@@ -1,6 +1,7 @@
 #include "ctl/ptx/rows.h"
 
 #include "base/array.h"
+#include "ctl/occupancy/rows.h"
 
 enum {
     KEY_SIZE = 32,
@@ -15,10 +16,13 @@ static const char *const leading_keys[] = {
 
 /* The instruction classes and the kinds of register stand between the two. */
 static const char *const trailing_keys[] = {
-    "virtual_registers", "live_registers_estimate", "physical_registers", "stack_bytes",
-    "spill_store_bytes", "spill_load_bytes",        "occupancy",          "blocks_per_sm",
-    "limiters",          "block_threads",           "block_from",         "unchecked",
-    "findings",
+    "virtual_registers",  "live_registers_estimate",
+    "physical_registers", "stack_bytes",
+    "spill_store_bytes",  "spill_load_bytes",
+    "occupancy",          "blocks_per_sm",
+    "warps_per_sm",       "limiters",
+    "block_threads",      "block_from",
+    "unchecked",          "findings",
 };
 
 static const char *const block_origins[] = {
@@ -105,11 +109,7 @@ static void set_assembly(json_t **row, const struct ptx_result *result)
     if (!result->demand.threads)
         return;
 
-    char limiters[OCCUPANCY_LIMITERS_SIZE];
-    occupancy_format_limiters(&result->occupancy, limiters);
-    row_set_real(row, "occupancy", result->occupancy.fraction);
-    set_figure(row, "blocks_per_sm", result->occupancy.blocks);
-    row_set_text(row, "limiters", limiters);
+    rows_set_occupancy(row, &result->occupancy);
     set_figure(row, "block_threads", result->demand.threads);
     row_set_text(row, "block_from", block_origins[result->block_origin]);
 }

@@ -21,7 +21,7 @@ static const struct column columns[] = {
     {"live_registers_estimate", "~LIVE", UNIT_COUNT, 4},
     {"physical_registers", "REGS", UNIT_COUNT, 1},
     {"spill_store_bytes", "SPILLED", UNIT_BYTES, 3},
-    {"shared_bytes", "SHARED", UNIT_BYTES, 2},
+    {"shared_bytes", "SMEM", UNIT_BYTES, 2},
     {"occupancy", "OCC", UNIT_FRACTION, 1},
     {"target", "TARGET", UNIT_TEXT, 2},
     {"file", "FILE", UNIT_TEXT, 5},

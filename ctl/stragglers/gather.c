@@ -98,7 +98,7 @@ static int read_beats(const json_t *array, struct beats *out)
 static void put_key(struct buf *key, const char *node, const json_t *row)
 {
     buf_printf(key, "%lld %lld %s %s", (long long)row_number(row, "uid"),
-               (long long)row_number(row, "process"), row_text(row, "gpu"), node);
+               (long long)row_number(row, "process"), row_text(row, "gpu_uuid"), node);
 }
 
 static int note_job(struct roster *roster, struct member *member)

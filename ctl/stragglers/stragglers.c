@@ -30,7 +30,7 @@ static const struct column columns[] = {
     {"node", NULL, UNIT_TEXT, 0},
     {"host", NULL, UNIT_TEXT, 0},
     {"pid", NULL, UNIT_ID, 0},
-    {"gpu", NULL, UNIT_TEXT, 0},
+    {"gpu_uuid", NULL, UNIT_TEXT, 0},
     {"gpu_name", NULL, UNIT_TEXT, 0},
     {"finding", NULL, UNIT_TEXT, 0},
 };

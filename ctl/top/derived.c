@@ -27,7 +27,7 @@ static void derive_gpu(json_t **row, const void *context)
     int64_t span_ns = row_number(*row, "span_ns");
     double launches = (double)row_number(*row, "launches");
     row_set_share(row, "busy_share", row_number(*row, "busy_ns"), span_ns);
-    row_set_real(row, "launch_rate",
+    row_set_real(row, "launches_per_second",
                  span_ns > 0 ? launches * NS_PER_SECOND / (double)span_ns : UNKNOWN);
 }
 
@@ -39,7 +39,7 @@ int derived_add_to_gpus(json_t *gpus)
 /* A process that named no GPU goes with the row that has no UUID. */
 static bool ran_on(const json_t *process, const json_t *gpu)
 {
-    const json_t *uuids = json_object_get(process, "gpus");
+    const json_t *uuids = json_object_get(process, "gpu_uuids");
     const json_t *uuid = json_object_get(gpu, "uuid");
     bool listed = json_array_size(uuids) == 0 && !json_is_string(uuid);
     for (size_t i = 0; !listed && i < json_array_size(uuids); i++)

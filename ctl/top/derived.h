@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <stdint.h>
 
-/* "busy_share" and "launch_rate". */
+/* "busy_share" and "launches_per_second". */
 int derived_add_to_gpus(json_t *gpus);
 
 /* "gpu_indexes", "doing", "ended", and "busy_share": of the same spans as its GPUs' shares, so that

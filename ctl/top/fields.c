@@ -7,7 +7,7 @@ static const struct field gpu_fields[] = {
     {{"index", "GPU", UNIT_ID, 0}, LOOK_VALUE, 3, "index"},
     {{"name", "NAME", UNIT_TEXT, 2}, LOOK_VALUE, 22, "name"},
     {{"processes", "PROCS", UNIT_COUNT, 5}, LOOK_VALUE, 5, "-processes"},
-    {{"launch_rate", "LAUNCH/S", UNIT_COUNT, 3}, LOOK_VALUE, 8, "-launch_rate"},
+    {{"launches_per_second", "LAUNCH/S", UNIT_COUNT, 3}, LOOK_VALUE, 8, "-launches_per_second"},
     {{"theoretical_occupancy", "OCC", UNIT_FRACTION, 6}, LOOK_VALUE, 5, "theoretical_occupancy"},
     {{"busy_share", "BUSY%", UNIT_FRACTION, 0}, LOOK_VALUE, 6, "-busy_share"},
     {{"busy_share", "", UNIT_FRACTION, 4}, LOOK_BAR, 10, NULL},

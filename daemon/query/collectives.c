@@ -166,7 +166,7 @@ static int add_track(struct answer *answer, const struct track *track, struct wa
     return answer_add_row(answer, json_pack("{s:I, s:I, s:s?, s:b, s:o, s:o}",
         "process", (json_int_t)track->process->number,
         "uid", (json_int_t)track->process->uid,
-        "gpu", track->gpu_uuid,
+        "gpu_uuid", track->gpu_uuid,
         "shed", shed,
         "collectives", ring_to_json(walk),
         "work", work_to_json(&work)));

@@ -127,8 +127,8 @@ static json_t *describe_gpu(const struct answer *answer, const struct search *se
 
     /* clang-format off */
     return json_pack("{s:s?, s:o, s:o, s:s?, s:o, s:o}",
-        "uuid", track->gpu_uuid,
-        "index", json_optional(index),
+        "gpu_uuid", track->gpu_uuid,
+        "gpu_index", json_optional(index),
         "gpu_name", query_string(track->gpu_name),
         "job", common.job,
         "rank", json_optional(common.rank),

@@ -127,7 +127,7 @@ static json_t *job_to_json(const struct job *job, struct window window)
         "uid", (json_int_t)job->first->uid,
         "processes", (json_int_t)job->processes,
         "running", (json_int_t)job->running,
-        "gpus", job->gpus,
+        "gpu_uuids", job->gpus,
         "stats", stats_to_json(&job->stats),
         "busy_ns", busy_to_json(job->busy_ns, &job->stats),
         "occupied_ns", busy_to_json(job->occupied_ns, &job->stats),

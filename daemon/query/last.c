@@ -220,7 +220,7 @@ static int add_launch(struct answer *answer, const struct listed *listed)
     if (rc < 0)
         return rc;
 
-    json_t *more = json_pack("{s:s, s:o, s:b}", "kind", "launch", "gpu",
+    json_t *more = json_pack("{s:s, s:o, s:b}", "kind", "launch", "gpu_index",
                              json_optional(mention_gpu_index(answer, listed->track)), "finished",
                              launch_end_ns(launch) <= answer->selection.window.until_ns);
     if (json_object_update_new(row, more) == 0)

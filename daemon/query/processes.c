@@ -51,7 +51,7 @@ static json_t *process_to_json(const struct selected_process *owner, const struc
         "paused", owner->paused,
         "connected_ns", (json_int_t)process->connected_ns,
         "seen_ns", (json_int_t)process->seen_ns,
-        "gpus", found->gpus,
+        "gpu_uuids", found->gpus,
         "stats", stats_to_json(&found->stats),
         "busy_ns", busy_to_json(found->busy_ns, &found->stats),
         "dropped", (json_int_t)selection_dropped(owner),

@@ -55,7 +55,7 @@ static json_t *track_to_json(const struct track *track, struct totals *totals)
     return identity_row(track->process, json_pack(
         "{s:s?, s:s?, s:s?, s:I, s:I, s:I, s:I, s:I, s:I, s:b, s:o}",
         "host", track->process->host,
-        "gpu", track->gpu_uuid,
+        "gpu_uuid", track->gpu_uuid,
         "gpu_name", track->gpu_name,
         "launches", (json_int_t)totals->launches,
         "selected", (json_int_t)totals->selected,

@@ -126,7 +126,7 @@ END
     produce a 0 gpu=0 name=k start="$T0" step=1000 duration=300 record=10 duration=1000 record=1
     produce b 0 gpu=0 name=k start=$((T0 + 200)) step=1000 duration=200 record=10
     shows '[["a",11,4000,4000,1,1,0],["b",10,2000,2000,1,1,0]]' \
-        '[.rows[] | [.job, .launches, .total_ns, .busy_ns, .processes, .gpu_count, .dropped]]' jobs
+        '[.rows[] | [.job, .launches, .total_ns, .busy_ns, .processes, .gpus, .dropped]]' jobs
     shows true '[.rows[].busy_share] == [4000 / 11000, 2000 / 9200]' jobs
     shows '[5000]' '[.rows[].busy_ns]' gpus
     kstatctl jobs --job b --format json >b.json
@@ -143,10 +143,10 @@ END
     produce wide 0 gpu=0 name=k start="$T0" duration=1000 record=1
     produce wide 1 gpu=0 name=k start="$T0" duration=1000 record=1
     produce wide 2 gpu=1 name=k start="$T0" duration=500 record=1
-    shows '[[3,2,2500,0.75]]' '[.rows[] | [.processes, .gpu_count, .busy_ns, .busy_share]]' jobs
+    shows '[[3,2,2500,0.75]]' '[.rows[] | [.processes, .gpus, .busy_ns, .busy_share]]' jobs
 
     produce blind 0 name=k start="$T0" duration=1000 record=1
-    shows '[[null,1]]' '[.rows[] | [.gpu_count, .busy_share]]' jobs --job blind
+    shows '[[null,1]]' '[.rows[] | [.gpus, .busy_share]]' jobs --job blind
     produce blind 1 name=k start="$T0" duration=1000 record=1
     shows '[[2000,null]]' '[.rows[] | [.busy_ns, .busy_share]]' jobs --job blind
     produce untimed 0 gpu=0 name=k record=1
@@ -187,7 +187,7 @@ while frame := peer.read(9):
 END
     wait_until test -S run/query.sock
     shows '[3,["train",2,2,4,3000,true]]' \
-        '.rows | [length, (.[0] | [.job, .processes, .gpu_count, .launches, .busy_ns, .busy_share == 3000 / 3500])]' jobs
+        '.rows | [length, (.[0] | [.job, .processes, .gpus, .launches, .busy_ns, .busy_share == 3000 / 3500])]' jobs
     wait $!
 }
 

@@ -13,7 +13,7 @@ at() {
 
 # agrees_with_gpus [OPTION...]
 agrees_with_gpus() {
-    local figures='[.rows[] | [.uuid, .span_ns, .busy_ns, .launches]] | sort'
+    local figures='[.rows[] | [.gpu_uuid // .uuid, .span_ns, .busy_ns, .launches]] | sort'
     shows "$(query "$figures" gpus "$@")" "$figures" gaps "$@"
     shows true '.rows != [] and all(.rows[]; .busy_ns + .gap_ns == .span_ns) and
         ([.lengths[].gap_ns] | add) == ([.rows[].idle_ns] | add)' gaps "$@"

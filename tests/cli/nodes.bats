@@ -4,7 +4,7 @@
 load nodes
 
 # What tells of the daemon that a process is on, and not of its launches.
-OWN='del(.node, .nodes, .host, .process, .connected_ns, .seen_ns, .uuid, .gpu_uuid, .gpus, .silent_ns)'
+OWN='del(.node, .nodes, .host, .process, .connected_ns, .seen_ns, .uuid, .gpu_uuid, .gpu_uuids, .silent_ns)'
 
 # agree JQ_FILTER COMMAND [OPTION...]
 agree() {

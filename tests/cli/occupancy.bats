@@ -93,8 +93,8 @@ misused() {
 }
 
 @test "a sweep has a row for each value" {
-    shows '[32,[128,256,512,1024]]' '.rows | [length, map(select(.occupancy == 1 and .block > 64) |
-        .block)]' occupancy --arch sm_90 --regs 32 --sweep block
+    shows '[32,[128,256,512,1024]]' '.rows | [length, map(select(.occupancy == 1 and .block_threads > 64) |
+        .block_threads)]' occupancy --arch sm_90 --regs 32 --sweep block
     shows '[0.5,0.375]' '[.rows[] | select(.register_count | IN(64, 65)) | .occupancy]' \
         occupancy --arch sm_90 --block 256 --sweep regs
     shows '[40960,166912]' '.rows | [map(select(.blocks_per_sm == 4))[-1], .[-1]] |

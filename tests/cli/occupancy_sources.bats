@@ -46,12 +46,12 @@ END
         kstatctl occupancy --arch sm_90 "${launch[@]}" >expected
         kstatctl occupancy --arch-file hopper.conf "${launch[@]}" | cmp - expected
     done
-    gives '["Twin"]' .gpu --arch-file hopper.conf --regs 8
+    gives '["Twin"]' .gpu_name --arch-file hopper.conf --regs 8
 }
 
 @test "a file may change only some limits of a base" {
     printf '\xef\xbb\xbfBlocks_per_SM = "4"\r\n\r\nbase = h100\r\n' >few.conf
-    gives '[["few.conf",132,4,["blocks"]]]' '[.gpu, .sm_count, .blocks_per_sm, .limiters]' \
+    gives '[["few.conf",132,4,["blocks"]]]' '[.gpu_name, .sm_count, .blocks_per_sm, .limiters]' \
         --arch-file few.conf --block 64 --regs 8
 }
 
@@ -75,7 +75,7 @@ END
 
 @test "the node's GPU is found with no daemon" {
     export STANDIN_DEVICES=2
-    local keys='[.gpu, .arch, .sm_count, .occupancy]' row='[["NVIDIA Stand-in","sm_90",132,0.375]]'
+    local keys='[.gpu_name, .arch, .sm_count, .occupancy]' row='[["NVIDIA Stand-in","sm_90",132,0.375]]'
     gives "$row" "$keys" --block 256 --regs 72
     gives "$row" "$keys" --block 256 --regs 72 --gpu 1
     gives "$row" "$keys" --block 256 --regs 72 --gpu stand-in
@@ -108,7 +108,7 @@ END
 @test "options replace what was recorded" {
     record_on Big sm_90 100 32
     gives '[0.5,0.5,0.5]' .occupancy --db run.db --job Big --regs 64
-    gives '[["t4",0.75],["t4",1]]' '[.gpu, .occupancy]' --db run.db --kernel soft --arch t4
+    gives '[["t4",0.75],["t4",1]]' '[.gpu_name, .occupancy]' --db run.db --kernel soft --arch t4
     gives '[null,1024]' .shared_memory_bytes --db run.db --kernel soft --smem 1K
     run -1 kstatctl occupancy --db run.db --kernel soft --block 1024
     contains "$output" "softmax: the launch cannot run on Big: registers"

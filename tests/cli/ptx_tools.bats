@@ -62,6 +62,8 @@ hungry_kernel() {
     same "$(ask "$figures" ptx a.ptx)" '[["best",1024,1],["reqntid",32,0.5],["maxntid",32,0.5]]'
     same "$(ask "$figures" ptx a.ptx --block 16x4x4 --dynamic-smem 64K --arch h100)" \
         '[["option",256,0.375],["reqntid",32,0.046875],["maxntid",32,0.046875]]'
+    same "$(ask '.rows[0] | [.warps_per_sm, .limiters]' ptx a.ptx --kernel free --block 256 \
+        --dynamic-smem 64K)" '[16,["shared_memory"]]'
     run -0 kstatctl ptx a.ptx --kernel free --block 256 --dynamic-smem 64K
     contains "$output" ': 2 blocks of 256 threads (--block) on an SM, limited by shared_memory'
     contains "$output" 'next step'
