@@ -1,6 +1,7 @@
 #include "gpu/arch.h"
 
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -94,13 +95,17 @@ static const struct gpu_arch architectures[] = {
     },
 };
 
-/* The suffixes unlock instructions of one chip or one family, and change no limit. */
+/* The suffixes unlock instructions of one chip (from sm_90 on) or one family (from sm_100 on), and
+ * change no limit. */
 static bool is_suffix(const struct gpu_arch *arch, const char *text)
 {
     if (arch->vendor == GPU_VENDOR_AMD && *text == ':') /* "gfx942:sramecc+:xnack-" */
         return true;
-    if (arch->vendor == GPU_VENDOR_NVIDIA && (*text == 'a' || *text == 'f'))
-        text++;
+    if (arch->vendor == GPU_VENDOR_NVIDIA) {
+        long sm = strtol(arch->name + strlen("sm_"), NULL, 10);
+        if ((*text == 'a' && sm >= 90) || (*text == 'f' && sm >= 100))
+            text++;
+    }
     return !*text;
 }
 

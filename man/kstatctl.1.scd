@@ -509,7 +509,7 @@ for each shape, or the whole report if there is one shape or *--limit 1*. The
 options below then replace what was recorded. Only this needs a daemon or *--db*.
 
 *--arch* _ARCH_
-	sm_50 to sm_121 with or without the suffix a or f, gfx942, generic, or a
+	sm_50 to sm_121 (also as sm_90a or sm_100f), gfx942, generic, or a
 	product such as h100, a100, rtx4090 or mi300x, which also gives the number of
 	SMs. A name that is not known lists all that are.
 

@@ -12,9 +12,11 @@ static void architectures_are_found_with_or_without_a_suffix(void **state)
     (void)state;
     assert_string_equal(gpu_arch_find("sm_50")->name, "sm_50");
     assert_string_equal(gpu_arch_find("sm_90a")->name, "sm_90");
+    assert_string_equal(gpu_arch_find("sm_100f")->name, "sm_100");
     assert_string_equal(gpu_arch_find("sm_121f")->name, "sm_121");
 
-    const char *unknown[] = {NULL, "", "sm_", "sm_9", "sm_35", "sm_900", "sm_90x", "sm_90af"};
+    const char *unknown[] = {NULL,     "",        "sm_",    "sm_9",   "sm_35", "sm_900",
+                             "sm_90x", "sm_90af", "sm_75f", "sm_89a", "sm_90f"};
     for (size_t i = 0; i < ARRAY_LEN(unknown); i++)
         assert_null(gpu_arch_find(unknown[i]));
 }
