@@ -124,3 +124,9 @@ const struct gpu_arch *gpu_arch_at(size_t index)
 {
     return index < ARRAY_LEN(architectures) ? &architectures[index] : NULL;
 }
+
+int32_t gpu_arch_compiled_registers(const struct gpu_arch *arch)
+{
+    bool rounded = arch->vendor != GPU_VENDOR_AMD && arch->registers_per_thread == 256;
+    return rounded ? 255 : arch->registers_per_thread;
+}

@@ -46,4 +46,8 @@ const struct gpu_arch *gpu_arch_find(const char *name);
 /* Every architecture in turn, from index 0; NULL past the last. */
 const struct gpu_arch *gpu_arch_at(size_t index);
 
+/* The most registers that a compiler gives a thread, and so the most to suggest. NVIDIA's
+ * calculation admits 256, of which an instruction can name 255. */
+int32_t gpu_arch_compiled_registers(const struct gpu_arch *arch);
+
 #endif

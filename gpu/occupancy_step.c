@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/arith.h"
 #include "base/array.h"
 
 /* What a kernel can ask less of, with the least that it can ask. */
@@ -55,6 +56,9 @@ bool occupancy_next_step(const struct gpu_arch *arch, const struct occupancy_dem
     struct occupancy_step step = {.demand = *demand};
     for (size_t i = 0; i < ARRAY_LEN(amounts); i++)
         *place_of(&step.demand, &amounts[i]) = most_that_fits(arch, demand, &amounts[i], blocks);
+    if (step.demand.registers != demand->registers)
+        step.demand.registers =
+            (int32_t)min_i64(step.demand.registers, gpu_arch_compiled_registers(arch));
 
     step.occupancy = occupancy_compute(arch, &step.demand);
     if (step.occupancy.blocks < blocks)

@@ -54,7 +54,7 @@ static struct sweep sweep_of(const char *word, const struct plan *plan)
                               INPUT_REGISTERS,
                               1,
                               1,
-                              arch->registers_per_thread,
+                              gpu_arch_compiled_registers(arch),
                               plan->registers ? plan->registers : UNKNOWN};
     int64_t step =
         round_up_i64((arch->shared_bytes_per_block - 1) / SHARED_POINTS_MAX + 1, arch->shared_unit);

@@ -16,8 +16,7 @@
 #define ACHIEVED_SHORTFALL_MIN 0.1
 
 enum {
-    REGISTER_STEP = 8,            /* one unit of allocation is always a small step */
-    COMPILED_REGISTERS_MAX = 255, /* ptxas stops here, where an architecture allows 256 */
+    REGISTER_STEP = 8, /* one unit of allocation is always a small step */
 };
 
 bool rule_partial_warp(const struct shape_facts *facts, struct advice *advice)
@@ -110,8 +109,7 @@ bool rule_local_memory(const struct shape_facts *facts, struct advice *advice)
     if (launch->local_bytes <= 0 || !advice)
         return launch->local_bytes > 0;
 
-    bool at_limit = launch->arch && launch->registers >= min_i64(launch->arch->registers_per_thread,
-                                                                 COMPILED_REGISTERS_MAX);
+    bool at_limit = launch->arch && launch->registers >= gpu_arch_compiled_registers(launch->arch);
     buf_printf(&advice->evidence, "Each thread has %s of local memory, which lies in device memory",
                words_bytes(launch->local_bytes).text);
     if (at_limit)

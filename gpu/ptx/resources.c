@@ -77,7 +77,7 @@ static int32_t registers_allowed(const struct ptx_subject *subject)
     struct occupancy_demand demand = {
         .threads =
             max_i64(threads_of(function->required_block), threads_of(function->largest_block)),
-        .registers = subject->arch->registers_per_thread,
+        .registers = gpu_arch_compiled_registers(subject->arch),
     };
     if (function->registers_max)
         return (int32_t)min_i64(function->registers_max, demand.registers);
@@ -109,12 +109,11 @@ static int judge_spills(struct judging *judging)
                    physical->spill_store_bytes, physical->spill_load_bytes);
     if (physical->registers || peak <= registers_allowed(subject))
         return 0;
-    return ADD(judging, PTX_REGISTER_PRESSURE,
-               peak > subject->arch->registers_per_thread ? PTX_WARNING : PTX_INFO,
+    bool at_any_bounds = peak > gpu_arch_compiled_registers(subject->arch);
+    return ADD(judging, PTX_REGISTER_PRESSURE, at_any_bounds ? PTX_WARNING : PTX_INFO,
                "an estimated %" PRId64 " registers are live here, more than a thread can have on "
                "%s%s, so it may spill; try smaller tiles or less unrolling",
-               peak, subject->arch->name,
-               peak > subject->arch->registers_per_thread ? "" : " within its launch bounds");
+               peak, subject->arch->name, at_any_bounds ? "" : " within its launch bounds");
 }
 
 static int judge_registers(struct judging *judging)

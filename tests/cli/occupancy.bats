@@ -107,7 +107,7 @@ misused() {
 
 @test "a sweep draws the curve to the terminal's width, and marks the launch" {
     run -0 env COLUMNS=38 kstatctl occupancy --arch sm_90 --block 256 --regs 72 --sweep regs
-    same "$(sed -n '/^100% |/,/^ *1 .*256$/p' <<<"$output")" "\
+    same "$(sed -n '/^100% |/,/^ *1 .*255$/p' <<<"$output")" "\
 100% |####
      |####
  75% |#####
@@ -117,7 +117,7 @@ misused() {
  25% |################
      |################################
   0% +--------^-----------------------
-      1   registers of a thread    256"
+      1   registers of a thread    255"
     same "$(grep '^>' <<<"$output" | awk '{print $2}')" 80
     run -0 env COLUMNS=1 kstatctl occupancy --arch gfx942 --block 64 --regs 8 --sweep smem
 }

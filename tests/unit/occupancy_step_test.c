@@ -30,6 +30,8 @@ static void assert_step_is_smallest(const struct gpu_arch *arch, struct occupanc
         assert_true(*after[i] <= before[i]);
         if (*after[i] == before[i])
             continue;
+        if (after[i] == &to.registers && to.registers == gpu_arch_compiled_registers(arch))
+            continue;
         ++*after[i];
         assert_true(blocks_of(arch, to) <= blocks);
         --*after[i];
@@ -76,6 +78,10 @@ static void a_step_names_all_that_changes(void **state)
     occupancy_format_step(arch, &demand, &step, text);
     assert_string_equal(text, "at 64 registers instead of 72 and 57344 bytes of shared memory "
                               "instead of 60000: 50%, up from 37.5%");
+
+    demand = (struct occupancy_demand){.threads = 32, .registers = 300};
+    assert_true(occupancy_next_step(arch, &demand, &step));
+    assert_int_equal(step.demand.registers, 255);
 }
 
 static void a_grid_is_whole_waves_and_a_tail(void **state)
