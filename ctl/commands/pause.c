@@ -86,9 +86,9 @@ static int report(struct invocation *invocation, const struct outcome *outcome, 
         return error_set(&invocation->error, -EPERM,
                          "an administrator's order overrules this for %zu of them",
                          progress.overruled);
-    if (outcome->overruled && json_array_size(rows) == 0)
+    if (outcome->overruled)
         return error_set(&invocation->error, -EPERM,
-                         "an administrator's order overrules this: a process that starts will "
+                         "an administrator's order overrules this: a process that starts may "
                          "still be paused");
     return 0;
 }

@@ -84,7 +84,8 @@ static int list_outcome(const struct ordering *ordering)
     struct order order = order_of(ordering);
     bool overruled = false;
 
-    int rc = order.pause ? 0 : orders_overrule(answer->reader.db, &order, &overruled);
+    bool reaches_later_ones = !order.pause && answer->filter.pid == FILTER_ANY;
+    int rc = reaches_later_ones ? orders_overrule(answer->reader.db, &order, &overruled) : 0;
     for (size_t i = 0; rc == 0 && i < selection->process_count; i++)
         if (is_reachable(&selection->processes[i].process))
             rc = list_process(answer, &selection->processes[i]);

@@ -82,14 +82,16 @@ int orders_add(struct db *db, const struct order *order)
 
 int orders_overrule(struct db *db, const struct order *resume, bool *overruled)
 {
-    int64_t pause = 0;
+    int64_t count = 0;
     int rc = db_value_of(
         db,
-        "SELECT pause FROM orders WHERE by_admin AND process_id ISNULL"
-        " AND (uid ISNULL OR uid = ?) AND (job ISNULL OR job = ?)"
-        " AND (rank ISNULL OR rank = ?) ORDER BY id DESC",
-        DB_ARGS(db_optional(resume->uid), job_of(resume), db_optional(resume->rank)), &pause);
-    *overruled = !resume->by_admin && pause > 0;
+        "WITH standing AS (SELECT * FROM orders WHERE by_admin AND process_id ISNULL"
+        "  AND (uid ISNULL OR uid = ?1) AND (job ISNULL OR job = ?2) AND ifnull(rank = ?3, 1))"
+        " SELECT count(*) FROM standing AS p WHERE pause AND NOT EXISTS"
+        " (SELECT 1 FROM standing WHERE NOT pause AND id > p.id"
+        "  AND (rank ISNULL OR rank = ifnull(?3, p.rank)))",
+        DB_ARGS(db_optional(resume->uid), job_of(resume), db_optional(resume->rank)), &count);
+    *overruled = !resume->by_admin && count > 0;
     return rc;
 }
 

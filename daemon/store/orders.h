@@ -21,7 +21,8 @@ int orders_add(struct db *db, const struct order *order);
 /* For the writer: removes the orders for single processes that have ended. */
 int orders_remove_orphans(struct db *db);
 
-/* Whether an administrator's pause covers all that a user's resume is for. */
+/* Whether an administrator's pause holds for any rank that a user's resume is for. One of a job
+ * counts only if the resume names it, since the job may be another user's. */
 int orders_overrule(struct db *db, const struct order *resume, bool *overruled);
 
 /* Never for an import. */

@@ -282,6 +282,13 @@ all_that_alice_learns() {
     kstatctl resume --job night --user "$ALICE"
     as "$ALICE" kstatctl resume --job night
     run -1 as "$BOB" kstatctl resume --job night
+
+    kstatctl pause --job day --rank 1
+    run -1 as "$ALICE" kstatctl resume --job day
+    as "$ALICE" kstatctl resume --job day --rank 0
+    kstatctl resume --job night --rank 1
+    as "$BOB" kstatctl resume --job night --rank 1
+    run -1 as "$BOB" kstatctl resume --job night
 }
 
 @test "a report holds nothing of another user's" {
