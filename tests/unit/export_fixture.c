@@ -71,8 +71,12 @@ struct sample sample_bare(void)
 struct fixture fixture_begin(const char *format, int64_t rank)
 {
     struct fixture fixture = {0};
-    struct export_options options = {format, FIXTURE_START_NS, rank,
-                                     "{\"complete\": true, \"rank\": 99}"};
+    struct export_options options = {
+        .format = format,
+        .base_ns = FIXTURE_START_NS,
+        .rank = rank,
+        .coverage = "{\"complete\": true, \"rank\": 99}",
+    };
     assert_int_equal(export_open(&options, &fixture.export), 0);
     assert_int_equal(export_begin(fixture.export, &fixture.text), 0);
     return fixture;
