@@ -1,7 +1,11 @@
 # Shared by the scripts and .ci/run: the packages that they need, and the build folder.
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-BUILD=$(realpath -m "${KSTAT_BUILD:-$ROOT/build}")
+
+# A source tree that has been configured, as for `make install`, can be built nowhere else.
+BUILD=$ROOT/build
+[[ ! -f $ROOT/config.status ]] || BUILD=$ROOT
+BUILD=$(realpath -m "${KSTAT_BUILD:-$BUILD}")
 JOBS=$(nproc)
 
 # What it is for, the Debian package, and the test that it is there.

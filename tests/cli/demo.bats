@@ -103,6 +103,16 @@ nothing_is_left() {
     [[ $output != *gcc* && $output != *bats* ]]
 }
 
+@test "the scripts build in the source tree once it has been configured" {
+    mkdir -p tree/scripts
+    cp "${DEMO%/*}"/{demo,setup.bash} tree/scripts/
+    run -1 env -u KSTAT_BUILD tree/scripts/demo --no-build
+    contains "$output" "/tree/build: run it"
+    touch tree/config.status
+    run -1 env -u KSTAT_BUILD tree/scripts/demo --no-build
+    contains "$output" "/tree: run it"
+}
+
 @test "the minimal example stores its launch" {
     start_daemon
     run -0 "$KSTAT_BUILD/examples/record"
