@@ -53,8 +53,10 @@ AC_CHECK_HEADER([nng/protocol/reqrep0/rep.h], [],
 AC_CHECK_LIB([nng], [nng_rep0_open_raw], [AC_SUBST([NNG_LIBS], [-lnng])],
              [AC_MSG_ERROR([cannot link against nng (libnng-dev)])])
 
-dnl Only the tests and the manual pages need these.
-PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([without cmocka, make check fails])])
+dnl Only the tests and the manual pages need these. cmocka may be installed after configure has run.
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
+                  [CMOCKA_LIBS=-lcmocka
+                   AC_MSG_NOTICE([make check will need cmocka (libcmocka-dev)])])
 AC_CHECK_PROG([SCDOC], [scdoc], [scdoc])
 AM_CONDITIONAL([HAVE_SCDOC], [test -n "$SCDOC"])
 AM_CONDITIONAL([HAVE_MANUALS], [test -n "$SCDOC" || test -f "$srcdir/man/kstatd.8"])
