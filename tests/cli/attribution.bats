@@ -187,7 +187,7 @@ while frame := peer.read(9):
 END
     wait_until test -S run/query.sock
     shows '[3,["train",2,2,4,3000,true]]' \
-        '.rows | [length, (.[0] | [.job, .processes, .gpus, .launches, .busy_ns, .busy_share == 3000 / 3500])]' jobs
+        '.rows | [length, (.[0] | [.job, .processes, .gpus, .launches, .busy_ns, .busy_share == 3000 / 4000])]' jobs
     wait $!
 }
 
