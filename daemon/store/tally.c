@@ -74,13 +74,9 @@ static bool takes(const struct tally *tally, uint32_t shape)
     return shape >= tally->from && (!tally->until || shape < tally->until);
 }
 
-struct stats *tally_of(struct tally *tally, uint32_t shape)
+/* The shape's place in the list, from 1; or 0. */
+static inline size_t number_of(struct tally *tally, uint32_t shape)
 {
-    if (takes(tally, shape))
-        shed_if_due(tally, 1);
-    if (!takes(tally, shape))
-        return &tally->ignored;
-
     /* A job repeats itself, so the next shape is likely the next in the list. */
     bool as_guessed = tally->next < tally->count && tally->shapes[tally->next].shape == shape;
     size_t number = as_guessed ? tally->next + 1 : idmap_get(&tally->numbers, shape);
@@ -91,6 +87,17 @@ struct stats *tally_of(struct tally *tally, uint32_t shape)
             __builtin_prefetch(&ahead->entries[ahead->count - 1]);
     }
     tally->next = number;
+    return number;
+}
+
+struct stats *tally_of(struct tally *tally, uint32_t shape)
+{
+    if (takes(tally, shape))
+        shed_if_due(tally, 1);
+    if (!takes(tally, shape))
+        return &tally->ignored;
+
+    size_t number = number_of(tally, shape);
     if (number)
         return &tally->shapes[number - 1].stats;
 
@@ -109,7 +116,7 @@ int tally_add(struct tally *tally, const struct entries *entries, int64_t since_
         const struct launch *launch = &entries->items[i].launch;
         if (launch->start_ns < since_ns || launch->start_ns >= until_ns)
             continue;
-        uint64_t number = idmap_get(&tally->numbers, launch->shape);
+        size_t number = number_of(tally, launch->shape);
         struct stats *stats =
             number ? &tally->shapes[number - 1].stats : tally_of(tally, launch->shape);
         if (!stats || stats_add(stats, launch) < 0)
