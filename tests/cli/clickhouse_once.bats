@@ -103,6 +103,7 @@ stored() {
     start_sender "$RELAY"
     produce_shapes 12000 wide start=1700000040000000000 step=1
     wait_until books 12000 0 0
+    wait_until has_faults '["clickhouse"]'
     has db_bytes -gt 1048576
     reconfigure "$RELAY" 'max-size = 1M'
     wait_until has db_bytes -le 1048576
