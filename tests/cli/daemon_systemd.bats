@@ -113,6 +113,8 @@ children_with() {
         start_daemon
     store 1 "$(kernel 1 _Z3addPfi)"
     for kind in probe demangle; do
+        [[ $kind == probe ]] || ((EUID == 0)) ||
+            skip "only root can read the environment of the demangler, which is not dumpable"
         wait_until children_with $kind
         same "$(grep -zoE '^(NOTIFY|WATCHDOG|STANDIN_INIT)' "$(children_with $kind)/environ" |
             tr -d '\0')" STANDIN_INIT
