@@ -47,8 +47,9 @@ start_prometheus() {
     disown
 }
 
+# bats cannot skip from here, so each test does.
 setup_file() {
-    need_prometheus
+    hash prometheus promtool 2>/dev/null || return 0
     common_setup
     STAYING=()
     touch {b,c}.conf
@@ -86,6 +87,7 @@ teardown_file() {
 }
 
 setup() {
+    need_prometheus
     cd "$WORK" || return
 }
 
