@@ -39,6 +39,7 @@ test   jq              has_program jq
 test   libcmocka-dev   has_header cmocka.h
 test   openssl         has_program openssl
 test   patchelf        has_program patchelf
+test   procps          has_program ps
 test   python3         has_program python3
 test   sqlite3         has_program sqlite3
 test   strace          has_program strace
