@@ -51,10 +51,12 @@ void layout_add(struct layout *layout, enum scope scope, cell_fn *put, const str
     assert(layout->count < LAYOUT_CELLS_MAX);
     if (layout->count == 0)
         layout->index = DICT_OF(struct span);
-    if (scope != SCOPE_LAUNCH &&
-        (layout->count == 0 || layout->cells[layout->count - 1].scope != scope))
-        layout->kept_runs++;
+    if (layout->count == 0 || layout->cells[layout->count - 1].scope != scope) {
+        layout->runs++;
+        layout->kept_runs += scope != SCOPE_LAUNCH;
+    }
     layout->cells[layout->count++] = (struct cell){scope, put, column};
+    layout->run_ends[layout->runs - 1] = layout->count;
 }
 
 void layout_add_columns(struct layout *layout, size_t count, cell_fn *put)
@@ -154,19 +156,19 @@ void layout_put(struct layout *layout, const struct launch_view *view, struct bu
     if (plan && !follows)
         *plan = (struct plan){view->shape->id, view->track->id, .is_whole = true};
 
-    size_t run = 0;
-    const struct cell *last = layout->cells + layout->count;
-    for (const struct cell *first = layout->cells, *end = first; first < last; first = end) {
-        while (end < last && end->scope == first->scope)
-            end++;
+    size_t kept = 0;
+    const struct cell *end = layout->cells;
+    for (size_t run = 0; run < layout->runs; run++) {
+        const struct cell *first = end;
+        end = layout->cells + layout->run_ends[run];
         if (first->scope == SCOPE_LAUNCH) {
             format_run(first, end, view, out);
         } else if (follows) {
-            put_kept(layout, plan->spans[run++], out);
+            put_kept(layout, plan->spans[kept++], out);
         } else {
             const struct span *span = put_run(layout, first, end, view, out);
             if (plan && span)
-                plan->spans[run++] = *span;
+                plan->spans[kept++] = *span;
             else if (plan)
                 plan->is_whole = false;
         }

@@ -28,10 +28,12 @@ struct layout {
         const struct column *column;
     } cells[LAYOUT_CELLS_MAX];
     size_t count;
+    size_t run_ends[LAYOUT_CELLS_MAX];
+    size_t runs;
+    size_t kept_runs; /* those that are not of SCOPE_LAUNCH */
     struct buf kept;
     struct dict index;
-    size_t kept_runs; /* of one launch */
-    char *plans;      /* or NULL */
+    char *plans; /* or NULL */
 };
 
 void layout_free(struct layout *layout);

@@ -177,6 +177,26 @@ static void kept_text_equals_fresh_text(void **state)
     free(fixture_end(&fixture));
 }
 
+/* Ids that are a large power of two apart have their plans in the same place. */
+static void shapes_and_tracks_that_share_a_plan_keep_their_own_text(void **state)
+{
+    (void)state;
+    struct fixture fixture = fixture_begin("rows", UNKNOWN);
+    for (uint32_t i = 0; i < 32; i++) {
+        struct sample sample = sample_full();
+        sample.shape.id += (i / 2 % 2) << 24;
+        sample.shape.shape.grid[0] += i / 2 % 2;
+        sample.track.id += (i / 6 % 2) << 24;
+        sample.process.rank += (int32_t)(i / 6 % 2);
+        char *fresh = export_one("rows", sample);
+        buf_clear(&fixture.text);
+        fixture_put(&fixture, sample);
+        assert_string_equal(buf_text(&fixture.text), fresh);
+        free(fresh);
+    }
+    free(fixture_end(&fixture));
+}
+
 static size_t heap_bytes(void)
 {
     struct mallinfo2 heap = mallinfo2();
@@ -223,6 +243,7 @@ int main(void)
         cmocka_unit_test(texts_are_escaped_in_every_column),
         cmocka_unit_test(integers_beyond_63_bits_are_exact),
         cmocka_unit_test(kept_text_equals_fresh_text),
+        cmocka_unit_test(shapes_and_tracks_that_share_a_plan_keep_their_own_text),
         cmocka_unit_test(memory_is_bounded_for_a_million_shapes_streams_or_overlaps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
