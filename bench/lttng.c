@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
-#include <sys/wait.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -72,6 +72,7 @@ static void start_session_daemon(void)
     session_daemon = bench_fork();
     if (session_daemon == 0) {
         sigprocmask(SIG_UNBLOCK, &ready, NULL);
+        prctl(PR_SET_PDEATHSIG, SIGTERM); /* a SIGKILL would leave its own children running */
         /* With a folder to load from, it leaves the system's saved sessions alone. */
         execlp("lttng-sessiond", "lttng-sessiond", "--no-kernel", "--quiet", "--sig-parent",
                "--load=/dev/shm", NULL);
