@@ -71,8 +71,10 @@ static void put_totals(struct buf *out, const struct comparison *comparison)
                       "launches alone. ");
     bool timed = comparison->untimed < comparison->count;
     if (timed) {
-        buf_printf(out, "Against %.4g times the baseline, kernel time is ",
-                   comparison->scale.factor);
+        buf_puts(out, "Against ");
+        if (comparison->scale.factor != 1)
+            buf_printf(out, "%.4g times ", comparison->scale.factor);
+        buf_puts(out, "the baseline, kernel time is ");
         put_effect(out, comparison->effect_ns, comparison->baseline_ns);
         buf_puts(out, ". ");
     }
