@@ -19,8 +19,7 @@ int address_parse(const char *text, uint16_t default_port, struct address *addre
     if (strstr(text, "://"))
         return error_set(error, -EINVAL, "'%s' is a URL: give HOST:PORT", text);
     if (!bracketed && strchr(text, ':') != strrchr(text, ':'))
-        return error_set(error, -EINVAL, "'%s' has several colons: write IPv6 as [::1]:%u", text,
-                         default_port);
+        return error_set(error, -EINVAL, "'%s' has several colons: write IPv6 as [::1]:PORT", text);
     if (!*text || (bracketed && (!len || host[len] != ']')) || (*rest && *rest != ':') ||
         len >= sizeof(address->host))
         return error_set(error, -EINVAL, "'%s' is not HOST or HOST:PORT", text);

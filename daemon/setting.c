@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/address.h"
 #include "base/parse.h"
 #include "base/parse_time.h"
 #include "base/suggestion.h"
@@ -24,7 +25,8 @@ static const char *example_of(const struct setting *setting)
 
 static bool holds_text(const struct setting *setting)
 {
-    return setting->type == SETTING_TEXT || setting->type == SETTING_PATH;
+    return setting->type == SETTING_TEXT || setting->type == SETTING_PATH ||
+           setting->type == SETTING_ADDRESS;
 }
 
 static bool is_printable(const char *text)
@@ -45,6 +47,10 @@ static int set_text(const struct setting *setting, char *field, const char *text
     if (setting->type == SETTING_TEXT && !is_printable(text))
         return error_set(error, -EINVAL, "%s must be printable UTF-8, such as %s", setting->name,
                          example_of(setting));
+    struct address address;
+    if (setting->type == SETTING_ADDRESS && *text && address_parse(text, 0, &address, error) < 0)
+        return error_set(error, -EINVAL, "%s must be like %s: %s", setting->name,
+                         example_of(setting), error->text);
     memcpy(field, text, strlen(text) + 1);
     return 0;
 }

@@ -11,6 +11,7 @@ enum setting_type {
     SETTING_SWITCH,   /* bool */
     SETTING_TEXT,     /* char[], printable */
     SETTING_PATH,     /* char[] */
+    SETTING_ADDRESS,  /* char[], as base/address.h reads it */
     SETTING_SIZE,     /* int64_t, bytes */
     SETTING_DURATION, /* int64_t, nanoseconds */
     SETTING_COUNT,    /* int64_t */

@@ -50,7 +50,7 @@ static const struct setting table[] = {
      "for a peer that stops amid a message or answer", .fallback = "10m", .least = "1s",
      .most = "1d"},
 
-    {"remote-listen", FIELD(TEXT, remote_listen), SETTING_AT_START, "HOST:PORT",
+    {"remote-listen", FIELD(ADDRESS, remote_listen), SETTING_AT_START, "HOST:PORT",
      "read-only queries over mutual TLS (off)", .example = "0.0.0.0:15783", .may_be_empty = true},
     {"tls-cert", FIELD(PATH, tls_cert), SETTING_RELOADS, "FILE", "the node's certificate",
      .example = "/etc/kstat/node.crt", .may_be_empty = true},
@@ -73,7 +73,7 @@ static const struct setting table[] = {
     {"clickhouse-timeout", FIELD(DURATION, clickhouse.timeout_ns), SETTING_RELOADS, "T",
      "for one insert", .fallback = "2m", .least = "100ms", .most = "1h"},
 
-    {"metrics-listen", FIELD(TEXT, metrics_listen), SETTING_AT_START, "HOST:PORT",
+    {"metrics-listen", FIELD(ADDRESS, metrics_listen), SETTING_AT_START, "HOST:PORT",
      "/metrics and /healthz (off)", .example = "0.0.0.0:15782", .may_be_empty = true},
     {"metrics-kernels", FIELD(COUNT, metrics_kernels), SETTING_RELOADS, "N",
      "the hottest kernels that get series", .fallback = "50", .least = "0", .most = "2000"},

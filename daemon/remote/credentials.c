@@ -1,9 +1,7 @@
 #include "daemon/remote/credentials.h"
 
-#include "base/address.h"
 #include "base/clock.h"
 #include "daemon/faults.h"
-#include "proto/query.h"
 
 #define NOTICE_NS (14 * NS_PER_DAY)
 
@@ -22,10 +20,7 @@ int credentials_load(struct tls_context *context, const struct settings *setting
 
 int credentials_check(const struct settings *settings, struct error *error)
 {
-    struct address address;
     struct tls_context context = {0};
-    if (address_parse(settings->remote_listen, REMOTE_PORT, &address, error) < 0)
-        return error_set(error, -EINVAL, "remote-listen: %s", error->text);
     int rc = credentials_load(&context, settings, error);
     tls_context_close(&context);
     return rc;

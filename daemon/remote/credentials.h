@@ -8,7 +8,7 @@
 int credentials_load(struct tls_context *context, const struct settings *settings,
                      struct error *error);
 
-/* Whether the address and the files would do. */
+/* Whether the files would do. */
 int credentials_check(const struct settings *settings, struct error *error);
 
 /* Raises the fault while the certificate is near its end or past it, and clears it otherwise. */

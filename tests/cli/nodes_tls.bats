@@ -42,7 +42,11 @@ stock() {
     checked "it belongs to another certificate" --tls-key "$KSTAT_TLS_KEY"
     checked "it is not a PEM key" --tls-key "$NODE_CERT"
     checked "it is not a PEM file of certificates" --tls-ca "$NODE_KEY"
-    checked "'15783' has no host" --remote-listen 15783
+    for key in remote-listen metrics-listen; do
+        echo "$key = 15783" >bad.conf
+        run -1 kstatd --check-config --config bad.conf
+        contains "$output" "bad.conf:1: $key must be like 0.0.0.0:1578"
+    done
     openssl pkey -in "$NODE_KEY" -aes128 -passout pass:secret -out locked.key
     checked "it needs a password" --tls-key locked.key
 
