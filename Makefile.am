@@ -458,15 +458,17 @@ libctl_a_SOURCES = \
 	ctl/command.c ctl/command.h \
 	ctl/filter_words.c ctl/filter_words.h \
 	ctl/help.c ctl/help.h \
+	ctl/invocation.c ctl/invocation.h \
 	ctl/kernel_order.c ctl/kernel_order.h \
 	ctl/kernel_totals.c ctl/kernel_totals.h \
 	ctl/listing.c ctl/listing.h \
 	ctl/locate.c ctl/locate.h \
-	ctl/options.c ctl/options.h \
 	ctl/nearby.c ctl/nearby.h \
+	ctl/option_value.c ctl/option_value.h \
+	ctl/options.c ctl/options.h \
 	ctl/question.c ctl/question.h \
-	ctl/summary.c ctl/summary.h \
 	ctl/scratch.c ctl/scratch.h \
+	ctl/summary.c ctl/summary.h \
 	ctl/user_names.c ctl/user_names.h \
 	ctl/advice/findings.c ctl/advice/findings.h \
 	ctl/advice/gather.c ctl/advice/gather.h \
@@ -560,7 +562,6 @@ libctl_a_SOURCES = \
 	ctl/import/tokenizer_string.c \
 	ctl/import/unicode.h \
 	ctl/last/counts.c \
-	ctl/last/depth.h \
 	ctl/last/oddities.c \
 	ctl/last/standing.c ctl/last/standing.h \
 	ctl/last/verdict.c ctl/last/verdict.h \

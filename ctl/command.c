@@ -7,7 +7,7 @@ const struct command commands[] = {
         .name = "run",
         .run = command_run,
         .option_groups = OPTIONS_RUN | OPTIONS_SERVICE | OPTIONS_TABLE,
-        .operands = "[--] PROGRAM [ARGUMENT...]",
+        .operands = "PROGRAM [ARGUMENT...]",
         .runs_program = true,
         .summary = "Run a CUDA program, and record every kernel that it launches",
         .details = "The program needs no change, and its children are recorded too. The launches "
@@ -32,7 +32,7 @@ const struct command commands[] = {
         .name = "top",
         .run = command_top,
         .check = command_top_check,
-        .option_groups = OPTIONS_TOP | OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,
+        .option_groups = OPTIONS_QUESTION | OPTIONS_TOP | OPTIONS_TABLE,
         .summary = "Watch the GPUs, processes and kernels that are running now",
         .details = "A full-screen view of the last minute, or with --db of all that the file "
                    "holds. Press ? for its keys, and q to quit. When it is not on a terminal it "
@@ -46,7 +46,7 @@ const struct command commands[] = {
     {
         .name = "summary",
         .run = command_summary,
-        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,
+        .option_groups = OPTIONS_QUESTION | OPTIONS_TABLE,
         .summary = "Sum up the selected launches",
         .details =
             "Total time adds up the durations. Busy time counts launches that overlap "
@@ -57,7 +57,7 @@ const struct command commands[] = {
     {
         .name = "kernels",
         .run = command_kernels,
-        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER | OPTIONS_KERNELS,
+        .option_groups = OPTIONS_QUESTION | OPTIONS_TABLE | OPTIONS_KERNELS,
         .summary = "List kernels by the time that they took",
         .details =
             "SHARE is of the total time of all selected launches. Percentiles are within 1%. "
@@ -72,7 +72,7 @@ const struct command commands[] = {
     {
         .name = "advise",
         .run = command_advise,
-        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER | OPTIONS_ADVISE,
+        .option_groups = OPTIONS_QUESTION | OPTIONS_TABLE | OPTIONS_ADVISE,
         .summary = "Say what holds the kernels back, and what to try",
         .details = "Findings are ranked by the GPU time that they touch, which is not the time "
                    "that a change would save. They cover small grids, tail waves, partial warps, "
@@ -86,7 +86,7 @@ const struct command commands[] = {
         .name = "diff",
         .run = command_diff,
         .check = diff_request_check,
-        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER | OPTIONS_DIFF,
+        .option_groups = OPTIONS_QUESTION | OPTIONS_TABLE | OPTIONS_DIFF,
         .summary = "Compare two jobs, windows, ranks or GPUs, kernel by kernel",
         .details =
             "The filters select the run, and the baseline is the same with the options below "
@@ -102,7 +102,7 @@ const struct command commands[] = {
     {
         .name = "stragglers",
         .run = command_stragglers,
-        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,
+        .option_groups = OPTIONS_QUESTION | OPTIONS_TABLE,
         .summary = "Find the ranks that hold a job back, and why",
         .details = "A collective ends on all ranks at once, so the rank that spent least time in "
                    "it came last. DELAY is how much later a rank came in all than a typical one, "
@@ -117,7 +117,7 @@ const struct command commands[] = {
     {
         .name = "last",
         .run = command_last,
-        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER | OPTIONS_LAST,
+        .option_groups = OPTIONS_QUESTION | OPTIONS_TABLE | OPTIONS_LAST,
         .summary = "Show what ran last before a hang, and which ranks stand out",
         .details = "For each rank: whether it is alive, how long it has been silent, how far it is "
                    "behind in collectives, and the last kernels that finished on each stream. A "
@@ -130,7 +130,7 @@ const struct command commands[] = {
     {
         .name = "gaps",
         .run = command_gaps,
-        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER | OPTIONS_GAPS,
+        .option_groups = OPTIONS_QUESTION | OPTIONS_TABLE | OPTIONS_GAPS,
         .summary = "Show when the GPUs had no kernel running",
         .details = "Idle time for each GPU and by length of gap, and the longest gaps with the "
                    "kernels on either side. Copies are not recorded, so a gap may hold one. A hole "
@@ -143,7 +143,7 @@ const struct command commands[] = {
     {
         .name = "launches",
         .run = command_launches,
-        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,
+        .option_groups = OPTIONS_QUESTION | OPTIONS_TABLE,
         .summary = "List single launches, earliest first",
         .details = "JSON and CSV hold the whole record of each launch, and are streamed.",
         .examples = "launches --pid 4242 --since 03:12 --until 03:13\n"
@@ -152,7 +152,7 @@ const struct command commands[] = {
     {
         .name = "processes",
         .run = command_processes,
-        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,
+        .option_groups = OPTIONS_QUESTION | OPTIONS_TABLE,
         .summary = "List the processes that launched kernels",
         .details = "The most recent job comes first, by rank. The state no_goodbye means that a "
                    "process went away without closing, so its last launches may be missing.",
@@ -162,7 +162,7 @@ const struct command commands[] = {
     {
         .name = "jobs",
         .run = command_jobs,
-        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,
+        .option_groups = OPTIONS_QUESTION | OPTIONS_TABLE,
         .summary = "List the jobs, and what each took of the GPUs",
         .details = "The most recent comes first. GPU TIME adds up the durations of its launches. "
                    "BUSY% is how much of the time from its first start to its last end it had a "
@@ -174,7 +174,7 @@ const struct command commands[] = {
     {
         .name = "gpus",
         .run = command_gpus,
-        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,
+        .option_groups = OPTIONS_QUESTION | OPTIONS_TABLE,
         .summary = "List the GPUs, and how busy they were",
         .details = "BUSY% is the part of the window in which any selected launch was running. An "
                    "open end of the window is drawn in to the GPU's launches. The node's idle GPUs "
@@ -185,7 +185,7 @@ const struct command commands[] = {
     {
         .name = "history",
         .run = command_history,
-        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER | OPTIONS_HISTORY,
+        .option_groups = OPTIONS_QUESTION | OPTIONS_TABLE | OPTIONS_HISTORY,
         .summary = "Chart launch rate, busy share and a kernel's duration over time",
         .details = "With --kernel it adds the mean and p99. Where a figure moves from one level to "
                    "another, its title says when. In a chart ? is not known and ! marks a hole in "
@@ -199,7 +199,7 @@ const struct command commands[] = {
         .name = "occupancy",
         .run = command_occupancy,
         .check = request_check,
-        .option_groups = OPTIONS_OCCUPANCY | OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER,
+        .option_groups = OPTIONS_QUESTION | OPTIONS_OCCUPANCY | OPTIONS_TABLE,
         .summary = "Work out how many blocks fit on an SM, and what would fit more",
         .details = "The GPU is that of --arch or --arch-file, or else this node's, chosen with "
                    "--gpu. Any other filter selects recorded launches, with a row for each shape; "
@@ -236,8 +236,8 @@ const struct command commands[] = {
         .name = "sql",
         .run = command_sql,
         .check = command_sql_check,
-        .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER | OPTIONS_SQL,
-        .operands = "[STATEMENT]",
+        .option_groups = OPTIONS_QUESTION | OPTIONS_TABLE | OPTIONS_SQL,
+        .operands = "STATEMENT",
         .reads_input = true,
         .summary = "Ask anything else in read-only SQL, as an administrator",
         .details = "One SELECT in SQLite's dialect, from the operand or standard input, over the "
@@ -253,8 +253,7 @@ const struct command commands[] = {
         .name = "report",
         .run = command_report,
         .check = command_report_check,
-        .option_groups =
-            OPTIONS_REPORT | OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_FILTER | OPTIONS_ADVISE,
+        .option_groups = OPTIONS_QUESTION | OPTIONS_REPORT | OPTIONS_TABLE | OPTIONS_ADVISE,
         .summary = "Write one web page to attach to a ticket",
         .details = "It has the coverage, the summary, the busy share over time, the kernels with "
                    "their histograms and shapes, the comparison of ranks and the advice, and needs "
@@ -268,7 +267,7 @@ const struct command commands[] = {
     {
         .name = "export",
         .run = command_export,
-        .option_groups = OPTIONS_SERVICE | OPTIONS_FILTER | OPTIONS_EXPORT,
+        .option_groups = OPTIONS_QUESTION | OPTIONS_EXPORT,
         .summary = "Write launches as a Chrome trace, JSON or CSV",
         .details = "A Chrome trace opens in Perfetto and chrome://tracing. A file gets its name "
                    "only once it is whole, so a failed export leaves an older file as it was.",
@@ -298,7 +297,8 @@ const struct command commands[] = {
     {
         .name = "ptx",
         .run = command_ptx,
-        .option_groups = OPTIONS_PTX | OPTIONS_TABLE,
+        .check = command_ptx_check,
+        .option_groups = OPTIONS_PTX | OPTIONS_TABLE | OPTIONS_UNSERVED,
         .operands = "PATH...",
         .reads_input = true,
         .summary = "Measure the functions in PTX, and find their faults",
@@ -314,7 +314,7 @@ const struct command commands[] = {
     {
         .name = "backup",
         .run = command_backup,
-        .option_groups = OPTIONS_BACKUP | OPTIONS_SERVICE,
+        .option_groups = OPTIONS_BACKUP | OPTIONS_SERVICE | OPTIONS_TABLE,
         .operands = "FILE",
         .summary = "Copy the whole database while kstatd runs",
         .details = "For administrators. The copy is consistent, shows the database as it is when "
@@ -326,6 +326,7 @@ const struct command commands[] = {
     {
         .name = "purge",
         .run = command_purge,
+        .check = command_purge_check,
         .option_groups = OPTIONS_SERVICE | OPTIONS_TABLE | OPTIONS_PURGE,
         .summary = "Delete the launches of a job, a user or a time",
         .details = "It shows what would go, and asks. Totals and kernel names go too. An ordinary "
@@ -354,12 +355,4 @@ const struct command *command_find(const char *name)
         if (strcmp(command->name, name) == 0)
             return command;
     return NULL;
-}
-
-int invocation_connect(struct invocation *invocation, enum service_access access)
-{
-    if (invocation->service)
-        return 0;
-    return service_open(&invocation->options.service, access, &invocation->service,
-                        &invocation->error);
 }

@@ -2,23 +2,7 @@
 #ifndef CTL_COMMAND_H
 #define CTL_COMMAND_H
 
-#include "ctl/options.h"
-#include "ctl/service/service.h"
-
-enum exit_status {
-    STATUS_DONE = 0,
-    STATUS_FAILED = 1,
-    STATUS_USAGE = 2,
-    STATUS_PARTIAL = 3, /* answered, but some nodes are missing */
-};
-
-/* One run of a command. */
-struct invocation {
-    struct options options;
-    struct service *service; /* set by invocation_connect(), and closed by main() */
-    bool partial;            /* an answer has lacked some nodes */
-    struct error error;
-};
+#include "ctl/invocation.h"
 
 struct command {
     const char *name;
@@ -45,9 +29,6 @@ extern const struct command commands[];
 /* NULL if there is none. */
 const struct command *command_find(const char *name);
 
-/* Reaches the daemon that the options name, starting a private one for --db. */
-int invocation_connect(struct invocation *invocation, enum service_access access);
-
 int command_advise(struct invocation *invocation);
 int command_backup(struct invocation *invocation);
 int command_diff(struct invocation *invocation);
@@ -65,7 +46,9 @@ int command_occupancy(struct invocation *invocation);
 int command_pause(struct invocation *invocation);
 int command_processes(struct invocation *invocation);
 int command_ptx(struct invocation *invocation);
+int command_ptx_check(const struct options *options, struct error *error);
 int command_purge(struct invocation *invocation);
+int command_purge_check(const struct options *options, struct error *error);
 int command_report(struct invocation *invocation);
 int command_report_check(const struct options *options, struct error *error);
 int command_resume(struct invocation *invocation);

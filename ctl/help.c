@@ -6,17 +6,19 @@
 enum {
     HELP_WIDTH = 80,
     HELP_INDENT = 27,
-    GENERAL_GROUPS = OPTIONS_SERVICE | OPTIONS_DAEMON | OPTIONS_GENERAL,
+    CONNECTION_GROUPS = OPTIONS_SERVICE | OPTIONS_DAEMON | OPTIONS_NODES,
+    SHARED_GROUPS = OPTIONS_FILTER | OPTIONS_TABLE | CONNECTION_GROUPS | OPTIONS_GENERAL,
 };
 
 static const struct {
     const char *heading;
     unsigned groups;
 } sections[] = {
-    {"Options", ~(unsigned)(OPTIONS_FILTER | OPTIONS_TABLE | GENERAL_GROUPS)},
+    {"Options", ~(unsigned)(SHARED_GROUPS | OPTIONS_UNSERVED)},
     {"Filters", OPTIONS_FILTER},
     {"Output", OPTIONS_TABLE},
-    {"General", GENERAL_GROUPS},
+    {"Connection", CONNECTION_GROUPS},
+    {"General", OPTIONS_GENERAL},
 };
 
 static void put_option(struct buf *out, const struct option *option)
@@ -68,11 +70,21 @@ static void put_overview(struct buf *out)
     for (const struct command *command = commands; command->name; command++)
         buf_printf(out, "  %-11s %s\n", command->name, command->summary);
     buf_printf(out, "  %-11s %s\n", "help", "Show a command's options and examples");
-    put_options(out, OPTIONS_FILTER | OPTIONS_TABLE | GENERAL_GROUPS);
+    put_options(out, SHARED_GROUPS);
     put_examples(out, "run -- python train.py\n"
                       "kernels --since 15m\n"
                       "import --db run.db trace.json.gz\n"
                       "help export\n");
+}
+
+static void put_usage(struct buf *out, const struct command *command)
+{
+    buf_printf(out, "Usage: kstatctl %s [OPTIONS]%s", command->name,
+               command->runs_program ? " [--]" : "");
+    if (command->reads_input)
+        buf_printf(out, " [%s]", command->operands);
+    else if (command->operands)
+        buf_printf(out, " %s", command->operands);
 }
 
 void help_put(struct buf *out, const struct command *command)
@@ -81,9 +93,8 @@ void help_put(struct buf *out, const struct command *command)
         put_overview(out);
         return;
     }
-    buf_printf(out, "Usage: kstatctl %s [OPTIONS]%s%s\n\n%s.\n\n", command->name,
-               command->operands ? " " : "", command->operands ? command->operands : "",
-               command->summary);
+    put_usage(out, command);
+    buf_printf(out, "\n\n%s.\n\n", command->summary);
     terminal_put_wrapped(out, command->details, 0, HELP_WIDTH);
     put_options(out, command->option_groups | OPTIONS_GENERAL);
     put_examples(out, command->examples);

@@ -4,6 +4,7 @@
 
 #include "ctl/diff/request.h"
 #include "ctl/occupancy/request.h"
+#include "ctl/option_value.h"
 #include "ctl/output/table.h"
 #include "ctl/ptx/request.h"
 #include "ctl/service/service.h"
@@ -11,39 +12,35 @@
 
 /* A command takes the options of the groups that it names. */
 enum option_group {
-    OPTIONS_KERNELS = 1 << 0,
-    OPTIONS_DIFF = 1 << 22,
-    OPTIONS_EXPORT = 1 << 1,
-    OPTIONS_IMPORT = 1 << 2,  /* --job and --rank as labels; they are still kept in `filter` */
-    OPTIONS_TARGET = 1 << 10, /* the part of the filter that chooses processes */
-    OPTIONS_RUN = 1 << 11,
-    OPTIONS_BACKUP = 1 << 15,
-    OPTIONS_PURGE = 1 << 14,
-    OPTIONS_PTX = 1 << 17,
+    OPTIONS_GENERAL = 1 << 0, /* every command has these */
+    OPTIONS_FILTER = 1 << 1,
+    OPTIONS_TABLE = 1 << 2,
+    OPTIONS_SERVICE = 1 << 3,
+    OPTIONS_DAEMON = 1 << 4,   /* the same without --db, for what needs the running kstatd */
+    OPTIONS_UNSERVED = 1 << 5, /* --socket-dir and --db, passed over by what needs no daemon */
+    OPTIONS_NODES = 1 << 6,
+
+    /* Of one command, or of a few that are alike. */
+    OPTIONS_ADVISE = 1 << 7,
+    OPTIONS_BACKUP = 1 << 8,
+    OPTIONS_DIFF = 1 << 9,
+    OPTIONS_EXPORT = 1 << 10,
+    OPTIONS_GAPS = 1 << 11,
+    OPTIONS_HISTORY = 1 << 12,
+    OPTIONS_IMPORT = 1 << 13, /* --job and --rank as labels; they are still kept in `filter` */
+    OPTIONS_KERNELS = 1 << 14,
+    OPTIONS_LAST = 1 << 15,
     OPTIONS_OCCUPANCY = 1 << 16,
-    OPTIONS_ADVISE = 1 << 18,
-    OPTIONS_HISTORY = 1 << 21,
-    OPTIONS_SQL = 1 << 26,
-    OPTIONS_TOP = 1 << 19,
-    OPTIONS_LAST = 1 << 24,
-    OPTIONS_GAPS = 1 << 25,
-    OPTIONS_REPORT = 1 << 27,
-    OPTIONS_FILTER = 1 << 3,
-    OPTIONS_TABLE = 1 << 4,
-    OPTIONS_SERVICE = 1 << 5,
-    OPTIONS_DAEMON = 1 << 20, /* the same without --db, for what needs the running kstatd */
-    OPTIONS_NODES = 1 << 7,   /* --nodes, which also comes with OPTIONS_FILTER */
-    OPTIONS_GENERAL = 1 << 6, /* every command has these */
-};
+    OPTIONS_PTX = 1 << 17,
+    OPTIONS_PURGE = 1 << 18,
+    OPTIONS_REPORT = 1 << 19,
+    OPTIONS_RUN = 1 << 20,
+    OPTIONS_SQL = 1 << 21,
+    OPTIONS_TARGET = 1 << 22, /* pause and resume: the part of the filter that chooses processes */
+    OPTIONS_TOP = 1 << 23,
 
-enum {
-    PATH_LIST_MAX = 64,
-};
-
-/* The values of an option that may be repeated. */
-struct path_list {
-    const char *paths[PATH_LIST_MAX];
-    size_t count;
+    /* What every command that reads launches has. */
+    OPTIONS_QUESTION = OPTIONS_FILTER | OPTIONS_SERVICE | OPTIONS_NODES,
 };
 
 /* The texts are borrowed from argv. */
@@ -54,7 +51,7 @@ struct options {
     struct filter filter; /* FILTER_ANY or NULL where nothing was given */
     const char *window;   /* as given; options_finish() puts it in the filter */
 
-    const char *by;   /* NULL: by kernel */
+    const char *by;   /* NULL: the command's default */
     const char *sort; /* NULL: by total time */
 
     int64_t step_ns; /* 0: chosen from the window */
@@ -94,20 +91,13 @@ struct options {
     size_t operand_count;
 };
 
-struct option_value {
-    const char *text; /* not empty; NULL for an option that takes none */
-    void *field;
-    int64_t now_ns;
-};
-
 struct option {
     const char *name;  /* without the dashes */
     const char *value; /* "FILE", or the only words allowed: "a|b". NULL: it takes none */
     unsigned group;    /* enum option_group, one or more */
     char letter;       /* or 0 */
 
-    /* Stores the value in `field`. Returns 0, or -EINVAL with what is wrong with it. */
-    int (*set)(const struct option_value *value, struct error *error);
+    option_set_fn *set;
     size_t field; /* an offset in struct options */
 
     const char *help;

@@ -14,13 +14,17 @@ kstatctl - record a CUDA program, ask what ran on the GPUs, export and import
 
 *kstatctl* *ptx* [_OPTIONS_] [_PATH_...]
 
+*kstatctl* *sql* [_OPTIONS_] [_STATEMENT_]
+
+*kstatctl* *backup* [_OPTIONS_] _FILE_
+
 *kstatctl* *help* [_COMMAND_]
 
 # DESCRIPTION
 
 kstatctl answers questions about the kernel launches that *kstatd*(8) has
-recorded. Root and kstatd's own user see every process, and anyone else their
-own.
+recorded. Root, kstatd's own user and the members of its *admin-group* are
+administrators, and see every process. Anyone else sees their own.
 
 Options may stand before or after the command, as *--option* _VALUE_ or
 *--option*=_VALUE_. After *--*, every word is an operand.
@@ -206,7 +210,7 @@ Options may stand before or after the command, as *--option* _VALUE_ or
 	administrator may. The copy is consistent, has mode 0600, and gets its name
 	only once it is whole. Read it with *--db*, or restore it by putting it in
 	the place of a stopped daemon's database and removing that one's _-wal_
-	file.
+	file. JSON and CSV have one row, with *file* and *bytes*.
 
 	*--replace*
 		Replace _FILE_ if it exists. A database that is in use is never
@@ -291,8 +295,9 @@ offset follows it:
 An answer is incomplete if a selected process dropped launches, was paused or
 went away without closing within the window, if a part of the database is
 damaged, or if something that it needs has been deleted. Where only totals are
-left, a window is widened to whole minutes or hours. A table then says so below its rows, JSON in *coverage*, and CSV and
-exports on standard error. The exit status is still 0.
+left, a window is widened to whole minutes or hours. A table then says so below
+its rows, JSON in *coverage*, and CSV and exports on standard error. The exit
+status is still 0, unless nodes are missing.
 
 # TOP
 
@@ -688,7 +693,9 @@ and the keys of the JSON.
 *--db* _FILE_
 	Work on a database file with no service running, in place of
 	*--socket-dir*. kstatctl starts a private kstatd, which ends with it. Only
-	*import* and *run* create or change the file.
+	*import* and *run* create the file, and only they and *purge* change it.
+	*doctor*, *pause* and *resume* need the service, and refuse it. *ptx* needs no
+	daemon, and passes over both options.
 
 *--nodes* _LIST_
 	Ask these machines, all at once, and merge their answers. It is for *status*

@@ -15,6 +15,13 @@
 /* What SQLite keeps beside a database, and would take for a part of the copy. */
 static const char *const companions[] = {"-wal", "-shm", "-journal"};
 
+static const struct column columns[] = {
+    {"file", NULL, UNIT_TEXT, 0},
+    {"bytes", NULL, UNIT_BYTES, 0},
+};
+
+static const struct table_layout layout = {columns, ARRAY_LEN(columns), "files", NULL, false};
+
 struct copy {
     const char *path;
     bool replace;
@@ -144,12 +151,25 @@ static int publish(struct copy *copy, struct error *error)
     if (rc < 0)
         return cannot_write(copy, -rc, error);
     sync_folder_of(copy->path);
-
-    struct buf size = {0};
-    units_put_bytes(&size, copy->bytes);
-    stream_say(stderr, "wrote %s to %s", buf_text(&size), copy->path);
-    buf_free(&size);
     return 0;
+}
+
+/* People get a sentence, as for any file that is written, and programs a row. */
+static int confirm(const struct table_style *style, const struct copy *copy, struct error *error)
+{
+    if (style->format == FORMAT_TABLE) {
+        struct buf size = {0};
+        units_put_bytes(&size, copy->bytes);
+        stream_say(stderr, "wrote %s to %s", buf_text(&size), copy->path);
+        buf_free(&size);
+        return 0;
+    }
+
+    json_t *rows = json_pack("[{s:o, s:I}]", "file", query_string(copy->path), "bytes",
+                             (json_int_t)copy->bytes);
+    int rc = table_print(style, &layout, rows, NULL, error);
+    json_decref(rows);
+    return rc;
 }
 
 int command_backup(struct invocation *invocation)
@@ -173,6 +193,8 @@ int command_backup(struct invocation *invocation)
                        error);
     if (rc == 0)
         rc = publish(&copy, error);
+    if (rc == 0)
+        rc = confirm(&options->output, &copy, error);
     close(copy.fd);
     temporary_free(copy.temporary);
     return rc;

@@ -4,8 +4,6 @@
 
 #include "base/arith.h"
 #include "base/array.h"
-#include "base/parse.h"
-#include "ctl/last/depth.h"
 #include "ctl/last/verdict.h"
 #include "ctl/nearby.h"
 #include "ctl/output/order.h"
@@ -71,14 +69,6 @@ struct findings {
     bool sends;         /* some rank's sends and receives are left out of its count */
     bool before_window; /* some process's last kernel is */
 };
-
-int last_set_depth(const struct option_value *value, struct error *error)
-{
-    int64_t *depth = value->field;
-    if (parse_i64(value->text, depth) < 0 || *depth < 1 || *depth > LAST_DEPTH_MAX)
-        return error_set(error, -EINVAL, "give a number of kernels from 1 to %d", LAST_DEPTH_MAX);
-    return 0;
-}
 
 static json_t *process_row(const struct standing *standing, int64_t job_end_ns)
 {

@@ -10,6 +10,13 @@ struct gathering {
     json_t *errors;
 };
 
+int command_ptx_check(const struct options *options, struct error *error)
+{
+    if (options->operand_count == 0 && isatty(STDIN_FILENO))
+        return error_set(error, -EINVAL, "ptx needs PATH..., or PTX on standard input");
+    return 0;
+}
+
 static int on_function(void *context, const struct ptx_item *item)
 {
     struct gathering *gathering = context;
@@ -57,10 +64,6 @@ int command_ptx(struct invocation *invocation)
     const struct options *options = &invocation->options;
     const char *const *paths = (const char *const *)options->operands;
     size_t count = options->operand_count;
-    if (count == 0 && isatty(STDIN_FILENO)) {
-        stream_say(stderr, "ptx needs PATH..., or PTX on standard input: see 'kstatctl help ptx'");
-        return STATUS_USAGE;
-    }
 
     struct gathering gathering = {ptx_results_for(&options->ptx), json_array()};
     struct ptx_visitor visitor = {&gathering, on_function, on_failure};

@@ -28,6 +28,14 @@ struct toll {
     int64_t last_mark;
 };
 
+int command_purge_check(const struct options *options, struct error *error)
+{
+    if (filter_is_all(&options->filter))
+        return error_set(error, -EINVAL,
+                         "say what to purge with --job, --user, --rank, --pid, --since or --until");
+    return 0;
+}
+
 static int add_to(json_t *row, const char *key, int64_t amount)
 {
     return json_object_set_new(row, key, json_integer(max_i64(row_number(row, key), 0) + amount));
@@ -126,11 +134,6 @@ static int confirm(struct invocation *invocation, const struct toll *toll)
 int command_purge(struct invocation *invocation)
 {
     const struct options *options = &invocation->options;
-    if (filter_is_all(&options->filter)) {
-        stream_say(stderr, "say what to purge with --job, --user, --since or --until");
-        return STATUS_USAGE;
-    }
-
     /* A daemon that may write would create it. */
     const char *db = options->service.db;
     int rc =

@@ -5,6 +5,7 @@
 #include "base/address.h"
 #include "base/array.h"
 #include "ctl/nodes/hostlist.h"
+#include <errno.h>
 
 int nodes_option_add(const struct option_value *value, struct error *error)
 {

@@ -34,6 +34,12 @@ start_with_a_launch() {
     shows $((copied + 1)) '.rows[0].launches' summary
 }
 
+@test "programs are told the file and its size" {
+    start_with_a_launch
+    run -0 kstatctl --format json backup copy.db
+    same "$(jq -c .rows <<<"$output")" "[{\"file\":\"copy.db\",\"bytes\":$(stat -c %s copy.db)}]"
+}
+
 @test "backups are whole while retention deletes and moves what they copy" {
     start_daemon
     start_producers 64M 64M 64M 64M

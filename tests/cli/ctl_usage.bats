@@ -47,6 +47,19 @@ command_names() {
     done
 }
 
+@test "the options of the connection have one place in every help" {
+    for name in '' status kernels export; do
+        same "$(kstatctl help $name | sed -n '/^Connection:/,/^$/s/^  --\([a-z-]*\).*/\1/p' | xargs)" \
+            'socket-dir db timeout nodes tls-cert tls-key tls-ca'
+    done
+}
+
+@test "a command that needs no daemon passes over the global options that name one" {
+    printf '.version 8.0\n.target sm_80\n.address_size 64\n.entry k() { ret; }\n' >k.ptx
+    same "$(ask '.rows[0].name' --socket-dir none --db none.db ptx --no-ptxas k.ptx)" '"k"'
+    [[ ! -e none.db ]]
+}
+
 @test "--version needs no command" {
     run -0 kstatctl --version
     [[ $output =~ ^kstatctl\ [0-9]+\.[0-9]+\.[0-9]+$ ]]
@@ -74,6 +87,9 @@ command_names() {
     refused "there is no such user" kernels --user no-such-user
     refused "1m|5m|15m|all" kernels --window 2h
     refused "give a length of time" status --timeout 0s
+    refused "give a number of kernels" last -n 0
+    refused "say what to purge" purge --yes
+    refused "sql takes one STATEMENT, and 'b' is a second" sql a b
 }
 
 @test "an option must belong to its command" {
