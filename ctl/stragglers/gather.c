@@ -41,11 +41,6 @@ static bool read_numbers(const json_t *array, size_t record, int64_t *numbers, s
     return true;
 }
 
-static int by_key(const void *a, const void *b)
-{
-    return COMPARE(((const struct chore *)a)->key, ((const struct chore *)b)->key);
-}
-
 static int read_chores(const json_t *array, struct chores *out)
 {
     size_t count = json_array_size(array) / CHORE_NUMBERS;
@@ -62,7 +57,7 @@ static int read_chores(const json_t *array, struct chores *out)
             out->items[out->count++] = (struct chore){numbers[0], (double)numbers[1],
                                                       (double)numbers[2], (double)numbers[3]};
     }
-    qsort(out->items, out->count, sizeof(*out->items), by_key);
+    qsort(out->items, out->count, sizeof(*out->items), chore_by_key);
     return 0;
 }
 

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/arith.h"
 #include "proto/record.h"
 
 /* One collective, by the member's own clock. */
@@ -35,6 +36,12 @@ struct chore {
     double deviation_ns;
 };
 
+/* For qsort() and bsearch(). */
+static inline int chore_by_key(const void *a, const void *b)
+{
+    return COMPARE(((const struct chore *)a)->key, ((const struct chore *)b)->key);
+}
+
 struct chores {
     struct chore *items; /* by rising key */
     size_t count;
@@ -61,8 +68,8 @@ struct lateness {
 
     bool accounted; /* the rest is known */
     int64_t busy_ns;
-    int64_t
-        extra_busy_ns; /* over the typical member, on the way to where it came later than that */
+    /* Over the typical member, on the way to where it came later than that one. */
+    int64_t extra_busy_ns;
     int64_t extra_idle_ns;
 };
 

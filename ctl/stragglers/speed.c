@@ -68,14 +68,9 @@ static size_t sort_into_kinds(struct worker *workers, size_t count)
     return kinds;
 }
 
-static int by_key(const void *a, const void *b)
-{
-    return COMPARE(((const struct chore *)a)->key, ((const struct chore *)b)->key);
-}
-
 static int by_key_and_mean(const void *a, const void *b)
 {
-    int order = by_key(a, b);
+    int order = chore_by_key(a, b);
     return order ? order
                  : COMPARE(((const struct chore *)a)->mean_ns, ((const struct chore *)b)->mean_ns);
 }
@@ -118,7 +113,7 @@ static double median_ratio(const struct chores *own, const struct chores *median
     double left = 0;
     for (const struct chore *chore = own->items; chore < own->items + own->count; chore++) {
         const struct chore *usual =
-            bsearch(chore, medians->items, medians->count, sizeof(*chore), by_key);
+            bsearch(chore, medians->items, medians->count, sizeof(*chore), chore_by_key);
         if (!usual)
             continue;
         ratios[count] =

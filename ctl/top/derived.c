@@ -63,18 +63,15 @@ static void derive_process(json_t **row, const void *gpus)
 {
     json_t *indexes = json_array();
     int64_t span_ns = 0;
-    bool failed = false;
     for (size_t i = 0; i < json_array_size(gpus); i++) {
         const json_t *gpu = json_array_get(gpus, i);
         if (!ran_on(*row, gpu))
             continue;
         span_ns = add_known(span_ns, row_number(gpu, "span_ns"));
         if (row_number(gpu, "index") != UNKNOWN)
-            failed |= json_array_append(indexes, json_object_get(gpu, "index")) < 0;
+            row_append(&indexes, json_incref(json_object_get(gpu, "index")));
     }
     row_set(row, "gpu_indexes", indexes);
-    if (failed)
-        row_set(row, "gpu_indexes", NULL);
 
     /* One that is idle has no GPU in the window. One that has sat out a pause may not be idle. */
     int64_t busy_ns = row_number(*row, "busy_ns");

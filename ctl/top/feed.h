@@ -10,8 +10,9 @@ struct feed;
 struct feed_state {
     bool failing; /* the last attempt did, for the reason in `error` */
     struct error error;
-    int64_t
-        sampled_ns; /* when the last sample was asked for; by the steady clock, as is the next */
+
+    /* By the steady clock. */
+    int64_t sampled_ns; /* when the last sample was asked for */
     int64_t overdue_ns; /* when the next sample is so late that the last no longer counts as live */
 };
 

@@ -244,7 +244,7 @@ void keys_put_help(struct buf *out)
         buf_printf(out, "%-16s  %s\n", at->label, at->help);
     buf_puts(out, "\nBUSY% is the part of the window in which a kernel was running; copies are not "
                   "recorded. NOW is that of the last seconds. OVER TIME spans the window, and has "
-                  "? where that is not known. SHARE "
-                  "is of the time of all kernels. OCC is theoretical occupancy, and ACHIEVED what "
-                  "a producer measured. A dash is a figure that is not known.\n");
+                  "? where that is not known. SHARE is of the time of all kernels. OCC is "
+                  "theoretical occupancy, and ACHIEVED what a producer measured. A dash is a "
+                  "figure that is not known.\n");
 }

@@ -1,6 +1,5 @@
 #include "ctl/top/sampler.h"
 
-#include "base/arith.h"
 #include "base/clock.h"
 #include "ctl/kernel_totals.h"
 #include "ctl/nearby.h"

@@ -60,13 +60,12 @@ static void set_history(json_t **row, const struct trend *trend)
     const struct series_gpu *gpu = find_gpu(series, *row);
     json_t *shares = json_array();
     json_t *floors = json_array();
-    bool failed = false;
     for (size_t i = first; i < end; i++) {
         double share = gpu ? gpu->points[i].busy_share : 0;
         bool holed = gpu && gpu->points[i].holes;
         bool known = share > 0 || (share == 0 && !holed);
-        failed |= json_array_append_new(shares, known ? json_real(share) : json_null()) < 0;
-        failed |= json_array_append_new(floors, json_boolean(holed)) < 0;
+        row_append(&shares, known ? json_real(share) : json_null());
+        row_append(&floors, json_boolean(holed));
     }
     json_t *last = json_array_get(shares, end - first - 1);
     bool recent = last && trend->window < WINDOW_ALL && series->step_ns <= NOW_STEP_MAX_NS;
@@ -75,8 +74,6 @@ static void set_history(json_t **row, const struct trend *trend)
     row_set(row, "history_floors", floors);
     row_set_number(row, "history_since_ns", end > first ? series_start_ns(series, first) : UNKNOWN);
     row_set_number(row, "history_step_ns", end > first ? series->step_ns : UNKNOWN);
-    if (failed)
-        row_set(row, "history", NULL);
 }
 
 /* A GPU that began to work since the trend was asked for must not be drawn as idle. */

@@ -153,7 +153,7 @@ void words_put_coverage_in_full(struct buf *out, const struct sample *sample)
         buf_puts(out, "Every launch that kstatd has heard of in this window is counted. ");
     coverage_put_words(out, coverage);
     if (coverage->resolution != RESOLUTION_LAUNCH)
-        buf_printf(out, "\n\nOf a part of the window only totals by the %s are left.",
+        buf_printf(out, "\n\nOf some launches only totals by the %s are left.",
                    resolution_name(coverage->resolution));
     buf_puts(out, "\n\n");
     words_put_untimed(out, sample);
