@@ -61,17 +61,15 @@ static int write_page(const struct report *report, struct outfile *file, struct 
 
 static int deliver(struct invocation *invocation, const struct report *report, struct outfile *file)
 {
-    struct table_style *style = &invocation->options.output;
+    const struct table_style *style = &invocation->options.output;
     int rc = file ? write_page(report, file, &invocation->error) : 0;
     if (rc == 0 && style->format != FORMAT_TABLE)
         rc = data_print(report, &invocation->error);
     else if (rc == 0)
         coverage_warn(&report->coverage, stderr);
 
-    /* Standard output may hold the page. */
-    style->stream = stderr;
     if (rc == 0 && report_is_empty(report))
-        nearby_say(invocation, &invocation->options.filter);
+        nearby_warn(invocation, &invocation->options.filter);
     return rc;
 }
 

@@ -1,37 +1,41 @@
 /* `stragglers`: a row for each rank, and the verdict in words. */
 #include "ctl/stragglers/stragglers.h"
 
-#include "base/arith.h"
-#include "base/text.h"
 #include "ctl/nearby.h"
+#include "ctl/output/sentences.h"
 #include "ctl/output/stream.h"
-#include "ctl/output/terminal.h"
+#include "ctl/question.h"
 
-enum {
-    WIDTH_MAX = 100, /* longer lines of prose are hard to read */
-};
+/* One for each line. */
+static json_t *paragraphs_of(const char *verdict)
+{
+    json_t *paragraphs = json_array();
+    while (*verdict) {
+        size_t len = strcspn(verdict, "\n");
+        struct buf line = {0};
+        buf_put(&line, verdict, len);
+        sentences_add(&paragraphs, &line);
+        verdict += len + (verdict[len] == '\n');
+    }
+    return paragraphs;
+}
 
 /* JSON has it beside the rows, and CSV has no place for it but the stream for notes. */
 static int print_verdict(const struct table_style *style, const struct stragglers *found,
                          struct error *error)
 {
-    FILE *stream = style->format == FORMAT_TABLE ? style->stream : style->notes;
-    size_t width = min_size(terminal_of(stream).width, WIDTH_MAX);
-    struct buf out = {0};
-    struct buf line = {0};
-    if (style->format == FORMAT_TABLE && json_array_size(found->rows))
-        buf_putc(&out, '\n');
-    for (const char *at = found->verdict; *at && !line.failed;) {
-        size_t len = strcspn(at, "\n");
-        buf_clear(&line);
-        text_put_printable(&line, at, len);
-        terminal_put_wrapped(&out, buf_text(&line), 0, width);
-        at += len + (at[len] == '\n');
+    json_t *paragraphs = paragraphs_of(found->verdict);
+    int rc = question_explain(paragraphs ? 0 : -ENOMEM, error);
+    if (style->format == FORMAT_CSV) {
+        for (size_t i = 0; i < json_array_size(paragraphs); i++)
+            stream_say(style->notes, "%s", json_string_value(json_array_get(paragraphs, i)));
+    } else {
+        if (rc == 0 && json_array_size(found->rows))
+            rc = sentences_print_heading(style, "", error);
+        if (rc == 0)
+            rc = sentences_print(style, paragraphs, NULL, error);
     }
-    out.failed |= line.failed;
-    int rc = stream_write(stream, &out, error);
-    buf_free(&line);
-    buf_free(&out);
+    json_decref(paragraphs);
     return rc;
 }
 

@@ -20,6 +20,12 @@ load report
     says advice small_grid "$(jq -r '.advice[0].evidence' r.json)" "$(jq -r '.advice[0].change' r.json)"
 }
 
+@test "its rows have every key of kernels, in the same order" {
+    produce_sample
+    same "$(kstatctl report --format csv | sed -n '1s/\r$//p')" \
+        "$(kstatctl kernels --format csv | sed -n '1s/\r$//p'),shape_count"
+}
+
 @test "a planted straggler is among the findings, and a healthy job has none" {
     generate slow --slow-gpu 2=20
     generate healthy
@@ -117,7 +123,7 @@ load report
     run -0 --separate-stderr kstatctl report --job trian -o r.html
     same "$output" ''
     contains "$stderr" 'no launches match'
-    contains "$stderr" train
+    contains "$(grep train <<<"$stderr")" 'kstatctl: '
     says findings 'No launches match' train
     shows '[[],0,true]' '[.rows, .summary.launches, .coverage.complete]' report --job trian
 }

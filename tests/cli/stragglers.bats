@@ -84,7 +84,7 @@ says() {
     run -0 --separate-stderr kstatctl stragglers --format csv
     contains "${lines[0]}" rank,straggler,delay_caused_ns,
     same "${#lines[@]}" 7
-    contains "$stderr" "Its GPU is slow"
+    contains "$(grep "Its GPU is slow" <<<"$stderr")" "kstatctl: Rank "
 }
 
 @test "more launches or larger shapes are more work, and no slow GPU" {
