@@ -502,6 +502,7 @@ libctl_a_SOURCES = \
 	ctl/commands/top.c \
 	ctl/diff/change.c ctl/diff/change.h \
 	ctl/diff/comparison.c ctl/diff/comparison.h \
+	ctl/diff/gate.c ctl/diff/gate.h \
 	ctl/diff/gather.c ctl/diff/gather.h \
 	ctl/diff/noise.c ctl/diff/noise.h \
 	ctl/diff/pairs.c ctl/diff/pairs.h \
@@ -523,9 +524,9 @@ libctl_a_SOURCES = \
 	ctl/history/figure.c ctl/history/figure.h \
 	ctl/history/merge.c ctl/history/merge.h \
 	ctl/history/series.c ctl/history/series.h \
-	ctl/history/sheet.c ctl/history/sheet.h \
 	ctl/history/shift.c ctl/history/shift.h \
 	ctl/history/step.c ctl/history/step.h \
+	ctl/history/text.c ctl/history/text.h \
 	ctl/import/chrome_event.c ctl/import/chrome_event.h \
 	ctl/import/clip.c ctl/import/clip.h \
 	ctl/import/csv.c ctl/import/csv.h \
@@ -544,12 +545,10 @@ libctl_a_SOURCES = \
 	ctl/import/format_ncu.c \
 	ctl/import/format_nsys.c \
 	ctl/import/format_rocprof.c \
-	ctl/import/input.c ctl/import/input.h \
 	ctl/import/kineto.c ctl/import/kineto.h \
 	ctl/import/nsys_target.c ctl/import/nsys_target.h \
 	ctl/import/numeral.c ctl/import/numeral.h \
 	ctl/import/paths.c ctl/import/paths.h \
-	ctl/import/progress.c ctl/import/progress.h \
 	ctl/import/ranks.c ctl/import/ranks.h \
 	ctl/import/reading.c ctl/import/reading.h \
 	ctl/import/recording.c ctl/import/recording.h \
@@ -560,7 +559,9 @@ libctl_a_SOURCES = \
 	ctl/import/spool.c ctl/import/spool.h \
 	ctl/import/tokenizer.c ctl/import/tokenizer.h \
 	ctl/import/tokenizer_string.c \
-	ctl/import/unicode.h \
+	ctl/input/folder.c ctl/input/folder.h \
+	ctl/input/input.c ctl/input/input.h \
+	ctl/input/unicode.h \
 	ctl/last/counts.c \
 	ctl/last/oddities.c \
 	ctl/last/standing.c ctl/last/standing.h \
@@ -592,6 +593,7 @@ libctl_a_SOURCES = \
 	ctl/output/kernel_name.c ctl/output/kernel_name.h \
 	ctl/output/order.c ctl/output/order.h \
 	ctl/output/outfile.c ctl/output/outfile.h \
+	ctl/output/progress.c ctl/output/progress.h \
 	ctl/output/rank_list.c ctl/output/rank_list.h \
 	ctl/output/row.c ctl/output/row.h \
 	ctl/output/sentences.c ctl/output/sentences.h \

@@ -2,7 +2,7 @@
 #include "base/arith.h"
 #include "base/array.h"
 #include "ctl/history/chart.h"
-#include "ctl/history/sheet.h"
+#include "ctl/history/text.h"
 #include "ctl/nearby.h"
 #include "ctl/output/stream.h"
 
@@ -36,13 +36,9 @@ static const struct column columns[] = {
 static json_t *holes_to_json(uint32_t holes)
 {
     json_t *causes = json_array();
-    for (uint32_t cause = 0; cause < HOLE_CAUSES; cause++) {
-        if (holes >> cause & 1 &&
-            json_array_append_new(causes, json_string(hole_cause_name(cause))) < 0) {
-            json_decref(causes);
-            return NULL;
-        }
-    }
+    for (uint32_t cause = 0; cause < HOLE_CAUSES; cause++)
+        if (holes >> cause & 1)
+            row_append(&causes, json_string(hole_cause_name(cause)));
     return causes;
 }
 
@@ -62,12 +58,12 @@ static json_t *bucket_row(const struct series *series, size_t bucket)
     return row;
 }
 
-static json_t *annex_of(const struct sheet *sheet)
+static json_t *annex_of(const struct history *history)
 {
-    const struct series *series = &sheet->series;
+    const struct series *series = &history->series;
     json_t *shifts = json_object();
-    for (size_t i = 0; i < sheet->courses.count; i++) {
-        const struct course *course = &sheet->courses.items[i];
+    for (size_t i = 0; i < history->courses.count; i++) {
+        const struct course *course = &history->courses.items[i];
         if (course->shifted)
             row_set(&shifts, course->figure->key,
                     json_pack("{s:I, s:f, s:f}", "start_ns",
@@ -79,59 +75,59 @@ static json_t *annex_of(const struct sheet *sheet)
     row_set_number(&about, "step_ns", series->count ? series->step_ns : UNKNOWN);
     row_set_number(&about, "gpus", (int64_t)series->gpus_used);
     row_set_number(&about, "kernels",
-                   sheet->kernel_text ? (int64_t)sheet->kernels.kernels.count : UNKNOWN);
+                   history->kernel_text ? (int64_t)history->kernels.kernels.count : UNKNOWN);
     return json_pack("{s:o, s:o}", "series", about, "shifts", shifts);
 }
 
-static int print_rows(const struct table_style *style, const struct sheet *sheet,
+static int print_rows(const struct table_style *style, const struct history *history,
                       struct error *error)
 {
     struct table_layout layout = {
         .columns = columns,
-        .column_count = sheet->kernel_text ? ARRAY_LEN(columns) : PLAIN_COLUMNS,
+        .column_count = history->kernel_text ? ARRAY_LEN(columns) : PLAIN_COLUMNS,
         .noun = "buckets",
         .empty = NO_LAUNCHES,
     };
     struct table *table = NULL;
-    size_t count = style->format == FORMAT_TABLE ? 0 : sheet->series.count;
+    size_t count = style->format == FORMAT_TABLE ? 0 : history->series.count;
     int rc = table_open(style, &layout, &table, error);
     for (size_t i = 0; rc == 0 && i < count; i++)
-        rc = table_add(table, bucket_row(&sheet->series, i), error);
+        rc = table_add(table, bucket_row(&history->series, i), error);
     if (rc == 0) {
-        table_annex(table, annex_of(sheet));
-        rc = table_finish(table, &sheet->coverage, error);
+        table_annex(table, annex_of(history));
+        rc = table_finish(table, &history->coverage, error);
     }
     table_free(table);
     return rc;
 }
 
-static void say_notes(FILE *stream, const struct sheet *sheet)
+static void say_notes(FILE *stream, const struct history *history)
 {
     struct buf notes = {0};
-    sheet_put_notes(&notes, sheet);
+    history_put_notes(&notes, history);
     for (const char *line = buf_text(&notes); *line; line += strcspn(line, "\n") + 1)
         stream_say(stream, "%.*s", (int)strcspn(line, "\n"), line);
     buf_free(&notes);
 }
 
-static int print(struct invocation *invocation, const struct sheet *sheet)
+static int print(struct invocation *invocation, const struct history *history)
 {
     const struct table_style *style = &invocation->options.output;
-    bool empty =
-        sheet->series.gpus_used == 0 || (sheet->kernel_text && sheet->kernels.kernels.count == 0);
+    bool empty = history->series.gpus_used == 0 ||
+                 (history->kernel_text && history->kernels.kernels.count == 0);
     if (style->format == FORMAT_TABLE && !empty) {
         struct buf out = {0};
-        sheet_put(&out, sheet);
+        history_put(&out, history);
         int rc = stream_write(style->stream, &out, &invocation->error);
         buf_free(&out);
         return rc;
     }
 
-    int rc = print_rows(style, sheet, &invocation->error);
+    int rc = print_rows(style, history, &invocation->error);
     if (rc == 0 && empty)
         nearby_say(invocation, &invocation->options.filter);
     else if (rc == 0)
-        say_notes(style->notes, sheet);
+        say_notes(style->notes, history);
     return rc;
 }
 
@@ -147,7 +143,7 @@ static struct terminal terminal_for(const struct table_style *style)
 int command_history(struct invocation *invocation)
 {
     const struct options *options = &invocation->options;
-    struct sheet sheet = {
+    struct history history = {
         .kernels = KERNEL_TOTALS_EMPTY,
         .kernel_text = options->filter.kernel,
         .asked_step_ns = options->step_ns,
@@ -155,21 +151,21 @@ int command_history(struct invocation *invocation)
     };
     struct series_request request = {
         .step_ns = options->step_ns,
-        .buckets = sheet.terminal.width - CHART_MARGIN,
+        .buckets = history.terminal.width - CHART_MARGIN,
         .coarsen = options->output.format == FORMAT_TABLE && !options->output.full,
-        .stats = sheet.kernel_text != NULL,
+        .stats = history.kernel_text != NULL,
     };
 
-    int rc = series_ask(invocation, &options->filter, &request, &sheet.series, &sheet.coverage);
-    if (rc == 0 && sheet.kernel_text)
-        rc = kernel_totals_add(&sheet.kernels, invocation);
+    int rc = series_ask(invocation, &options->filter, &request, &history.series, &history.coverage);
+    if (rc == 0 && history.kernel_text)
+        rc = kernel_totals_add(&history.kernels, invocation);
     if (rc == 0)
-        rc = question_explain(courses_follow(&sheet.courses, &sheet.series, request.stats),
+        rc = question_explain(courses_follow(&history.courses, &history.series, request.stats),
                               &invocation->error);
     if (rc == 0)
-        rc = print(invocation, &sheet);
-    courses_free(&sheet.courses);
-    kernel_totals_free(&sheet.kernels);
-    series_free(&sheet.series);
+        rc = print(invocation, &history);
+    courses_free(&history.courses);
+    kernel_totals_free(&history.kernels);
+    series_free(&history.series);
     return rc;
 }

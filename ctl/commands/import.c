@@ -9,6 +9,7 @@
 #include "ctl/import/ranks.h"
 #include "ctl/import/reading.h"
 #include "ctl/import/replay.h"
+#include "ctl/input/folder.h"
 #include "ctl/output/stream.h"
 
 static const struct column columns[] = {
@@ -45,11 +46,14 @@ struct tally {
 static int add_row(struct import *import, const char *name, const char *format, const char *job,
                    const struct tally *tally)
 {
-    json_t *row = json_pack(
-        "{s:o, s:s, s:o, s:o, s:I, s:I, s:I}", "file", query_string(name), "format", format, "job",
-        query_string(job), "rank", tally->rank == UNKNOWN ? json_null() : json_integer(tally->rank),
-        "processes", (json_int_t)tally->processes, "launches", (json_int_t)tally->launches,
-        "already_stored", (json_int_t)tally->already_stored);
+    json_t *row = json_object();
+    row_set_text(&row, "file", name);
+    row_set_text(&row, "format", format);
+    row_set_text(&row, "job", job);
+    row_set_number(&row, "rank", tally->rank);
+    row_set_number(&row, "processes", (int64_t)tally->processes);
+    row_set_number(&row, "launches", (int64_t)tally->launches);
+    row_set_number(&row, "already_stored", (int64_t)tally->already_stored);
     if (json_array_append_new(import->rows, row) < 0)
         return error_set(&import->invocation->error, -ENOMEM, "out of memory");
 
@@ -237,7 +241,7 @@ static int import_operand(struct import *import, const char *path)
         return import_file(import, is_stdin ? NULL : path, false);
 
     uint64_t before = import->traces;
-    int rc = paths_walk(path, import_from_folder, import);
+    int rc = folder_walk(path, import_from_folder, import);
     if (rc == 0 && import->traces == before) {
         stream_say(stderr, "%s: there is no trace in this folder", path);
         import->failed = true;

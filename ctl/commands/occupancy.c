@@ -6,10 +6,10 @@
 
 static int print_row(const struct table_style *style, const struct plan *plan, struct error *error)
 {
-    struct table_layout layout = rows_layout(false);
+    struct table_layout layout = plan_rows_layout(false);
     json_t *row = json_object();
-    rows_set_launch(&row, plan);
-    rows_set_results(&row, plan);
+    plan_set_launch(&row, plan);
+    plan_set_results(&row, plan);
     json_t *rows = json_pack("[o]", row);
     int rc = table_print(style, &layout, rows, NULL, error);
     json_decref(rows);

@@ -245,3 +245,8 @@ int change_find(struct change *change, const struct pair *pair, const struct sca
     change->share.significant_ns = change->count_changed ? change->share.ns : 0;
     return now && before ? study_launches(change, scale->sides, sigmas) : 0;
 }
+
+int64_t change_whole(double value)
+{
+    return llround(fmax(fmin(value, 9e18), -9e18));
+}

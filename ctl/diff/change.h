@@ -51,6 +51,9 @@ struct change {
 int change_find(struct change *change, const struct pair *pair, const struct scale *scale,
                 double sigmas);
 
+/* The nearest whole number that an int64_t and its negation can hold. */
+int64_t change_whole(double value);
+
 static inline double change_effect_ns(const struct change *change)
 {
     return change->time.ns + change->shape.ns + change->share.ns;

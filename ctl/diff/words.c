@@ -15,11 +15,6 @@ static const char *const trait_names[TRAITS] = {
     "grid", "block", "cluster", "registers", "shared memory", "local memory",
 };
 
-int64_t change_whole(double value)
-{
-    return llround(fmax(fmin(value, 9e18), -9e18));
-}
-
 static double extra_launches(const struct change *change)
 {
     return (double)change->pair.kernels[SIDE_RUN]->stats.launches - change->expected_launches;

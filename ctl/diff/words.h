@@ -11,7 +11,4 @@ const char *change_verdict(const struct change *change);
 /* Printable sentences on what the numbers do not show, or nothing. */
 void change_put_explanation(struct buf *out, const struct change *change);
 
-/* The nearest whole number that an int64_t and its negation can hold. */
-int64_t change_whole(double value);
-
 #endif

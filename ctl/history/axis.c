@@ -1,32 +1,12 @@
 #include "ctl/history/axis.h"
 
-#include <inttypes.h>
-
-#include "base/arith.h"
 #include "base/clock.h"
 #include "ctl/history/step.h"
 #include "ctl/output/terminal.h"
-#include "ctl/output/units.h"
 
 enum {
     GAP = 3, /* columns between two times */
 };
-
-static void put_decimals(struct buf *out, int64_t time_ns, int64_t step_ns)
-{
-    int digits = 0;
-    int64_t unit_ns = NS_PER_SECOND;
-    for (; step_ns % unit_ns != 0; unit_ns /= 1000)
-        digits += 3;
-    if (digits)
-        buf_printf(out, ".%0*" PRId64, digits, time_ns % NS_PER_SECOND / unit_ns);
-}
-
-void axis_put_moment(struct buf *out, int64_t time_ns, int64_t step_ns)
-{
-    units_put_time(out, time_ns, false);
-    put_decimals(out, time_ns, step_ns);
-}
 
 static struct tm local_time(int64_t time_ns)
 {
@@ -50,7 +30,7 @@ static void put_time(struct buf *out, const struct axis *axis, int64_t time_ns)
     buf_printf(out, "%02d:%02d", local.tm_hour, local.tm_min);
     if (axis->tick_ns % NS_PER_MINUTE != 0)
         buf_printf(out, ":%02d", local.tm_sec);
-    put_decimals(out, time_ns, axis->tick_ns);
+    step_put_decimals(out, time_ns, axis->tick_ns);
 }
 
 static bool has_room(const struct axis *axis)

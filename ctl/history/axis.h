@@ -16,7 +16,4 @@ bool axis_has_tick(const struct axis *axis, size_t bucket);
 /* A line on which each time begins under its tick. */
 void axis_put_times(struct buf *out, const struct axis *axis);
 
-/* With the date, and with the decimals that tell multiples of the step apart. --since reads it. */
-void axis_put_moment(struct buf *out, int64_t time_ns, int64_t step_ns);
-
 #endif

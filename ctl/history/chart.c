@@ -3,7 +3,6 @@
 #include "base/arith.h"
 #include "base/array.h"
 #include "ctl/history/axis.h"
-#include "ctl/output/terminal.h"
 
 enum {
     BAR_LINES = 6,

@@ -39,8 +39,8 @@ struct courses {
     size_t count;
 };
 
-/* Launch rate and busy share, and with `durations` the mean and p99. Returns 0 or -ENOMEM, and has
- * to be freed in either case. */
+/* In this order: launch rate, busy share, and with `durations` the mean and p99. Returns 0 or
+ * -ENOMEM, and has to be freed in either case. */
 int courses_follow(struct courses *courses, const struct series *series, bool durations);
 void courses_free(struct courses *courses);
 

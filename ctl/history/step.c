@@ -4,6 +4,7 @@
 
 #include "base/arith.h"
 #include "base/array.h"
+#include "ctl/output/units.h"
 #include "proto/history.h"
 
 /* Long enough to cut all of time in two. */
@@ -47,4 +48,20 @@ void step_put(struct buf *out, int64_t step_ns)
     while (step_ns % units[unit].ns != 0)
         unit--;
     buf_printf(out, "%" PRId64 "%s", step_ns / units[unit].ns, units[unit].name);
+}
+
+void step_put_decimals(struct buf *out, int64_t time_ns, int64_t step_ns)
+{
+    int digits = 0;
+    int64_t unit_ns = NS_PER_SECOND;
+    for (; step_ns % unit_ns != 0; unit_ns /= 1000)
+        digits += 3;
+    if (digits)
+        buf_printf(out, ".%0*" PRId64, digits, time_ns % NS_PER_SECOND / unit_ns);
+}
+
+void step_put_moment(struct buf *out, int64_t time_ns, int64_t step_ns)
+{
+    units_put_time(out, time_ns, false);
+    step_put_decimals(out, time_ns, step_ns);
 }

@@ -14,4 +14,10 @@ int64_t step_fitting(int64_t since_ns, int64_t until_ns, size_t buckets, int64_t
 /* Exactly, and as --step reads it: 500us, 90s, 2h. */
 void step_put(struct buf *out, int64_t step_ns);
 
+/* The decimals of a time's second that tell multiples of the step apart: ".250", or nothing. */
+void step_put_decimals(struct buf *out, int64_t time_ns, int64_t step_ns);
+
+/* A time in the local zone, with its date and those decimals. --since reads it. */
+void step_put_moment(struct buf *out, int64_t time_ns, int64_t step_ns);
+
 #endif

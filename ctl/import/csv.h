@@ -3,7 +3,7 @@
 #define CTL_IMPORT_CSV_H
 
 #include "ctl/import/clip.h"
-#include "ctl/import/input.h"
+#include "ctl/input/input.h"
 
 enum csv_end {
     CSV_END_CELL,

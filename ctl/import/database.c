@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/arith.h"

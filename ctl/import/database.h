@@ -8,7 +8,7 @@
 
 #include <sqlite3.h>
 
-#include "ctl/import/input.h"
+#include "ctl/input/input.h"
 
 struct database {
     sqlite3 *db;

@@ -5,9 +5,7 @@ static const struct csv_marks marks = {.all = CSV_NAMES("kernel_name"), .any = f
 
 static bool recognizes(const char *head, size_t len)
 {
-    struct csv_header header;
-    return reading_json_kind(head, len) != JSON_HEAD_TRACE &&
-           csv_header_find(head, len, &marks, &header);
+    return sheet_recognizes(head, len, &marks);
 }
 
 static int read_csv(struct reading *reading)

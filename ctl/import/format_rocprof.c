@@ -57,9 +57,7 @@ struct rocprof {
 
 static bool recognizes(const char *head, size_t len)
 {
-    struct csv_header header;
-    return reading_json_kind(head, len) != JSON_HEAD_TRACE &&
-           csv_header_find(head, len, &marks, &header);
+    return sheet_recognizes(head, len, &marks);
 }
 
 static int convert_times(struct rocprof *rocprof, struct draft *draft, struct error *error)

@@ -9,8 +9,8 @@
 #include "ctl/import/tokenizer.h"
 
 enum {
-    KINETO_LABEL_SIZE =
-        LABEL_MAX + 2 /* a byte more than is kept, so that libkstat does the cutting */
+    /* A byte more than is kept, so that libkstat does the cutting. */
+    KINETO_LABEL_SIZE = LABEL_MAX + 2
 };
 
 struct kineto {

@@ -4,8 +4,8 @@
 #define CTL_IMPORT_RECORDING_H
 
 #include "base/dict.h"
-#include "ctl/import/input.h"
 #include "ctl/import/spool.h"
+#include "ctl/input/input.h"
 
 enum {
     RECORDING_PROCESSES_MAX = 64 * 1024,

@@ -172,9 +172,8 @@ int replay_process(struct replay *replay, const struct recorded_process *process
             explain(register_gpu(producer.client, &process->gpus[i], &producer.gpus[i + 1]), error);
     if (rc == 0)
         rc = send_launches(&producer, process->number, error);
-    if (rc == 0)
-        rc =
-            explain(kstat_flush(producer.client, -1), error); /* libkstat bounds an import's wait */
+    if (rc == 0) /* libkstat bounds an import's wait */
+        rc = explain(kstat_flush(producer.client, -1), error);
     if (rc == 0)
         rc = explain(kstat_get_counters(producer.client, &counters), error);
 

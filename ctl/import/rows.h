@@ -1,4 +1,4 @@
-/* What kstat's JSON and CSV share: each row is a launch with its process and GPU. */
+/* What kstat's JSON and every CSV format share: each row is a launch with its process and GPU. */
 #ifndef CTL_IMPORT_ROWS_H
 #define CTL_IMPORT_ROWS_H
 

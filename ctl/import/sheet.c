@@ -263,6 +263,13 @@ static int use_row(struct sheet *sheet)
     return rc == -EINVAL ? reading_refuse(reading) : rc;
 }
 
+bool sheet_recognizes(const char *head, size_t len, const struct csv_marks *marks)
+{
+    struct csv_header header;
+    return reading_json_kind(head, len) != JSON_HEAD_TRACE &&
+           csv_header_find(head, len, marks, &header);
+}
+
 int sheet_read(struct reading *reading, const struct csv_header *header,
                const struct sheet_dialect *dialect, void *context)
 {

@@ -49,6 +49,9 @@ struct sheet {
     bool saw_total;
 };
 
+/* For a format's recognizes(): whether the head has such a header, and is no Chrome trace. */
+bool sheet_recognizes(const char *head, size_t len, const struct csv_marks *marks);
+
 /* Reads from `header`, whose offset counts from where the input stands, to the end. */
 int sheet_read(struct reading *reading, const struct csv_header *header,
                const struct sheet_dialect *dialect, void *context);

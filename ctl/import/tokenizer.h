@@ -4,7 +4,7 @@
 #define CTL_IMPORT_TOKENIZER_H
 
 #include "ctl/import/clip.h"
-#include "ctl/import/input.h"
+#include "ctl/input/input.h"
 
 enum {
     TOKENIZER_DEPTH_MAX = 4096,

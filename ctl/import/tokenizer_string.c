@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "ctl/import/tokenizer.h"
-#include "ctl/import/unicode.h"
+#include "ctl/input/unicode.h"
 
 enum {
     ESCAPE_SIZE = 6 /* \uXXXX */

@@ -10,7 +10,7 @@
 #include "ctl/occupancy/target.h"
 #include "ctl/output/stream.h"
 
-struct recording {
+struct recorded {
     struct invocation *invocation;
     const struct gpu_model *model;
     struct kernel_totals totals;
@@ -90,12 +90,12 @@ static bool infer_scalars(struct plan *plan, const json_t *row)
 }
 
 /* The caller frees `row`, which is NULL when out of memory. */
-static struct entry entry_at(const struct recording *recording, size_t index)
+static struct entry entry_at(const struct recorded *recorded, size_t index)
 {
-    const struct occupancy_request *request = &recording->invocation->options.occupancy;
-    json_t *row = kernel_totals_row(&recording->totals, recording->ranked[index].total);
+    const struct occupancy_request *request = &recorded->invocation->options.occupancy;
+    json_t *row = kernel_totals_row(&recorded->totals, recorded->ranked[index].total);
     struct plan plan = {
-        .model = recording->model->arch ? *recording->model : model_of(recording->gpus, row),
+        .model = recorded->model->arch ? *recorded->model : model_of(recorded->gpus, row),
         .registers = row_number(row, "register_count"),
         .scalar_registers = UNKNOWN,
         .shared_bytes = row_number(row, "shared_memory_bytes"),
@@ -113,46 +113,46 @@ static json_t *entry_to_row(const struct entry *entry)
 {
     json_t *row = json_copy(entry->row);
     row_set(&row, "arch", json_incref(json_object_get(entry->row, "gpu_arch")));
-    rows_set_launch(&row, &entry->plan);
+    plan_set_launch(&row, &entry->plan);
     if (entry->unknown)
         row_set_text(&row, "reason", entry->unknown);
     else
-        rows_set_results(&row, &entry->plan);
+        plan_set_results(&row, &entry->plan);
     return row;
 }
 
-static int print_rows(const struct recording *recording, struct error *error)
+static int print_rows(const struct recorded *recorded, struct error *error)
 {
-    const struct table_style *style = &recording->invocation->options.output;
-    struct table_layout layout = rows_layout(true);
-    int64_t count = (int64_t)recording->totals.kernels.count;
+    const struct table_style *style = &recorded->invocation->options.output;
+    struct table_layout layout = plan_rows_layout(true);
+    int64_t count = (int64_t)recorded->totals.kernels.count;
     int64_t added = 0;
 
     struct table *table = NULL;
     int rc = table_open(style, &layout, &table, error);
     for (; rc == 0 && added < count && added < table_row_limit(style); added++) {
-        struct entry entry = entry_at(recording, (size_t)added);
+        struct entry entry = entry_at(recorded, (size_t)added);
         rc = table_add(table, entry_to_row(&entry), error);
         json_decref(entry.row);
     }
     if (rc == 0) {
         table_skip(table, count - added);
-        rc = table_finish(table, &recording->totals.coverage, error);
+        rc = table_finish(table, &recorded->totals.coverage, error);
     }
     table_free(table);
     return rc;
 }
 
 /* Every shape counts, also those past --limit. Only JSON and CSV have a column for the reasons. */
-static int check_shapes(const struct recording *recording, struct error *error)
+static int check_shapes(const struct recorded *recorded, struct error *error)
 {
-    const struct table_style *style = &recording->invocation->options.output;
+    const struct table_style *style = &recorded->invocation->options.output;
     const char *first_unknown = NULL;
     size_t unknown = 0;
     int rc = 0;
 
-    for (size_t i = 0; i < recording->totals.kernels.count; i++) {
-        struct entry entry = entry_at(recording, i);
+    for (size_t i = 0; i < recorded->totals.kernels.count; i++) {
+        struct entry entry = entry_at(recorded, i);
         if (!entry.row)
             return error_set(error, -ENOMEM, "out of memory");
         if (entry.unknown && unknown++ == 0)
@@ -163,72 +163,71 @@ static int check_shapes(const struct recording *recording, struct error *error)
     }
     if (unknown && style->format == FORMAT_TABLE)
         stream_say(style->notes, "no occupancy for %zu of %zu shapes; for the first, %s", unknown,
-                   recording->totals.kernels.count, first_unknown);
+                   recorded->totals.kernels.count, first_unknown);
     return rc;
 }
 
-static int print_sweep(const struct recording *recording, const struct entry *entry,
+static int print_sweep(const struct recorded *recorded, const struct entry *entry,
                        struct error *error)
 {
-    const struct options *options = &recording->invocation->options;
-    size_t count = recording->totals.kernels.count;
+    const struct options *options = &recorded->invocation->options;
+    size_t count = recorded->totals.kernels.count;
     if (entry->unknown)
         return error_set(error, -ENODATA, "%s", entry->unknown);
     if (count > 1)
         stream_say(options->output.notes,
                    "%zu shapes match, and this is the one with the most time", count);
     return sweep_print(&options->output, options->occupancy.sweep, &entry->plan,
-                       row_text(entry->row, "name"), &recording->totals.coverage, error);
+                       row_text(entry->row, "name"), &recorded->totals.coverage, error);
 }
 
 /* People get the whole report if they are shown only one shape. */
-static int print_shapes(const struct recording *recording, const struct entry *first,
+static int print_shapes(const struct recorded *recorded, const struct entry *first,
                         struct error *error)
 {
-    const struct table_style *style = &recording->invocation->options.output;
-    bool alone = recording->totals.kernels.count == 1 || style->limit == 1;
+    const struct table_style *style = &recorded->invocation->options.output;
+    bool alone = recorded->totals.kernels.count == 1 || style->limit == 1;
     int rc;
     if (style->format == FORMAT_TABLE && alone && !first->unknown) {
         rc = plan_print_report(style, &first->plan, row_text(first->row, "name"), error);
-        coverage_warn(&recording->totals.coverage, style->notes);
+        coverage_warn(&recorded->totals.coverage, style->notes);
     } else {
-        rc = print_rows(recording, error);
+        rc = print_rows(recorded, error);
     }
-    return rc < 0 ? rc : check_shapes(recording, error);
+    return rc < 0 ? rc : check_shapes(recorded, error);
 }
 
-static int print_recording(struct recording *recording, struct error *error)
+static int print_recorded(struct recorded *recorded, struct error *error)
 {
-    if (recording->totals.kernels.count == 0)
-        return print_rows(recording, error);
-    recording->ranked = kernel_order_apply(kernel_order_named(NULL), &recording->totals);
-    struct entry first = recording->ranked ? entry_at(recording, 0) : (struct entry){0};
+    if (recorded->totals.kernels.count == 0)
+        return print_rows(recorded, error);
+    recorded->ranked = kernel_order_apply(kernel_order_named(NULL), &recorded->totals);
+    struct entry first = recorded->ranked ? entry_at(recorded, 0) : (struct entry){0};
     if (!first.row)
         return error_set(error, -ENOMEM, "out of memory");
 
-    int rc = recording->invocation->options.occupancy.sweep
-                 ? print_sweep(recording, &first, error)
-                 : print_shapes(recording, &first, error);
+    int rc = recorded->invocation->options.occupancy.sweep ? print_sweep(recorded, &first, error)
+                                                           : print_shapes(recorded, &first, error);
     json_decref(first.row);
     return rc;
 }
 
 int recorded_print(struct invocation *invocation, const struct gpu_model *model)
 {
-    struct recording recording = {invocation, model, KERNEL_TOTALS_EMPTY, NULL, json_array()};
+    struct recorded recorded = {invocation, model, KERNEL_TOTALS_EMPTY, NULL, json_array()};
     struct coverage counted_with_the_shapes = {0};
-    recording.totals.by_shape = recording.totals.by_gpu_size = true;
+    recorded.totals.by_shape = recorded.totals.by_gpu_size = true;
 
-    int rc = kernel_totals_add(&recording.totals, invocation);
+    int rc = kernel_totals_add(&recorded.totals, invocation);
     if (rc == 0 && !model->arch)
-        rc = question_list(invocation, "gpus", recording.gpus, &counted_with_the_shapes);
+        rc = question_list(invocation, "gpus", recorded.gpus, &counted_with_the_shapes);
     if (rc == 0)
-        rc = print_recording(&recording, &invocation->error);
-    if (rc == 0 && recording.totals.kernels.count == 0)
+        rc = print_recorded(&recorded, &invocation->error);
+    if (rc == 0 && recorded.totals.kernels.count == 0)
         nearby_say(invocation, &invocation->options.filter);
 
-    json_decref(recording.gpus);
-    free(recording.ranked);
-    kernel_totals_free(&recording.totals);
+    json_decref(recorded.gpus);
+    free(recorded.ranked);
+    kernel_totals_free(&recorded.totals);
     return rc;
 }

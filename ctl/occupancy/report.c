@@ -2,9 +2,9 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "ctl/output/stream.h"
 #include "ctl/output/terminal.h"
-#include "ctl/output/units.h"
 #include "gpu/occupancy_step.h"
 
 enum {

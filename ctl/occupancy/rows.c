@@ -50,7 +50,7 @@ static const struct column columns[] = {
     {"reason", NULL, UNIT_TEXT, 0},
 };
 
-struct table_layout rows_layout(bool recorded)
+struct table_layout plan_rows_layout(bool recorded)
 {
     size_t skipped = recorded ? 0 : RECORDED_ONLY;
     return (struct table_layout){columns + skipped, ARRAY_LEN(columns) - skipped, "shapes",
@@ -65,7 +65,7 @@ static void set_dimensions(json_t **row, const char *key, const int64_t sizes[3]
                           (json_int_t)sizes[2]));
 }
 
-void rows_set_launch(json_t **row, const struct plan *plan)
+void plan_set_launch(json_t **row, const struct plan *plan)
 {
     row_set_text(row, "gpu_name", plan->model.name);
     if (plan->model.arch)
@@ -79,16 +79,12 @@ void rows_set_launch(json_t **row, const struct plan *plan)
     row_set_number(row, "barriers", plan->barriers);
 }
 
-void rows_set_occupancy(json_t **row, const struct occupancy *occupancy)
+void row_set_occupancy(json_t **row, const struct occupancy *occupancy)
 {
     json_t *limiters = json_array();
-    for (enum occupancy_resource resource = 0; resource < OCCUPANCY_RESOURCES; resource++) {
-        if (occupancy->blocks_by[resource] == occupancy->blocks &&
-            json_array_append_new(limiters, json_string(occupancy_resource_name(resource))) < 0) {
-            json_decref(limiters);
-            limiters = NULL;
-        }
-    }
+    for (enum occupancy_resource resource = 0; resource < OCCUPANCY_RESOURCES; resource++)
+        if (occupancy->blocks_by[resource] == occupancy->blocks)
+            row_append(&limiters, json_string(occupancy_resource_name(resource)));
     row_set(row, "limiters", limiters);
     row_set_number(row, "blocks_per_sm", occupancy->blocks);
     row_set_number(row, "warps_per_sm", occupancy->warps);
@@ -145,10 +141,10 @@ static void set_next_step(json_t **row, const struct plan *plan)
     row_set_number(row, "next_shared_memory_bytes", step.demand.shared_bytes);
 }
 
-void rows_set_results(json_t **row, const struct plan *plan)
+void plan_set_results(json_t **row, const struct plan *plan)
 {
     struct occupancy occupancy = plan_occupancy(plan);
-    rows_set_occupancy(row, &occupancy);
+    row_set_occupancy(row, &occupancy);
     set_limits(row, &occupancy);
     set_waves(row, plan);
     set_best_block(row, plan);

@@ -6,15 +6,15 @@
 #include "ctl/output/table.h"
 
 /* The recorded one starts with the kernel and its time. */
-struct table_layout rows_layout(bool recorded);
+struct table_layout plan_rows_layout(bool recorded);
 
 /* The GPU and the launch, as far as they are known. */
-void rows_set_launch(json_t **row, const struct plan *plan);
+void plan_set_launch(json_t **row, const struct plan *plan);
 
 /* blocks_per_sm, warps_per_sm, occupancy and limiters. */
-void rows_set_occupancy(json_t **row, const struct occupancy *occupancy);
+void row_set_occupancy(json_t **row, const struct occupancy *occupancy);
 
 /* All that follows from the launch. */
-void rows_set_results(json_t **row, const struct plan *plan);
+void plan_set_results(json_t **row, const struct plan *plan);
 
 #endif

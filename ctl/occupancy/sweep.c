@@ -121,8 +121,8 @@ static int print_points(const struct table_style *style, const struct sweep *swe
         struct occupancy occupancy = plan_occupancy(&plan);
         json_t *row = json_object();
         row_set_number(&row, "block_threads", plan_volume(plan.block));
-        rows_set_launch(&row, &plan);
-        rows_set_occupancy(&row, &occupancy);
+        plan_set_launch(&row, &plan);
+        row_set_occupancy(&row, &occupancy);
         rc = table_add(table, row, error);
     }
     if (rc == 0)
@@ -150,7 +150,7 @@ static json_t *step_to_row(const struct sweep *sweep, size_t first, size_t last)
     json_t *row = json_object();
     row_set_text(&row, "here", present >= first && present <= last ? ">" : " ");
     row_set_number(&row, "up_to", value_at(sweep, last));
-    rows_set_occupancy(&row, &occupancy);
+    row_set_occupancy(&row, &occupancy);
     return row;
 }
 

@@ -2,8 +2,8 @@
 
 #include "base/arith.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "ctl/output/kernel_name.h"
-#include "ctl/output/units.h"
 #include "gpu/occupancy_step.h"
 
 #define COLOUR_CRITICAL "1;31"

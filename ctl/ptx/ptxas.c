@@ -1,6 +1,5 @@
 #include "ctl/ptx/ptxas.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/arith.h"
@@ -158,7 +157,7 @@ int ptxas_run(const struct ptxas_job *job, struct ptx_assembly *assemblies, stru
     if (text && rc > 0)
         rc = explain_refusal(job, text, rc, error);
     else if (!text || take_report(job->module, text, assemblies) < 0)
-        rc = error_set(error, -ENOMEM, "memory ran out");
+        rc = error_set(error, -ENOMEM, "out of memory");
     free(text);
     tool_file_free(&messages);
     return rc;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "ctl/import/progress.h"
+#include "ctl/output/progress.h"
 #include "ctl/output/stream.h"
 #include "ctl/ptx/ptxas.h"
 #include "ctl/ptx/sections.h"

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "ctl/import/input.h"
-#include "ctl/import/paths.h"
+#include "ctl/input/folder.h"
+#include "ctl/input/input.h"
 #include "ctl/ptx/convert.h"
 #include "ctl/ptx/reader.h"
 #include "ctl/ptx/sections.h"
@@ -209,7 +209,7 @@ static int take_path(struct ptx_reader *reader, const char *path)
         return take_file(reader, path, false);
 
     int64_t before = reader->modules + reader->failures;
-    int rc = paths_walk(path, take_from_folder, reader);
+    int rc = folder_walk(path, take_from_folder, reader);
     dict_free(&reader->seen);
     if (rc == 0 && reader->modules + reader->failures == before)
         rc = ptx_reader_fail(reader, path, 0, "there is no PTX in this folder");

@@ -128,8 +128,8 @@ static int compare_results(const void *left, const void *right)
     const struct ptx_result *b = right;
     for (int severity = PTX_CRITICAL; severity >= PTX_INFO; severity--)
         if (a->report.severities[severity] != b->report.severities[severity])
-            return a->report.severities[severity] > b->report.severities[severity] ? -1 : 1;
-    return a->order < b->order ? -1 : a->order > b->order;
+            return COMPARE(b->report.severities[severity], a->report.severities[severity]);
+    return COMPARE(a->order, b->order);
 }
 
 void ptx_results_rank(struct ptx_results *results)

@@ -3,6 +3,8 @@
 #include "base/array.h"
 #include "ctl/occupancy/rows.h"
 
+_Static_assert(PTX_NONE == UNKNOWN, "a figure that is not known becomes null");
+
 enum {
     KEY_SIZE = 32,
 };
@@ -38,11 +40,6 @@ static const char *register_key(enum ptx_register_kind kind, char key[KEY_SIZE])
     return key;
 }
 
-static void set_figure(json_t **row, const char *key, int64_t value)
-{
-    row_set(row, key, value == PTX_NONE ? json_null() : json_integer(value));
-}
-
 static json_t *finding_of(const struct ptx_remark *remark, enum table_format format)
 {
     const char *severity = ptx_severity_name(remark->severity);
@@ -54,17 +51,8 @@ static json_t *finding_of(const struct ptx_remark *remark, enum table_format for
                                 "line", remark->line);
     row_set_text(&finding, "message", remark->message);
     row_set_text(&finding, "source_file", remark->source_file);
-    set_figure(&finding, "source_line", remark->source_line ? remark->source_line : PTX_NONE);
+    row_set_number(&finding, "source_line", remark->source_line ? remark->source_line : PTX_NONE);
     return finding;
-}
-
-/* As with a row, a list that runs out of memory becomes NULL. */
-static void append(json_t **list, json_t *item)
-{
-    if (json_array_append_new(*list, item) < 0) {
-        json_decref(*list);
-        *list = NULL;
-    }
 }
 
 static void set_findings(json_t **row, const struct ptx_result *result, enum table_format format)
@@ -72,45 +60,45 @@ static void set_findings(json_t **row, const struct ptx_result *result, enum tab
     json_t *findings = json_array();
     json_t *unchecked = json_array();
     for (size_t i = 0; i < result->remark_count; i++)
-        append(&findings, finding_of(&result->remarks[i], format));
+        row_append(&findings, finding_of(&result->remarks[i], format));
     for (enum ptx_category category = 0; category < PTX_CATEGORIES; category++)
         if (result->report.gave_up[category])
-            append(&unchecked, json_string(ptx_category_name(category)));
+            row_append(&unchecked, json_string(ptx_category_name(category)));
     row_set(row, "findings", findings);
     row_set(row, "unchecked", unchecked);
     for (enum ptx_severity severity = 0; severity < PTX_SEVERITIES; severity++)
-        set_figure(row, ptx_severity_name(severity), result->report.severities[severity]);
+        row_set_number(row, ptx_severity_name(severity), result->report.severities[severity]);
 }
 
 static void set_measures(json_t **row, const struct ptx_report *report)
 {
     char key[KEY_SIZE];
-    set_figure(row, "instructions", report->mix.total);
+    row_set_number(row, "instructions", report->mix.total);
     for (enum ptx_class kind = 0; kind < PTX_CLASSES; kind++)
-        set_figure(row, ptx_class_name(kind), report->mix.counts[kind]);
-    set_figure(row, "barriers", report->barriers);
-    set_figure(row, "branches", report->branches);
+        row_set_number(row, ptx_class_name(kind), report->mix.counts[kind]);
+    row_set_number(row, "barriers", report->barriers);
+    row_set_number(row, "branches", report->branches);
     row_set_real(row, "branch_density", report->branch_density);
-    set_figure(row, "shared_bytes", report->shared_bytes);
+    row_set_number(row, "shared_bytes", report->shared_bytes);
     row_set(row, "uses_dynamic_shared", json_boolean(report->dynamic_shared));
 
     for (enum ptx_register_kind kind = 0; kind < PTX_REGISTER_KINDS; kind++)
-        set_figure(row, register_key(kind, key), report->registers.counts[kind]);
-    set_figure(row, "virtual_registers", report->registers.total);
-    set_figure(row, "live_registers_estimate", report->registers.peak);
+        row_set_number(row, register_key(kind, key), report->registers.counts[kind]);
+    row_set_number(row, "virtual_registers", report->registers.total);
+    row_set_number(row, "live_registers_estimate", report->registers.peak);
 }
 
 static void set_assembly(json_t **row, const struct ptx_result *result)
 {
-    set_figure(row, "physical_registers", result->assembly.registers);
-    set_figure(row, "stack_bytes", result->assembly.stack_bytes);
-    set_figure(row, "spill_store_bytes", result->assembly.spill_store_bytes);
-    set_figure(row, "spill_load_bytes", result->assembly.spill_load_bytes);
+    row_set_number(row, "physical_registers", result->assembly.registers);
+    row_set_number(row, "stack_bytes", result->assembly.stack_bytes);
+    row_set_number(row, "spill_store_bytes", result->assembly.spill_store_bytes);
+    row_set_number(row, "spill_load_bytes", result->assembly.spill_load_bytes);
     if (!result->demand.threads)
         return;
 
-    rows_set_occupancy(row, &result->occupancy);
-    set_figure(row, "block_threads", result->demand.threads);
+    row_set_occupancy(row, &result->occupancy);
+    row_set_number(row, "block_threads", result->demand.threads);
     row_set_text(row, "block_from", block_origins[result->block_origin]);
 }
 
@@ -121,7 +109,7 @@ json_t *ptx_row(const struct ptx_result *result, enum table_format format)
     row_set_text(&row, "name", result->name);
     row_set(&row, "entry", json_boolean(result->entry));
     row_set_text(&row, "demangled_name", result->demangled_name);
-    set_figure(&row, "line", result->line);
+    row_set_number(&row, "line", result->line);
     row_set_text(&row, "target", result->target);
     row_set_text(&row, "arch", result->arch->name);
     set_measures(&row, &result->report);
@@ -133,10 +121,10 @@ json_t *ptx_row(const struct ptx_result *result, enum table_format format)
 static json_t *summary_of(const struct ptx_results *results, json_t *errors)
 {
     json_t *totals = json_object();
-    set_figure(&totals, "functions", (int64_t)results->count);
+    row_set_number(&totals, "functions", (int64_t)results->count);
     for (int severity = PTX_CRITICAL; severity >= PTX_INFO; severity--)
-        set_figure(&totals, ptx_severity_name((enum ptx_severity)severity),
-                   results->severities[severity]);
+        row_set_number(&totals, ptx_severity_name((enum ptx_severity)severity),
+                       results->severities[severity]);
     return json_pack("{s:o, s:O}", "totals", totals, "errors", errors);
 }
 

@@ -2,9 +2,9 @@
 
 #include "base/arith.h"
 #include "base/array.h"
+#include "base/units.h"
 #include "ctl/output/grid.h"
 #include "ctl/output/stream.h"
-#include "ctl/output/units.h"
 #include "ctl/ptx/card.h"
 #include "ctl/ptx/rows.h"
 
@@ -52,10 +52,7 @@ static json_t *overview_rows(const struct ptx_results *results, size_t shown)
             json_object_del(row, "target");
         if (!spills)
             json_object_del(row, "spill_store_bytes");
-        if (json_array_append_new(rows, row) < 0) {
-            json_decref(rows);
-            return NULL;
-        }
+        row_append(&rows, row);
     }
     return rows;
 }

@@ -1,7 +1,7 @@
 /* The page's advice: the findings of `advise`, in its words. */
 #include "base/arith.h"
+#include "base/units.h"
 #include "ctl/advice/remarks.h"
-#include "ctl/output/units.h"
 #include "ctl/report/html.h"
 #include "ctl/report/sections.h"
 

@@ -1,7 +1,7 @@
 /* The first screen of the page: what each section found, and the figures of `summary`. */
+#include "base/units.h"
 #include "ctl/advice/remarks.h"
-#include "ctl/history/axis.h"
-#include "ctl/output/units.h"
+#include "ctl/history/step.h"
 #include "ctl/report/html.h"
 #include "ctl/report/sections.h"
 #include "ctl/summary.h"
@@ -26,7 +26,7 @@ static void put_caveats(struct buf *words, const struct report *report)
     if (all->timed < all->launches) {
         buf_putc(words, ' ');
         units_put_counted(words, all->launches - all->timed, "launch has", "launches have");
-        buf_puts(words, " no duration; times and busy shares are of those that have one.");
+        buf_puts(words, " no duration: times and busy shares are of the others.");
     }
     if (report->launches_changed) {
         int64_t changed = report->launches_changed;
@@ -45,7 +45,7 @@ static void put_coverage(struct buf *out, const struct report *report)
         buf_printf(&words, "Complete: no launch was dropped.%s", coverage->widened ? " " : "");
     coverage_put_words(&words, coverage);
     if (coverage->resolution != RESOLUTION_LAUNCH)
-        buf_printf(&words, " Of some launches only the totals by the %s are left.",
+        buf_printf(&words, " Of some launches only totals by the %s are left.",
                    resolution_name(coverage->resolution));
     size_t plain_len = words.len;
     put_caveats(&words, report);
@@ -93,7 +93,7 @@ static void put_shift(struct buf *out, const json_t *timeline)
     buf_puts(out, " to ");
     html_put_value(out, after, UNIT_COUNT);
     buf_puts(out, " a second, at about ");
-    axis_put_moment(out, row_number(shift, "at_ns"), row_number(timeline, "step_ns"));
+    step_put_moment(out, row_number(shift, "at_ns"), row_number(timeline, "step_ns"));
     buf_putc(out, '.');
     close_finding(out);
 }

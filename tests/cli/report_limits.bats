@@ -67,7 +67,7 @@ at_most() {
     produce big '' name=k gpu=0 duration=500000 start="$T0" step=1000000 jitter=400000 record=600000
     shows '"minute"' .coverage.resolution summary
     report
-    says found-coverage 'only the totals by the minute'
+    says found-coverage 'only totals by the minute'
     says summary 'Busy share 50.0%' 'Launches 600,000'
     says busy 'A bar is 1m 00s'
     says advice 'Gaps cannot be measured'

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/buf.h"
-#include "ctl/import/input.h"
+#include "ctl/input/input.h"
 #include "tests/unit/unit.h"
 
 static inline void open_bytes(struct input *input, const void *bytes, size_t len)

@@ -2,15 +2,15 @@
  *
  * Readers move `at` themselves. A failure to read looks like the end of the content, and
  * input_finish() tells the two apart. */
-#ifndef CTL_IMPORT_INPUT_H
-#define CTL_IMPORT_INPUT_H
+#ifndef CTL_INPUT_INPUT_H
+#define CTL_INPUT_INPUT_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #include "base/error.h"
-#include "ctl/import/progress.h"
+#include "ctl/output/progress.h"
 
 enum {
     INPUT_HEAD_SIZE = 1 << 20, /* the most that can be asked to be in view at once */

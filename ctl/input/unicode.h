@@ -1,6 +1,6 @@
 /* From UTF-16, which JSON escapes and Windows files use, to UTF-8. */
-#ifndef CTL_IMPORT_UNICODE_H
-#define CTL_IMPORT_UNICODE_H
+#ifndef CTL_INPUT_UNICODE_H
+#define CTL_INPUT_UNICODE_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,8 +1,8 @@
-#include "ctl/history/sheet.h"
+#include "ctl/history/text.h"
 
 #include "base/arith.h"
 #include "base/text.h"
-#include "ctl/history/axis.h"
+#include "ctl/history/chart.h"
 #include "ctl/history/step.h"
 #include "ctl/output/kernel_name.h"
 #include "ctl/output/units.h"
@@ -20,9 +20,9 @@ struct tally {
     bool holes;
 };
 
-static struct tally tally_of(const struct sheet *sheet)
+static struct tally tally_of(const struct history *history)
 {
-    const struct series *series = &sheet->series;
+    const struct series *series = &history->series;
     struct tally tally = {0};
     for (const struct series_point *at = series->points; at < series->points + series->count;
          at++) {
@@ -49,22 +49,23 @@ static void put_hottest(struct buf *out, const struct kernel_totals *kernels)
     buf_free(&name);
 }
 
-static void put_several(struct buf *out, const struct sheet *sheet)
+static void put_several(struct buf *out, const struct history *history)
 {
     buf_putc(out, '\'');
-    text_put_printable(out, sheet->kernel_text, strlen(sheet->kernel_text));
+    text_put_printable(out, history->kernel_text, strlen(history->kernel_text));
     buf_puts(out, "' matches ");
-    units_put_count(out, (int64_t)sheet->kernels.kernels.count);
+    units_put_count(out, (int64_t)history->kernels.kernels.count);
     buf_puts(out, " kernels, so a change in their mix moves the mean and p99 too. The most time is "
                   "in ");
-    put_hottest(out, &sheet->kernels);
+    put_hottest(out, &history->kernels);
     buf_puts(out, "; 'kstatctl kernels' lists them.\n");
 }
 
-static void put_resolution(struct buf *out, const struct sheet *sheet, const struct tally *tally)
+static void put_resolution(struct buf *out, const struct history *history,
+                           const struct tally *tally)
 {
-    const struct coverage *coverage = &sheet->coverage;
-    bool hourly = coverage->resolution == RESOLUTION_HOUR && sheet->kernel_text;
+    const struct coverage *coverage = &history->coverage;
+    bool hourly = coverage->resolution == RESOLUTION_HOUR && history->kernel_text;
     buf_printf(out, "Of some launches only totals by the %s are left, up to ",
                hourly ? "hour" : "minute");
     units_put_time(out, coverage->exportable_from_ns, false);
@@ -73,54 +74,54 @@ static void put_resolution(struct buf *out, const struct sheet *sheet, const str
     buf_puts(out, ".\n");
 }
 
-static void put_why_share_is_unknown(struct buf *out, const struct sheet *sheet)
+static void put_why_share_is_unknown(struct buf *out, const struct history *history)
 {
-    if (sheet->series.busy_skipped) {
+    if (history->series.busy_skipped) {
         buf_puts(out, "The busy share of a kernel needs every launch decoded, and these are too "
                       "many: take a shorter window for it.\n");
         return;
     }
     buf_puts(out, "The busy share is not known where launches ");
-    if (sheet->coverage.resolution != RESOLUTION_LAUNCH)
+    if (history->coverage.resolution != RESOLUTION_LAUNCH)
         buf_puts(out, "that it needs are no longer kept one by one, where they ");
     buf_puts(out, "have no duration, or where several processes named no GPU.\n");
 }
 
-void sheet_put_notes(struct buf *out, const struct sheet *sheet)
+void history_put_notes(struct buf *out, const struct history *history)
 {
-    struct tally tally = tally_of(sheet);
-    if (sheet->series.count && sheet->series.since_ns == 0)
+    struct tally tally = tally_of(history);
+    if (history->series.count && history->series.since_ns == 0)
         buf_puts(out, FROM_THE_EPOCH "\n");
-    if (sheet->kernels.kernels.count > 1)
-        put_several(out, sheet);
-    if (sheet->coverage.resolution != RESOLUTION_LAUNCH)
-        put_resolution(out, sheet, &tally);
+    if (history->kernels.kernels.count > 1)
+        put_several(out, history);
+    if (history->coverage.resolution != RESOLUTION_LAUNCH)
+        put_resolution(out, history, &tally);
     if (tally.shareless)
-        put_why_share_is_unknown(out, sheet);
+        put_why_share_is_unknown(out, history);
     if (tally.untimed) {
         units_put_counted(out, tally.untimed, "launch has", "launches have");
         buf_puts(out, " no duration, and only the rate counts those.\n");
     }
 }
 
-static void put_heading(struct buf *words, const struct sheet *sheet, const struct tally *tally)
+static void put_heading(struct buf *words, const struct history *history, const struct tally *tally)
 {
-    const struct series *series = &sheet->series;
+    const struct series *series = &history->series;
     if (tally->launches == UNKNOWN)
         buf_puts(words, "Launches");
     else
         units_put_counted(words, tally->launches, "launch", "launches");
-    if (sheet->kernels.kernels.count == 1) {
+    if (history->kernels.kernels.count == 1) {
         buf_puts(words, " of ");
-        put_hottest(words, &sheet->kernels);
-    } else if (sheet->kernels.kernels.count > 1) {
-        buf_printf(words, " of %zu kernels", sheet->kernels.kernels.count);
+        put_hottest(words, &history->kernels);
+    } else if (history->kernels.kernels.count > 1) {
+        buf_printf(words, " of %zu kernels", history->kernels.kernels.count);
     }
     if (series->gpus_used > 1)
         buf_printf(words, " on %zu GPUs", series->gpus_used);
 
     buf_puts(words, "\nFrom ");
-    axis_put_moment(words, series->since_ns, series->step_ns);
+    step_put_moment(words, series->since_ns, series->step_ns);
     buf_puts(words, " for ");
     units_put_duration(words, series->until_ns - series->since_ns);
     buf_puts(words, ", in steps of ");
@@ -138,11 +139,11 @@ static void put_shift(struct buf *words, const struct series *series, const stru
     if (shift->before > 0 && shift->after > 0 && course->figure->unit != FIGURE_SHARE)
         buf_printf(words, " (%+.0f%%)", 100 * (shift->after / shift->before - 1));
     buf_puts(words, " around ");
-    axis_put_moment(words, series_start_ns(series, shift->at), series->step_ns);
+    step_put_moment(words, series_start_ns(series, shift->at), series->step_ns);
 }
 
 /* Wraps each line of `words`, and empties it. */
-static void put_wrapped(struct buf *out, struct buf *words, const struct sheet *sheet,
+static void put_wrapped(struct buf *out, struct buf *words, const struct history *history,
                         const char *colour)
 {
     char *rest = NULL;
@@ -150,10 +151,10 @@ static void put_wrapped(struct buf *out, struct buf *words, const struct sheet *
     out->failed |= words->failed;
     if (words->len == 0 || words->failed)
         return;
-    terminal_put_colour(out, &sheet->terminal, colour);
+    terminal_put_colour(out, &history->terminal, colour);
     for (char *line = strtok_r(words->data, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
-        terminal_put_wrapped(out, line, 0, sheet->terminal.width);
-    terminal_put_colour(out, &sheet->terminal, "");
+        terminal_put_wrapped(out, line, 0, history->terminal.width);
+    terminal_put_colour(out, &history->terminal, "");
     buf_clear(words);
 }
 
@@ -166,7 +167,7 @@ static bool has_value(const struct chart *chart, const struct course *course, bo
 }
 
 /* Returns whether a ? was drawn. */
-static bool put_course(struct buf *out, const struct sheet *sheet, const struct chart *chart,
+static bool put_course(struct buf *out, const struct history *history, const struct chart *chart,
                        const struct course *course)
 {
     struct buf words = {0};
@@ -174,51 +175,51 @@ static bool put_course(struct buf *out, const struct sheet *sheet, const struct 
     buf_putc(out, '\n');
     buf_puts(&words, course->figure->title);
     if (course->shifted)
-        put_shift(&words, &sheet->series, course);
+        put_shift(&words, &history->series, course);
     else if (!known)
         buf_puts(&words, ": not known");
-    put_wrapped(out, &words, sheet, COLOUR_BOLD);
+    put_wrapped(out, &words, history, COLOUR_BOLD);
     buf_free(&words);
     if (known)
         chart_put(out, chart, course);
     return known && has_value(chart, course, false);
 }
 
-static void put_coarsened(struct buf *words, const struct sheet *sheet)
+static void put_coarsened(struct buf *words, const struct history *history)
 {
     buf_puts(words, "Steps of ");
-    step_put(words, sheet->asked_step_ns);
+    step_put(words, history->asked_step_ns);
     buf_puts(words, " do not fit this width. --full draws them all, and JSON and CSV hold them.\n");
 }
 
-void sheet_put(struct buf *out, const struct sheet *sheet)
+void history_put(struct buf *out, const struct history *history)
 {
-    const struct series *series = &sheet->series;
+    const struct series *series = &history->series;
     struct chart chart =
-        chart_fit(series, sheet->terminal.width - CHART_MARGIN, terminal_is_utf8());
-    struct tally tally = tally_of(sheet);
+        chart_fit(series, history->terminal.width - CHART_MARGIN, terminal_is_utf8());
+    struct tally tally = tally_of(history);
     struct buf words = {0};
-    put_heading(&words, sheet, &tally);
-    put_wrapped(out, &words, sheet, "");
+    put_heading(&words, history, &tally);
+    put_wrapped(out, &words, history, "");
 
     bool unknown = false;
-    for (size_t i = 0; i < sheet->courses.count; i++)
-        unknown |= put_course(out, sheet, &chart, &sheet->courses.items[i]);
+    for (size_t i = 0; i < history->courses.count; i++)
+        unknown |= put_course(out, history, &chart, &history->courses.items[i]);
 
     if (unknown)
         buf_puts(&words, "? is not known, which is not zero.\n");
     if (tally.holes)
         buf_puts(&words,
                  "! marks holes in the recording, where more may have run than is shown.\n");
-    if (sheet->asked_step_ns && sheet->asked_step_ns != series->step_ns)
-        put_coarsened(&words, sheet);
-    sheet_put_notes(&words, sheet);
+    if (history->asked_step_ns && history->asked_step_ns != series->step_ns)
+        put_coarsened(&words, history);
+    history_put_notes(&words, history);
     struct buf missing = {0};
-    coverage_put_words(&missing, &sheet->coverage);
+    coverage_put_words(&missing, &history->coverage);
     if (words.len || missing.len)
         buf_putc(out, '\n');
-    put_wrapped(out, &words, sheet, "");
-    put_wrapped(out, &missing, sheet, COLOUR_YELLOW);
+    put_wrapped(out, &words, history, "");
+    put_wrapped(out, &missing, history, COLOUR_YELLOW);
     buf_free(&missing);
     buf_free(&words);
 }

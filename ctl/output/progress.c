@@ -1,4 +1,4 @@
-#include "ctl/import/progress.h"
+#include "ctl/output/progress.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* One line on standard error that shows how far a long job is. Off a terminal it prints nothing. */
-#ifndef CTL_IMPORT_PROGRESS_H
-#define CTL_IMPORT_PROGRESS_H
+#ifndef CTL_OUTPUT_PROGRESS_H
+#define CTL_OUTPUT_PROGRESS_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "ctl/import/input.h"
+#include "ctl/input/input.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -10,7 +10,7 @@
 #include <zlib.h>
 
 #include "base/hash.h"
-#include "ctl/import/unicode.h"
+#include "ctl/input/unicode.h"
 
 enum {
     READ_SIZE = 128 * 1024, /* small enough to be parsed while it is still in the cache */

@@ -1,12 +1,12 @@
 /* What `history` shows people: the charts, with words above and below them. */
-#ifndef CTL_HISTORY_SHEET_H
-#define CTL_HISTORY_SHEET_H
+#ifndef CTL_HISTORY_TEXT_H
+#define CTL_HISTORY_TEXT_H
 
 #include "ctl/history/figure.h"
 #include "ctl/kernel_totals.h"
 #include "ctl/output/terminal.h"
 
-struct sheet {
+struct history {
     struct series series;
     struct coverage coverage;
     struct courses courses;
@@ -17,9 +17,9 @@ struct sheet {
 };
 
 /* For a series that has buckets. */
-void sheet_put(struct buf *out, const struct sheet *sheet);
+void history_put(struct buf *out, const struct history *history);
 
 /* The sentences that a reader of JSON or CSV should see too, a line each. They are printable. */
-void sheet_put_notes(struct buf *out, const struct sheet *sheet);
+void history_put_notes(struct buf *out, const struct history *history);
 
 #endif
