@@ -6,11 +6,10 @@
 #include "base/array.h"
 #include "base/dict.h"
 #include "base/suggestion.h"
-#include "base/text.h"
 #include "ctl/filter_words.h"
 #include "ctl/output/kernel_name.h"
+#include "ctl/output/sentences.h"
 #include "ctl/output/stream.h"
-#include "ctl/output/terminal.h"
 #include "ctl/output/units.h"
 #include "ctl/question.h"
 
@@ -293,38 +292,29 @@ void nearby_put(struct buf *out, struct invocation *invocation, const struct fil
         put_everything(out, invocation);
 }
 
-static void say(struct invocation *invocation, const struct filter *filter, bool with_table)
+void nearby_warn(struct invocation *invocation, const struct filter *filter)
 {
-    const struct table_style *style = &invocation->options.output;
-    struct terminal terminal = terminal_of(style->stream);
     struct buf lines = {0};
-    struct buf line = {0};
-    struct buf out = {0};
     nearby_put(&lines, invocation, filter);
-
-    for (const char *at = buf_text(&lines); *at;) {
-        size_t len = strcspn(at, "\n");
-        buf_clear(&line);
-        text_put_printable(&line, at, len);
-        if (with_table)
-            terminal_put_wrapped(&out, buf_text(&line), 0, terminal.width);
-        else
-            stream_say(style->notes, "%s", buf_text(&line));
-        at += len + (at[len] != '\0');
-    }
-    struct error ignored;
-    (void)stream_write(style->stream, &out, &ignored);
-    buf_free(&out);
-    buf_free(&line);
+    sentences_say_lines(invocation->options.output.notes, buf_text(&lines));
     buf_free(&lines);
 }
 
 void nearby_say(struct invocation *invocation, const struct filter *filter)
 {
-    say(invocation, filter, invocation->options.output.format == FORMAT_TABLE);
-}
+    const struct table_style *style = &invocation->options.output;
+    if (style->format != FORMAT_TABLE) {
+        nearby_warn(invocation, filter);
+        return;
+    }
 
-void nearby_warn(struct invocation *invocation, const struct filter *filter)
-{
-    say(invocation, filter, false);
+    struct terminal terminal = terminal_of(style->stream);
+    struct buf lines = {0};
+    struct buf out = {0};
+    struct error ignored;
+    nearby_put(&lines, invocation, filter);
+    sentences_put_lines(&out, &terminal, buf_text(&lines));
+    (void)stream_write(style->stream, &out, &ignored);
+    buf_free(&out);
+    buf_free(&lines);
 }

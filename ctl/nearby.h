@@ -8,7 +8,7 @@
  * on its stream for notes. It is only a hint, so a failure leaves it short and is not reported. */
 void nearby_say(struct invocation *invocation, const struct filter *filter);
 
-/* The same, always on the stream for notes: for a command whose output is a file. */
+/* The same, always on the stream for notes: after an error, or where the output is a file. */
 void nearby_warn(struct invocation *invocation, const struct filter *filter);
 
 /* The same sentences, a line each. They may hold any bytes. */

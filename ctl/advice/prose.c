@@ -11,7 +11,6 @@
 #define INDENT "    "
 
 enum {
-    WIDTH_MAX = 100, /* longer lines of prose are hard to read */
     WIDTH_MIN = 40,
     TIME_WIDTH = 9,
     REPEATS_SOUGHT = 100,
@@ -29,19 +28,9 @@ struct prose {
 
 static void end_paragraph(struct prose *prose, const char *indent, const char *colour)
 {
-    struct buf shown = {0};
-    text_put_printable(&shown, prose->text.data, prose->text.len);
-    if (shown.len) {
-        buf_puts(&prose->out, indent);
-        if (colour)
-            terminal_put_colour(&prose->out, &prose->terminal, colour);
-        terminal_put_wrapped(&prose->out, buf_text(&shown), strlen(indent), prose->terminal.width);
-        if (colour)
-            terminal_put_colour(&prose->out, &prose->terminal, "");
-    }
-    prose->out.failed |= prose->text.failed || shown.failed;
+    terminal_put_paragraph(&prose->out, &prose->terminal, indent, buf_text(&prose->text), colour);
+    prose->out.failed |= prose->text.failed;
     buf_clear(&prose->text);
-    buf_free(&shown);
 }
 
 static void put_heading(struct prose *prose, size_t index)
@@ -121,9 +110,7 @@ static void put_notes(struct prose *prose, size_t shown, const struct gathered *
 {
     const struct advice_list *list = prose->list;
     if (shown < list->count) {
-        buf_puts(&prose->text, "... and ");
-        units_put_count(&prose->text, (int64_t)(list->count - shown));
-        buf_puts(&prose->text, " more (--limit all shows all findings)");
+        table_put_left_out(&prose->text, (int64_t)(list->count - shown), false, "findings");
         end_paragraph(prose, "", COLOUR_DIM);
     }
     remarks_put_limits(&prose->text, list, gathered);
@@ -136,11 +123,11 @@ static void put_notes(struct prose *prose, size_t shown, const struct gathered *
 int prose_print(const struct table_style *style, const struct advice_list *list,
                 const struct gathered *gathered, struct error *error)
 {
-    struct prose prose = {.terminal = terminal_of(style->stream),
+    struct prose prose = {.terminal = terminal_for_prose(style->stream),
                           .full = style->full,
                           .list = list,
                           .workload = &gathered->workload};
-    prose.terminal.width = max_size(min_size(prose.terminal.width, WIDTH_MAX), WIDTH_MIN);
+    prose.terminal.width = max_size(prose.terminal.width, WIDTH_MIN);
 
     size_t shown = (size_t)min_i64((int64_t)list->count, table_row_limit(style));
     for (size_t i = 0; i < shown; i++)
@@ -150,8 +137,7 @@ int prose_print(const struct table_style *style, const struct advice_list *list,
         end_paragraph(&prose, "", NULL);
     }
     if (prose.labels.numbered) {
-        buf_puts(&prose.text,
-                 "#N marks different kernels that look alike (--full shows whole names)");
+        buf_puts(&prose.text, KERNEL_LABELS_NOTE);
         end_paragraph(&prose, "", COLOUR_DIM);
     }
     put_notes(&prose, shown, gathered);

@@ -1,7 +1,6 @@
 /* `doctor`: runs the checks in order, each only if those that it needs have not failed. */
 #include "base/arith.h"
 #include "base/array.h"
-#include "base/text.h"
 #include "ctl/doctor/checks.h"
 #include "ctl/output/stream.h"
 #include "ctl/output/terminal.h"
@@ -92,27 +91,18 @@ static int examine(struct examination *examination, json_t *rows, unsigned *fail
     return rc < 0 ? -ENOMEM : 0;
 }
 
-static void put_paragraph(struct buf *out, const char *lead, const char *text, size_t width)
-{
-    struct buf shown = {0};
-    text_put_printable(&shown, text, strlen(text));
-    buf_puts(out, lead);
-    terminal_put_wrapped(out, buf_text(&shown), strlen(lead), width);
-    buf_free(&shown);
-}
-
 /* A table cuts its texts to fit, and these are the ones that must be read whole. */
 static int print_fixes(FILE *stream, const json_t *rows, struct error *error)
 {
-    size_t width = terminal_of(stream).width;
+    struct terminal terminal = terminal_of(stream);
     struct buf out = {0};
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         if (!*row_text(row, "fix"))
             continue;
         buf_printf(&out, "\n%s:\n", row_text(row, "check"));
-        put_paragraph(&out, "  ", row_text(row, "detail"), width);
-        put_paragraph(&out, "  To fix: ", row_text(row, "fix"), width);
+        terminal_put_paragraph(&out, &terminal, "  ", row_text(row, "detail"), NULL);
+        terminal_put_paragraph(&out, &terminal, "  To fix: ", row_text(row, "fix"), NULL);
     }
     int rc = stream_write(stream, &out, error);
     buf_free(&out);

@@ -4,6 +4,7 @@
 #include "ctl/history/chart.h"
 #include "ctl/history/text.h"
 #include "ctl/nearby.h"
+#include "ctl/output/sentences.h"
 #include "ctl/output/stream.h"
 
 enum {
@@ -105,8 +106,7 @@ static void say_notes(FILE *stream, const struct history *history)
 {
     struct buf notes = {0};
     history_put_notes(&notes, history);
-    for (const char *line = buf_text(&notes); *line; line += strcspn(line, "\n") + 1)
-        stream_say(stream, "%.*s", (int)strcspn(line, "\n"), line);
+    sentences_say_lines(stream, buf_text(&notes));
     buf_free(&notes);
 }
 

@@ -1,10 +1,7 @@
 #include "ctl/last/verdict.h"
 
-#include <inttypes.h>
-
 #include "base/arith.h"
 #include "base/array.h"
-#include "base/text.h"
 #include "ctl/output/kernel_name.h"
 #include "ctl/output/rank_list.h"
 #include "ctl/output/sentences.h"
@@ -61,15 +58,6 @@ const char *doubt_name(enum doubt doubt)
     return doubts[doubt].name;
 }
 
-static void put_kernel(struct buf *out, const char *name)
-{
-    struct buf printable = {0};
-    text_put_printable(&printable, name, strlen(name));
-    kernel_name_put_short(out, buf_text(&printable), NAME_WIDTH);
-    out->failed |= printable.failed;
-    buf_free(&printable);
-}
-
 /* The figures are those of the one rank, or for several the most that any of them has. */
 static void put_detail(struct buf *out, const struct job_standing *job, enum oddity oddity,
                        const struct standing *only)
@@ -90,10 +78,11 @@ static void put_detail(struct buf *out, const struct job_standing *job, enum odd
         units_put_duration(out, early_ns);
     } else if (oddity == ODD_KERNEL) {
         buf_putc(out, ' ');
-        put_kernel(out,
-                   only ? row_text(json_object_get(only->row, "last"), "name") : "another kernel");
+        kernel_name_put_short(
+            out, only ? row_text(json_object_get(only->row, "last"), "name") : "another kernel",
+            NAME_WIDTH);
         buf_puts(out, ", and the others after ");
-        put_kernel(out, job->usual_kernel);
+        kernel_name_put_short(out, job->usual_kernel, NAME_WIDTH);
     } else if (only && (oddity == ODD_NO_GOODBYE || oddity == ODD_ENDED)) {
         buf_puts(out, " at ");
         units_put_time(out, row_number(only->row, "ended_ns"), false);

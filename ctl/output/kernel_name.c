@@ -4,6 +4,7 @@
 
 #include "base/arith.h"
 #include "base/array.h"
+#include "base/text.h"
 #include "ctl/output/cxx_name.h"
 #include "ctl/output/terminal.h"
 
@@ -214,7 +215,7 @@ static void put_shortened(struct buf *out, const struct cxx_name *kernel, const 
     }
 }
 
-void kernel_name_put_short(struct buf *out, const char *name, size_t width)
+static void put_short(struct buf *out, const char *name, size_t width)
 {
     struct slice text = {name, strlen(name)};
     if (!cxx_name_is_valid(text)) {
@@ -231,6 +232,15 @@ void kernel_name_put_short(struct buf *out, const char *name, size_t width)
     buf_free(&tail);
 }
 
+void kernel_name_put_short(struct buf *out, const char *name, size_t width)
+{
+    struct buf printable = {0};
+    text_put_printable(&printable, name, strlen(name));
+    put_short(out, buf_text(&printable), width);
+    out->failed |= printable.failed;
+    buf_free(&printable);
+}
+
 /* Returns how many have claimed the label now: 1 if it was free, and 0 without memory. */
 static json_int_t claim(struct kernel_labels *labels, struct buf *label)
 {
@@ -242,12 +252,12 @@ static json_int_t claim(struct kernel_labels *labels, struct buf *label)
 
 static void make_label(struct kernel_labels *labels, struct buf *label, const char *name)
 {
-    kernel_name_put_short(label, name, labels->width);
+    put_short(label, name, labels->width);
     for (json_int_t number = claim(labels, label); number > 1; number++) {
         char mark[sizeof(" #-9223372036854775808")];
         size_t len = (size_t)snprintf(mark, sizeof(mark), " #%" JSON_INTEGER_FORMAT, number);
         buf_clear(label);
-        kernel_name_put_short(label, name, labels->width - min_size(len, labels->width));
+        put_short(label, name, labels->width - min_size(len, labels->width));
         buf_puts(label, mark);
         labels->numbered = true;
         if (claim(labels, label) <= 1)

@@ -6,7 +6,7 @@
 
 #include "base/buf.h"
 
-/* The most telling form of a printable name that fits in `width` columns.
+/* The most telling printable form of a name of any bytes that fits in `width` columns.
  *
  * A C++ name always loses its return type, its parameters, its namespaces and the template
  * arguments that are only plumbing. Where that is not enough, a generic launcher such as PyTorch's
@@ -18,6 +18,9 @@
  *   MulFunctor */
 void kernel_name_put_short(struct buf *out, const char *name, size_t width);
 
+/* What to say where any label has a number. */
+#define KERNEL_LABELS_NOTE "#N marks different kernels that look alike (--full shows whole names)"
+
 /* The short names that one table has given out. A zeroed one is empty. */
 struct kernel_labels {
     json_t *by_kernel;
@@ -27,7 +30,7 @@ struct kernel_labels {
 };
 
 /* The short name, with " #2" and so on after it where another kernel has that text already. Each
- * `identity` keeps its label for as long as the width stays the same. */
+ * `identity` keeps its label for as long as the width stays the same. The name is printable. */
 void kernel_labels_put(struct kernel_labels *labels, struct buf *out, const char *identity,
                        const char *name, size_t width);
 

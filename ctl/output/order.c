@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/arith.h"
+#include "ctl/output/row.h"
 
 struct ordering {
     const json_t *rows;
@@ -63,12 +64,8 @@ json_t *order_rows(const json_t *rows, const char *const *keys)
     qsort_r(indexes, count, sizeof(*indexes), compare_rows, &(struct ordering){rows, keys});
 
     json_t *sorted = json_array();
-    for (size_t i = 0; sorted && i < count; i++) {
-        if (json_array_append(sorted, json_array_get(rows, indexes[i])) < 0) {
-            json_decref(sorted);
-            sorted = NULL;
-        }
-    }
+    for (size_t i = 0; sorted && i < count; i++)
+        row_append(&sorted, json_incref(json_array_get(rows, indexes[i])));
     free(indexes);
     return sorted;
 }

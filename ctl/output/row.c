@@ -77,3 +77,15 @@ const char *row_text(const json_t *row, const char *key)
     const char *text = json_string_value(json_object_get(row, key));
     return text ? text : "";
 }
+
+void rows_drop_uniform(json_t *rows, const char *const *keys)
+{
+    for (; *keys; keys++) {
+        const json_t *first = json_object_get(json_array_get(rows, 0), *keys);
+        size_t alike = 0;
+        while (json_equal(first, json_object_get(json_array_get(rows, alike), *keys)))
+            alike++;
+        for (size_t i = 0; alike == json_array_size(rows) && i < alike; i++)
+            json_object_del(json_array_get(rows, i), *keys);
+    }
+}

@@ -40,4 +40,7 @@ bool row_flag(const json_t *row, const char *key);
 /* "" unless the key holds a string. */
 const char *row_text(const json_t *row, const char *key);
 
+/* Takes out of every row each key, up to a NULL, that has one value in them all. */
+void rows_drop_uniform(json_t *rows, const char *const *keys);
+
 #endif

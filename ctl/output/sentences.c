@@ -1,22 +1,12 @@
 #include "ctl/output/sentences.h"
 
-#include "base/arith.h"
-#include "base/text.h"
 #include "ctl/output/coverage.h"
 #include "ctl/output/stream.h"
-#include "ctl/output/terminal.h"
 #include "proto/query.h"
-
-enum {
-    WIDTH_MAX = 100,
-};
 
 void sentences_add_text(json_t **sentences, const char *text)
 {
-    if (json_array_append_new(*sentences, text ? query_string(text) : NULL) < 0) {
-        json_decref(*sentences);
-        *sentences = NULL;
-    }
+    row_append(sentences, text ? query_string(text) : NULL);
 }
 
 void sentences_add(json_t **sentences, struct buf *text)
@@ -28,27 +18,14 @@ void sentences_add(json_t **sentences, struct buf *text)
     *text = (struct buf){0};
 }
 
-static void put_paragraph(struct buf *out, const struct terminal *terminal, const json_t *sentence,
-                          const char *colour)
-{
-    struct buf shown = {0};
-    text_put_printable(&shown, json_string_value(sentence), json_string_length(sentence));
-    if (colour)
-        terminal_put_colour(out, terminal, colour);
-    terminal_put_wrapped(out, buf_text(&shown), 0, min_size(terminal->width, WIDTH_MAX));
-    if (colour)
-        terminal_put_colour(out, terminal, "");
-    out->failed |= shown.failed;
-    buf_free(&shown);
-}
-
 int sentences_print(const struct table_style *style, const json_t *sentences, const char *colour,
                     struct error *error)
 {
-    struct terminal terminal = terminal_of(style->stream);
+    struct terminal terminal = terminal_for_prose(style->stream);
     struct buf out = {.failed = !sentences};
     for (size_t i = 0; i < json_array_size(sentences); i++)
-        put_paragraph(&out, &terminal, json_array_get(sentences, i), colour);
+        terminal_put_paragraph(&out, &terminal, "", json_string_value(json_array_get(sentences, i)),
+                               colour);
     int rc = stream_write(style->stream, &out, error);
     buf_free(&out);
     return rc;
@@ -86,29 +63,30 @@ int sentences_print_exact(const struct table_style *style, const struct table_la
                           struct error *error)
 {
     const json_t *notes = style->format == FORMAT_CSV ? json_object_get(annex, "notes") : NULL;
-    struct table *table = NULL;
-    int rc = table_open(style, layout, &table, error);
-    if (rc == 0)
-        table_annex(table, json_incref(annex));
-    for (size_t i = 0; rc == 0 && i < json_array_size(rows); i++)
-        rc = table_add(table, json_incref(json_array_get(rows, i)), error);
-    if (rc == 0)
-        rc = table_finish(table, coverage, error);
+    int rc = table_print_annexed(style, layout, rows, json_incref(annex), coverage, error);
     for (size_t i = 0; rc == 0 && i < json_array_size(notes); i++)
         stream_say(style->notes, "%s", json_string_value(json_array_get(notes, i)));
-    table_free(table);
     json_decref(annex);
     return rc;
 }
 
-void rows_drop_uniform(json_t *rows, const char *const *keys)
+void sentences_put_lines(struct buf *out, const struct terminal *terminal, const char *lines)
 {
-    for (; *keys; keys++) {
-        const json_t *first = json_object_get(json_array_get(rows, 0), *keys);
-        size_t alike = 0;
-        while (json_equal(first, json_object_get(json_array_get(rows, alike), *keys)))
-            alike++;
-        for (size_t i = 0; alike == json_array_size(rows) && i < alike; i++)
-            json_object_del(json_array_get(rows, i), *keys);
+    struct buf line = {0};
+    for (size_t len; *lines; lines += len + (lines[len] == '\n')) {
+        len = strcspn(lines, "\n");
+        buf_clear(&line);
+        buf_put(&line, lines, len);
+        terminal_put_paragraph(out, terminal, "", buf_text(&line), NULL);
+        out->failed |= line.failed;
+    }
+    buf_free(&line);
+}
+
+void sentences_say_lines(FILE *stream, const char *lines)
+{
+    for (size_t len; *lines; lines += len + (lines[len] == '\n')) {
+        len = strcspn(lines, "\n");
+        stream_say(stream, "%.*s", (int)len, lines);
     }
 }

@@ -5,6 +5,7 @@
 
 #include "base/buf.h"
 #include "ctl/output/table.h"
+#include "ctl/output/terminal.h"
 
 /* Appends the text, which may hold any bytes, unless it is empty, and frees it. When memory runs
  * out the array is freed and becomes NULL, as a row does. */
@@ -19,8 +20,8 @@ int sentences_print(const struct table_style *style, const json_t *sentences, co
 int sentences_print_footer(const struct table_style *style, const json_t *notes,
                            const struct coverage *coverage, struct error *error);
 
-/* As table_print(), for JSON and CSV. It takes the reference to `annex`, which stands beside the
- * rows in JSON. For CSV, the sentences under its key "notes" go to the stream for notes. */
+/* As table_print_annexed(), for JSON and CSV. For CSV, the sentences under the annex's key "notes"
+ * go to the stream for notes. */
 int sentences_print_exact(const struct table_style *style, const struct table_layout *layout,
                           json_t *rows, json_t *annex, const struct coverage *coverage,
                           struct error *error);
@@ -29,7 +30,8 @@ int sentences_print_exact(const struct table_style *style, const struct table_la
 int sentences_print_heading(const struct table_style *style, const char *heading,
                             struct error *error);
 
-/* Takes out of every row each key, up to a NULL, that has one value in them all. */
-void rows_drop_uniform(json_t *rows, const char *const *keys);
+/* For sentences that are kept as lines of any bytes: a paragraph each, or a message each. */
+void sentences_put_lines(struct buf *out, const struct terminal *terminal, const char *lines);
+void sentences_say_lines(FILE *stream, const char *lines);
 
 #endif

@@ -6,6 +6,7 @@
 #include "ctl/output/coverage.h"
 #include "ctl/output/exact.h"
 #include "ctl/output/grid.h"
+#include "ctl/output/kernel_name.h"
 #include "ctl/output/stream.h"
 #include "ctl/output/units.h"
 #include "proto/query.h"
@@ -138,13 +139,16 @@ void table_annex(struct table *table, json_t *object)
 static void put_note(struct table *table, const struct terminal *terminal, const char *colour,
                      struct buf *note)
 {
-    if (note->len) {
-        terminal_put_colour(&table->out, terminal, colour);
-        terminal_put_wrapped(&table->out, buf_text(note), 0, terminal->width);
-        terminal_put_colour(&table->out, terminal, "");
-    }
+    terminal_put_paragraph(&table->out, terminal, "", buf_text(note), colour);
     table->out.failed |= note->failed;
     buf_clear(note);
+}
+
+void table_put_left_out(struct buf *out, int64_t count, bool maybe_more, const char *noun)
+{
+    buf_puts(out, maybe_more ? "... and at least " : "... and ");
+    units_put_count(out, count);
+    buf_printf(out, " more (--limit all shows all %s)", noun);
 }
 
 static bool put_grid(struct table *table, const struct terminal *terminal)
@@ -179,13 +183,11 @@ static void finish_text(struct table *table, const struct coverage *coverage)
     if (!table->written && layout->empty)
         terminal_put_wrapped(&table->out, layout->empty, 0, terminal.width);
     if (table->written && put_grid(table, &terminal)) {
-        buf_puts(&note, "#N marks different kernels that look alike (--full shows whole names)");
+        buf_puts(&note, KERNEL_LABELS_NOTE);
         put_note(table, &terminal, COLOUR_DIM, &note);
     }
     if (table->left_out > 0) {
-        buf_puts(&note, table->maybe_more ? "... and at least " : "... and ");
-        units_put_count(&note, table->left_out);
-        buf_printf(&note, " more (--limit all shows all %s)", layout->noun);
+        table_put_left_out(&note, table->left_out, table->maybe_more, layout->noun);
         put_note(table, &terminal, COLOUR_DIM, &note);
     }
     if (coverage) {
@@ -228,9 +230,22 @@ int table_finish(struct table *table, const struct coverage *coverage, struct er
 int table_print(const struct table_style *style, const struct table_layout *layout, json_t *rows,
                 const struct coverage *coverage, struct error *error)
 {
+    return table_print_annexed(style, layout, rows, json_object(), coverage, error);
+}
+
+int table_print_annexed(const struct table_style *style, const struct table_layout *layout,
+                        json_t *rows, json_t *annex, const struct coverage *coverage,
+                        struct error *error)
+{
     struct table *table = NULL;
     int rc = rows ? table_open(style, layout, &table, error)
                   : error_set(error, -ENOMEM, "out of memory");
+    if (rc < 0) {
+        json_decref(annex);
+        return rc;
+    }
+
+    table_annex(table, annex);
     for (size_t i = 0; rc == 0 && i < json_array_size(rows); i++)
         rc = table_add(table, json_incref(json_array_get(rows, i)), error);
     if (rc == 0)

@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 
+#include "base/buf.h"
 #include "base/error.h"
 #include "ctl/output/column.h"
 #include "ctl/output/row.h"
@@ -64,5 +65,13 @@ int table_finish(struct table *table, const struct coverage *coverage, struct er
 /* All of the above, for an array of rows. It borrows them; NULL means that memory ran out. */
 int table_print(const struct table_style *style, const struct table_layout *layout, json_t *rows,
                 const struct coverage *coverage, struct error *error);
+
+/* The same with an annex, whose reference it takes. */
+int table_print_annexed(const struct table_style *style, const struct table_layout *layout,
+                        json_t *rows, json_t *annex, const struct coverage *coverage,
+                        struct error *error);
+
+/* "... and 12 more", with the way to see them, for a list that is not a table. */
+void table_put_left_out(struct buf *out, int64_t count, bool maybe_more, const char *noun);
 
 #endif

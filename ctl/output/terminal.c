@@ -14,6 +14,10 @@
 
 #define ELLIPSIS "..."
 
+enum {
+    PROSE_WIDTH_MAX = 100,
+};
+
 struct terminal terminal_of(FILE *stream)
 {
     const char *columns = getenv("COLUMNS");
@@ -31,6 +35,13 @@ struct terminal terminal_of(FILE *stream)
         terminal.width = min_size(width, WIDTH_UNLIMITED);
     else if (ioctl(fd, TIOCGWINSZ, &size) == 0)
         terminal.width = size.ws_col ? size.ws_col : 80;
+    return terminal;
+}
+
+struct terminal terminal_for_prose(FILE *stream)
+{
+    struct terminal terminal = terminal_of(stream);
+    terminal.width = min_size(terminal.width, PROSE_WIDTH_MAX);
     return terminal;
 }
 
@@ -147,6 +158,24 @@ void terminal_put_wrapped(struct buf *out, const char *text, size_t indent, size
         text += len + strspn(text + len, " ");
     }
     buf_putc(out, '\n');
+}
+
+void terminal_put_paragraph(struct buf *out, const struct terminal *terminal, const char *lead,
+                            const char *text, const char *colour)
+{
+    if (!*text)
+        return;
+
+    struct buf shown = {0};
+    text_put_printable(&shown, text, strlen(text));
+    buf_puts(out, lead);
+    if (colour)
+        terminal_put_colour(out, terminal, colour);
+    terminal_put_wrapped(out, buf_text(&shown), strlen(lead), terminal->width);
+    if (colour)
+        terminal_put_colour(out, terminal, "");
+    out->failed |= shown.failed;
+    buf_free(&shown);
 }
 
 void terminal_put_lines(struct buf *out, const char *text, size_t len)

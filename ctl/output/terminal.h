@@ -19,13 +19,16 @@ struct terminal {
 
 struct terminal terminal_of(FILE *stream);
 
+/* The same, no wider than sentences are easy to read. */
+struct terminal terminal_for_prose(FILE *stream);
+
 /* Whether the user's locale can show more than ASCII. */
 bool terminal_is_utf8(void);
 
 /* Switch a colour on, and with "" off again. Nothing is written where there is no colour. */
 void terminal_put_colour(struct buf *out, const struct terminal *terminal, const char *colour);
 
-/* In columns. The texts of the functions below have been through text_put_printable(). */
+/* In columns. The text, as that of the next three, has been through text_put_printable(). */
 size_t terminal_text_width(const char *text);
 
 /* At most `width` columns. A longer text loses its end, or its middle, to "...". */
@@ -34,6 +37,11 @@ void terminal_put_fitted(struct buf *out, const char *text, size_t width);
 
 /* Lines of at most `width` columns, broken at spaces. The first starts at column `indent`. */
 void terminal_put_wrapped(struct buf *out, const char *text, size_t indent, size_t width);
+
+/* A text of any bytes, made printable and wrapped, or nothing if it is empty. It begins after
+ * `lead`, and its other lines are indented as far. `colour` may be NULL. */
+void terminal_put_paragraph(struct buf *out, const struct terminal *terminal, const char *lead,
+                            const char *text, const char *colour);
 
 /* Lines of any bytes, made printable. CSV needs this, since it quotes controls as they are. */
 void terminal_put_lines(struct buf *out, const char *text, size_t len);

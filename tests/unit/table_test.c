@@ -156,6 +156,18 @@ static void coverage_of_several_answers_merges(void **state)
                    "\"last_ns\": 5000000000}], \"damaged_chunks\": 1" NOTHING_DELETED "}}\n");
 }
 
+static void what_a_missing_node_said_cannot_steer_the_terminal(void **state)
+{
+    (void)state;
+    struct absences absences = {.asked = 2};
+    assert_int_equal(absences_add(&absences, "gpu1", "failed", "it says: \033[2J"), 0);
+    assert_printed(
+        (struct table_style){0}, "[]",
+        &(struct coverage){.incomplete = true, .absences = &absences},
+        "None.\nThis answer is incomplete. 1 of 2 nodes is missing. gpu1: it says: \\x1b[2J.\n");
+    absences_free(&absences);
+}
+
 static void a_reply_without_coverage_is_not_taken_for_complete(void **state)
 {
     (void)state;
@@ -206,6 +218,7 @@ int main(void)
         TEST(full_shows_everything_and_a_limit_counts_the_rest),
         TEST(no_rows_are_said_in_words_and_stay_valid_for_programs),
         TEST(coverage_of_several_answers_merges),
+        TEST(what_a_missing_node_said_cannot_steer_the_terminal),
         TEST(a_reply_without_coverage_is_not_taken_for_complete),
         TEST(rows_are_written_before_the_last_has_come),
         TEST(rows_sort_by_each_key_with_unknown_last),
