@@ -71,18 +71,8 @@ static void *extend_while_working(void *argument)
         if (now_ns > worked_ns)
             tell("EXTEND_TIMEOUT_USEC=%" PRId64, EXTENSION_NS / NS_PER_US);
         worked_ns = now_ns;
-    } while (task_queue_take(&notify->started, PERIOD_NS / 2, &none));
+    } while (task_queue_take(&notify->extender.queue, PERIOD_NS / 2, &none));
     return NULL;
-}
-
-static void stop_extending(struct notify *notify)
-{
-    if (!notify->extending)
-        return;
-    task_queue_close(&notify->started);
-    pthread_join(notify->extender, NULL);
-    task_queue_destroy(&notify->started);
-    notify->extending = false;
 }
 
 void notify_starting(struct notify *notify, uv_loop_t *loop, struct writer *const *writer)
@@ -93,12 +83,8 @@ void notify_starting(struct notify *notify, uv_loop_t *loop, struct writer *cons
     notify->writer = writer;
     uv_timer_init(loop, &notify->timer);
     tell_status(notify, "", "Opening the database");
-
-    task_queue_init(&notify->started);
-    notify->extending = pthread_getcpuclockid(pthread_self(), &notify->starter_clock) == 0 &&
-                        pthread_create(&notify->extender, NULL, extend_while_working, notify) == 0;
-    if (!notify->extending)
-        task_queue_destroy(&notify->started);
+    if (pthread_getcpuclockid(pthread_self(), &notify->starter_clock) == 0)
+        (void)task_thread_start(&notify->extender, "starting", extend_while_working, notify);
 }
 
 static struct error present_status(const struct notify *notify)
@@ -137,7 +123,7 @@ void notify_ready(struct notify *notify, const char *serving)
 {
     if (!notify->wanted)
         return;
-    stop_extending(notify);
+    task_thread_stop(&notify->extender);
     error_format(&notify->serving, "%s", serving);
     struct error status = present_status(notify);
     tell_status(notify, "READY=1\n", status.text);
@@ -158,7 +144,7 @@ void notify_stopping(struct notify *notify, const char *why)
 {
     if (!notify->wanted)
         return;
-    stop_extending(notify);
+    task_thread_stop(&notify->extender);
     uv_timer_stop(&notify->timer);
     tell_status(notify, why ? "" : "STOPPING=1\n", why ? why : "Stopping");
 }

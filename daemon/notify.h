@@ -10,9 +10,7 @@ struct notify {
     bool wanted;
 
     /* While starting. */
-    bool extending;
-    pthread_t extender;
-    struct task_queue started;
+    struct task_thread extender;
     clockid_t starter_clock;
 
     /* While serving. */

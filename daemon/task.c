@@ -64,3 +64,27 @@ void task_run_all(struct task *tasks)
         task->run(task);
     }
 }
+
+int task_thread_start(struct task_thread *thread, const char *name, void *(*run)(void *argument),
+                      void *argument)
+{
+    task_queue_init(&thread->queue);
+    int cause = pthread_create(&thread->id, NULL, run, argument);
+    if (cause) {
+        task_queue_destroy(&thread->queue);
+        return -cause;
+    }
+    (void)pthread_setname_np(thread->id, name);
+    thread->running = true;
+    return 0;
+}
+
+void task_thread_stop(struct task_thread *thread)
+{
+    if (!thread->running)
+        return;
+    task_queue_close(&thread->queue);
+    pthread_join(thread->id, NULL);
+    task_queue_destroy(&thread->queue);
+    thread->running = false;
+}

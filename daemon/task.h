@@ -38,4 +38,19 @@ bool task_queue_take(struct task_queue *queue, int64_t wait_ns, struct task **ta
 
 void task_run_all(struct task *tasks);
 
+/* A thread that takes from a queue of its own until that is closed. The queue exists only while it
+ * is `running`. A zeroed one is not. */
+struct task_thread {
+    struct task_queue queue;
+    pthread_t id;
+    bool running;
+};
+
+/* `name` has at most 15 bytes. */
+int task_thread_start(struct task_thread *thread, const char *name, void *(*run)(void *argument),
+                      void *argument);
+
+/* Closes the queue and waits for the thread to end, if it is running. */
+void task_thread_stop(struct task_thread *thread);
+
 #endif

@@ -7,8 +7,7 @@
 #include "daemon/procfs.h"
 
 struct attribution {
-    struct task_queue queue;
-    pthread_t thread;
+    struct task_thread thread;
 };
 
 /* It is raised only once, or its count would tell every user how many processes the others start.
@@ -52,7 +51,7 @@ static void *attribute_until_stopped(void *argument)
     struct attribution *attribution = argument;
     struct task *tasks;
 
-    while (task_queue_take(&attribution->queue, WAIT_FOREVER, &tasks)) {
+    while (task_queue_take(&attribution->thread.queue, WAIT_FOREVER, &tasks)) {
         while (tasks) {
             struct attribution_job *job = CONTAINER_OF(tasks, struct attribution_job, done);
             tasks = tasks->next;
@@ -63,37 +62,27 @@ static void *attribute_until_stopped(void *argument)
     return NULL;
 }
 
-static void free_attribution(struct attribution *attribution)
-{
-    task_queue_destroy(&attribution->queue);
-    free(attribution);
-}
-
 int attribution_start(struct attribution **out)
 {
     struct attribution *attribution = calloc(1, sizeof(*attribution));
     if (!attribution)
         return -ENOMEM;
-    task_queue_init(&attribution->queue);
-
-    int rc = -pthread_create(&attribution->thread, NULL, attribute_until_stopped, attribution);
-    if (rc < 0) {
-        free_attribution(attribution);
-        return rc;
-    }
-    pthread_setname_np(attribution->thread, "attribution");
-    *out = attribution;
-    return 0;
+    int rc = task_thread_start(&attribution->thread, "attribution", attribute_until_stopped,
+                               attribution);
+    if (rc < 0)
+        free(attribution);
+    else
+        *out = attribution;
+    return rc;
 }
 
 void attribution_stop(struct attribution *attribution)
 {
-    task_queue_close(&attribution->queue);
-    pthread_join(attribution->thread, NULL);
-    free_attribution(attribution);
+    task_thread_stop(&attribution->thread);
+    free(attribution);
 }
 
 void attribution_submit(struct attribution *attribution, struct attribution_job *job)
 {
-    task_queue_push(&attribution->queue, &job->done);
+    task_queue_push(&attribution->thread.queue, &job->done);
 }

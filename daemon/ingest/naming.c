@@ -24,8 +24,7 @@ enum {
 
 struct naming {
     struct demangler *demangler;
-    struct task_queue queue;
-    pthread_t thread;
+    struct task_thread thread;
     bool failing;
 
     /* Demangled names by raw name. The ranks of a job all bring the same ones at the same moment,
@@ -38,7 +37,7 @@ struct naming {
     size_t waiting_bytes;
 };
 
-struct budget {
+struct spending {
     int runaways;
     size_t bytes;
     size_t bytes_max;
@@ -73,7 +72,7 @@ static int recall_or_run(struct naming *naming, const struct wire_text *name, st
     return 0;
 }
 
-static char *demangle(struct naming *naming, const struct wire_text *name, struct budget *spent)
+static char *demangle(struct naming *naming, const struct wire_text *name, struct spending *spent)
 {
     if (spent->runaways >= RUNAWAYS_MAX || spent->bytes >= spent->bytes_max ||
         !demangler_wants(name->data, name->len))
@@ -100,7 +99,7 @@ static void name_batch(struct naming *naming, struct naming_job *job)
     struct bytes in = bytes_over(job->data, job->len);
     struct wire_header header;
     struct wire_record record;
-    struct budget spent = {.bytes_max = allowance_demangled_bytes()};
+    struct spending spent = {.bytes_max = allowance_demangled_bytes()};
     size_t capacity = 0;
 
     (void)wire_read_header(&in, &header);
@@ -132,7 +131,7 @@ static void *name_until_stopped(void *argument)
     struct naming *naming = argument;
     struct task *tasks;
 
-    while (task_queue_take(&naming->queue, WAIT_FOREVER, &tasks)) {
+    while (task_queue_take(&naming->thread.queue, WAIT_FOREVER, &tasks)) {
         while (tasks) {
             struct task *task = tasks;
             tasks = task->next;
@@ -144,12 +143,12 @@ static void *name_until_stopped(void *argument)
     return NULL;
 }
 
-static void free_naming(struct naming *naming)
+void naming_stop(struct naming *naming)
 {
+    task_thread_stop(&naming->thread);
     if (naming->demangler)
         demangler_close(naming->demangler);
     forget(naming);
-    task_queue_destroy(&naming->queue);
     pthread_cond_destroy(&naming->freed);
     pthread_mutex_destroy(&naming->lock);
     free(naming);
@@ -161,33 +160,23 @@ int naming_start(struct naming **out)
     if (!naming)
         return -ENOMEM;
     naming->remembered = DICT_OF(char *);
-    task_queue_init(&naming->queue);
     pthread_mutex_init(&naming->lock, NULL);
     pthread_cond_init(&naming->freed, NULL);
 
     int rc = demangler_open(environment_for_children(), &naming->demangler);
     if (rc == 0)
-        rc = -pthread_create(&naming->thread, NULL, name_until_stopped, naming);
-    if (rc < 0) {
-        free_naming(naming);
-        return rc;
-    }
-    pthread_setname_np(naming->thread, "naming");
-    *out = naming;
-    return 0;
-}
-
-void naming_stop(struct naming *naming)
-{
-    task_queue_close(&naming->queue);
-    pthread_join(naming->thread, NULL);
-    free_naming(naming);
+        rc = task_thread_start(&naming->thread, "naming", name_until_stopped, naming);
+    if (rc < 0)
+        naming_stop(naming);
+    else
+        *out = naming;
+    return rc;
 }
 
 void naming_submit(struct naming *naming, struct naming_job *job)
 {
     job->naming = naming;
-    task_queue_push(&naming->queue, &job->done);
+    task_queue_push(&naming->thread.queue, &job->done);
 }
 
 void naming_job_free(struct naming_job *job)

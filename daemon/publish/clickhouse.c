@@ -21,10 +21,8 @@ enum {
 
 struct clickhouse {
     struct store *store;
-    struct task_queue queue;
+    struct task_thread thread;
     struct task wake;
-    pthread_t thread;
-    bool started;
     atomic_bool interrupted; /* by a new target, which puts `wake` in the queue, or by the end */
 
     pthread_mutex_t lock;
@@ -148,7 +146,7 @@ static void *send_until_closed(void *argument)
 {
     struct clickhouse *sender = argument;
     struct task *woken;
-    for (int64_t wait_ns = WAIT_FOREVER; task_queue_take(&sender->queue, wait_ns, &woken);) {
+    for (int64_t wait_ns = WAIT_FOREVER; task_queue_take(&sender->thread.queue, wait_ns, &woken);) {
         if (woken)
             take_target(sender);
         wait_ns = take_turn(sender);
@@ -169,7 +167,6 @@ int clickhouse_open(struct store *store, struct writer *writer, const char *node
                                        .interrupted = &sender->interrupted};
     if (getrandom(&sender->seed, sizeof(sender->seed), GRND_NONBLOCK) < 0)
         sender->seed = (uint64_t)clock_wall_ns();
-    task_queue_init(&sender->queue);
     pthread_mutex_init(&sender->lock, NULL);
     *out = sender;
     return 0;
@@ -177,22 +174,21 @@ int clickhouse_open(struct store *store, struct writer *writer, const char *node
 
 void clickhouse_aim(struct clickhouse *sender, const struct clickhouse_target *target)
 {
-    if (!sender->started && !target->url[0])
-        return;
-    if (!sender->started) {
-        int cause = pthread_create(&sender->thread, NULL, send_until_closed, sender);
-        if (cause) {
+    if (!sender->thread.running) {
+        if (!target->url[0])
+            return;
+        int rc = task_thread_start(&sender->thread, "clickhouse", send_until_closed, sender);
+        if (rc < 0) {
             fault_restate(FAULT_CLICKHOUSE, "cannot start a thread for ClickHouse: %s; reload",
-                          strerror(cause));
+                          strerror(-rc));
             return;
         }
-        pthread_setname_np(sender->thread, "clickhouse");
-        sender->started = true;
     }
+
     pthread_mutex_lock(&sender->lock);
     sender->wanted = *target;
     if (!atomic_exchange(&sender->interrupted, true))
-        task_queue_push(&sender->queue, &sender->wake);
+        task_queue_push(&sender->thread.queue, &sender->wake);
     pthread_mutex_unlock(&sender->lock);
 }
 
@@ -201,14 +197,11 @@ void clickhouse_close(struct clickhouse *sender)
     pthread_mutex_lock(&sender->lock);
     sender->interrupted = sender->closing = true;
     pthread_mutex_unlock(&sender->lock);
-    task_queue_close(&sender->queue);
-    if (sender->started)
-        pthread_join(sender->thread, NULL);
+    task_thread_stop(&sender->thread);
 
     clickhouse_counts_set(NULL);
     courier_forget(&sender->courier);
     db_close(sender->courier.db);
-    task_queue_destroy(&sender->queue);
     pthread_mutex_destroy(&sender->lock);
     free(sender);
 }

@@ -19,8 +19,7 @@ struct durability {
     struct store *store;
     struct writer *writer;
     char wal[PATH_MAX + sizeof("-wal")];
-    struct task_queue stop;
-    pthread_t thread;
+    struct task_thread thread;
 
     struct write_job change;
     atomic_bool changing; /* that job is with the writer */
@@ -51,7 +50,7 @@ static void *sync_until_stopped(void *argument)
     struct timespec written = {0};
     struct task *none;
 
-    for (int owed = 0; task_queue_take(&durability->stop, PERIOD_NS, &none);) {
+    for (int owed = 0; task_queue_take(&durability->thread.queue, PERIOD_NS, &none);) {
         struct stat wal = {0};
         (void)stat(durability->wal, &wal);
         if (wal.st_mtim.tv_sec != written.tv_sec || wal.st_mtim.tv_nsec != written.tv_nsec)
@@ -100,24 +99,19 @@ int durability_start(struct store *store, struct writer *writer, struct durabili
     durability->change =
         (struct write_job){.done.run = change_mode, .outside = true, .apply = write_nothing};
     (void)snprintf(durability->wal, sizeof(durability->wal), "%s-wal", store_path(store));
-    task_queue_init(&durability->stop);
 
-    int rc = -pthread_create(&durability->thread, NULL, sync_until_stopped, durability);
+    int rc = task_thread_start(&durability->thread, "sync", sync_until_stopped, durability);
     if (rc < 0) {
-        task_queue_destroy(&durability->stop);
         free(durability);
         return error_set(error, rc, "cannot start a thread: %s", strerror(-rc));
     }
-    pthread_setname_np(durability->thread, "sync");
     *out = durability;
     return 0;
 }
 
 void durability_stop(struct durability *durability)
 {
-    task_queue_close(&durability->stop);
-    pthread_join(durability->thread, NULL);
-    task_queue_destroy(&durability->stop);
+    task_thread_stop(&durability->thread);
 
     /* Closing the database syncs it too, but not while another process reads it. */
     (void)sync_wal(durability);

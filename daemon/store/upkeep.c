@@ -27,10 +27,9 @@ enum {
 struct upkeep {
     struct db *db;
     struct writer *writer;
-    struct task_queue queue;
+    struct task_thread thread;
     struct task wake;
     atomic_bool woken; /* `wake` is in the queue, or must not be put there for now */
-    pthread_t thread;
     atomic_bool interrupted;
 
     pthread_mutex_t lock;
@@ -163,7 +162,7 @@ static void on_pressure(void *argument)
 {
     struct upkeep *upkeep = argument;
     if (!atomic_exchange(&upkeep->woken, true))
-        task_queue_push(&upkeep->queue, &upkeep->wake);
+        task_queue_push(&upkeep->thread.queue, &upkeep->wake);
 }
 
 static void *work_until_stopped(void *argument)
@@ -173,7 +172,7 @@ static void *work_until_stopped(void *argument)
     struct task *woken;
     bool holds_wake = false;
 
-    for (bool more = true; task_queue_take(&upkeep->queue, more ? 0 : PERIOD_NS, &woken);) {
+    for (bool more = true; task_queue_take(&upkeep->thread.queue, more ? 0 : PERIOD_NS, &woken);) {
         /* Pressure that retention cannot relieve does not wake it before its next period. */
         holds_wake |= woken != NULL;
         if (holds_wake && !upkeep->stuck)
@@ -196,7 +195,6 @@ static void *work_until_stopped(void *argument)
 static void free_upkeep(struct upkeep *upkeep)
 {
     db_close(upkeep->db);
-    task_queue_destroy(&upkeep->queue);
     pthread_mutex_destroy(&upkeep->lock);
     free(upkeep);
 }
@@ -208,13 +206,12 @@ int upkeep_start(struct store *store, struct writer *writer, struct upkeep **out
     if (!upkeep)
         return error_set(error, -ENOMEM, "out of memory");
     upkeep->writer = writer;
-    task_queue_init(&upkeep->queue);
     pthread_mutex_init(&upkeep->lock, NULL);
 
     int rc = store_connect(store, &upkeep->db, error);
     if (rc == 0) {
         db_watch(upkeep->db, &upkeep->interrupted);
-        rc = -pthread_create(&upkeep->thread, NULL, work_until_stopped, upkeep);
+        rc = task_thread_start(&upkeep->thread, "upkeep", work_until_stopped, upkeep);
         if (rc < 0)
             error_format(error, "cannot start a thread: %s", strerror(-rc));
     }
@@ -222,7 +219,6 @@ int upkeep_start(struct store *store, struct writer *writer, struct upkeep **out
         free_upkeep(upkeep);
         return rc;
     }
-    pthread_setname_np(upkeep->thread, "upkeep");
     writer_watch_room(writer, on_pressure, upkeep);
     *out = upkeep;
     return 0;
@@ -240,8 +236,7 @@ void upkeep_stop(struct upkeep *upkeep, bool finish)
 {
     writer_watch_room(upkeep->writer, NULL, NULL);
     upkeep->interrupted = !finish;
-    task_queue_close(&upkeep->queue);
-    pthread_join(upkeep->thread, NULL);
+    task_thread_stop(&upkeep->thread);
 
     for (int rc = finish; rc > 0;) {
         rc = upkeep_round(upkeep->db, upkeep->writer, UPKEEP_EVERYTHING, &upkeep->place);

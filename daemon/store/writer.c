@@ -28,8 +28,7 @@ enum {
 
 struct writer {
     struct space space;
-    struct task_queue queue;
-    pthread_t thread;
+    struct task_thread thread;
     int64_t age_offset_ns;
     _Atomic int64_t working_since_ns; /* 0 while it waits for jobs */
     atomic_bool limits_changed;
@@ -230,7 +229,7 @@ static void *write_until_stopped(void *argument)
 {
     struct writer *writer = argument;
     struct task *jobs;
-    while (task_queue_take(&writer->queue, time_to_wait_ns(writer), &jobs)) {
+    while (task_queue_take(&writer->thread.queue, time_to_wait_ns(writer), &jobs)) {
         writer->working_since_ns = clock_steady_ns();
         take_turn(writer, jobs);
         writer->working_since_ns = 0;
@@ -248,7 +247,6 @@ static void free_writer(struct writer *writer)
 {
     space_close(&writer->space);
     pthread_mutex_destroy(&writer->lock);
-    task_queue_destroy(&writer->queue);
     free(writer);
 }
 
@@ -264,31 +262,28 @@ int writer_start(struct store *store, struct writer **out)
     }
     writer->age_offset_ns -= clock_steady_ns();
     writer->tidy_ns = clock_steady_ns() + IDLE_NS;
-    task_queue_init(&writer->queue);
     pthread_mutex_init(&writer->lock, NULL);
     measure(writer);
     writer->working_since_ns = 0;
 
-    rc = -pthread_create(&writer->thread, NULL, write_until_stopped, writer);
+    rc = task_thread_start(&writer->thread, "writer", write_until_stopped, writer);
     if (rc < 0) {
         free_writer(writer);
         return rc;
     }
-    pthread_setname_np(writer->thread, "writer");
     *out = writer;
     return 0;
 }
 
 void writer_stop(struct writer *writer)
 {
-    task_queue_close(&writer->queue);
-    pthread_join(writer->thread, NULL);
+    task_thread_stop(&writer->thread);
     free_writer(writer);
 }
 
 void writer_submit(struct writer *writer, struct write_job *job)
 {
-    task_queue_push(&writer->queue, &job->done);
+    task_queue_push(&writer->thread.queue, &job->done);
 }
 
 void writer_limit_room(struct writer *writer, const struct room_limits *limits)
