@@ -392,6 +392,7 @@ libdaemon_a_SOURCES = \
 	daemon/store/entries.c daemon/store/entries.h \
 	daemon/store/expiry.c daemon/store/expiry.h \
 	daemon/store/handles.c daemon/store/handles.h \
+	daemon/store/hole_numbers.h \
 	daemon/store/hourly.c daemon/store/hourly.h \
 	daemon/store/identity.c daemon/store/identity.h \
 	daemon/store/idle.c daemon/store/idle.h \

@@ -1,6 +1,6 @@
 #include "daemon/store/bounds.h"
 
-#include "proto/record.h"
+#include "daemon/store/hole_numbers.h"
 
 /* A producer may still send the newest hole of a cause again, or one that is open. */
 #define OLD_HOLES                                                                                  \
@@ -19,15 +19,15 @@ static int number_from_newest(struct db *db, int64_t process_id, int64_t place, 
 }
 
 /* Sums stop at the largest integer, where SQLite's sum() would fail. */
-static int add_to_merged(struct db *db, const struct db_value *old)
+static int add_to_merged(struct db *db, const struct db_value old[4])
 {
     return db_run(db,
                   "INSERT INTO holes (process_id, number, cause, first_ns, last_ns, dropped)"
-                  " SELECT ?1, -2 - min(cause, ?3), cause, first_ns, last_ns, dropped" OLD_HOLES
+                  " SELECT ?1, ?5 - min(cause, ?3), cause, first_ns, last_ns, dropped" OLD_HOLES
                   " ON CONFLICT DO UPDATE SET first_ns = min(first_ns, excluded.first_ns),"
                   " last_ns = max(last_ns, excluded.last_ns),"
                   " dropped = CAST(dropped + excluded.dropped AS INTEGER)",
-                  old);
+                  DB_ARGS(old[0], old[1], old[2], old[3], db_integer(FIRST_MERGED_HOLE_NUMBER)));
 }
 
 int bounds_merge_holes(struct db *db, int64_t process_id)

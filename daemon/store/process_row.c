@@ -3,12 +3,9 @@
 #include "base/arith.h"
 #include "base/array.h"
 #include "daemon/store/definitions.h"
+#include "daemon/store/hole_numbers.h"
 
 #define SEEN_PERIOD_NS NS_PER_MINUTE
-
-enum {
-    ROLLED_BACK_HOLE_NUMBER = -1,
-};
 
 int process_row_find(struct db *db, int64_t uid, const struct wire_header *header,
                      struct process_row *row)

@@ -5,11 +5,10 @@
 #include "base/array.h"
 #include "daemon/store/busy.h"
 #include "daemon/store/definitions.h"
+#include "daemon/store/hole_numbers.h"
 #include "daemon/store/unsent.h"
 
 enum {
-    EXPIRED_HOLE_NUMBER = -2,
-    FIRST_PURGED_HOLE_NUMBER = -3,
 
     /* Handles, and the shapes that they hold, lie close together. */
     HANDLES_A_ROW = 4,

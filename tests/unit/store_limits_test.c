@@ -4,6 +4,7 @@
 #include "daemon/store/aggregate.h"
 #include "daemon/store/bounds.h"
 #include "daemon/store/definitions.h"
+#include "daemon/store/removal.h"
 #include "tests/unit/store_fixture.h"
 #include "tests/unit/unit.h"
 
@@ -251,6 +252,40 @@ static void old_holes_merge_and_keep_their_drops(void **state)
     assert_int_equal(rig_value(rig, "SELECT count(*) FROM holes WHERE cause = 3"), 1);
 }
 
+static int leave_holes_of_deletion(void *time_ns, struct db *db)
+{
+    int64_t at_ns = *(int64_t *)time_ns;
+    int rc = removal_leave_hole(db, 1, HOLE_PURGED, at_ns, at_ns);
+    return rc < 0 ? rc : removal_leave_hole(db, 1, HOLE_EXPIRED, at_ns, at_ns);
+}
+
+static void merged_holes_stay_apart_from_those_of_deletions(void **state)
+{
+    static const uint32_t causes[] = {HOLE_OTHER, HOLE_BUFFER_FULL, HOLE_SOURCE_DROP};
+    struct rig *rig = *state;
+    struct launch launch = plain_launch(BASE_NS, 10);
+    uint32_t number = 0;
+
+    rig_send(rig, 0, &launch, 1, 1);
+    assert_int_equal(writer_call(rig->writer, leave_holes_of_deletion, &(int64_t){BASE_NS}), 0);
+    while (number <= PROCESS_HOLES_MAX) {
+        rig_begin(rig, 0, 1);
+        for (int i = 0; i < 3000; i++, number++) {
+            struct hole drops = {BASE_NS + number, BASE_NS + number, 1, causes[number % 3]};
+            put(rig, (struct wire_record){WIRE_HOLE, .hole = {number, drops}});
+        }
+        assert_int_equal(rig_apply(rig, 0, rig->uids[0]), 0);
+    }
+    assert_true(rig_value(rig, "SELECT count(*) FROM holes") < PROCESS_HOLES_MAX);
+    assert_int_equal(writer_call(rig->writer, leave_holes_of_deletion, &(int64_t){BASE_NS + 9}), 0);
+
+    assert_int_equal(rig_value(rig, "SELECT sum(dropped) FROM holes WHERE cause <= 2"), number);
+    assert_int_equal(rig_value(rig, "SELECT sum(last_ns - first_ns) FROM holes WHERE cause = 9"),
+                     9);
+    assert_int_equal(
+        rig_value(rig, "SELECT count(*) FROM holes WHERE cause = 10 AND first_ns = last_ns"), 2);
+}
+
 static void a_connection_keeps_only_so_many_processes_running(void **state)
 {
     struct rig *rig = *state;
@@ -305,6 +340,7 @@ int main(void)
         LIMITS_TEST(shape_ids_never_run_out),
         LIMITS_TEST(gpus_past_the_limit_are_kept_as_no_gpu),
         LIMITS_TEST(old_holes_merge_and_keep_their_drops),
+        LIMITS_TEST(merged_holes_stay_apart_from_those_of_deletions),
         LIMITS_TEST(a_connection_keeps_only_so_many_processes_running),
         cmocka_unit_test(a_bounded_tally_counts_every_launch_once_over_its_passes),
     };
