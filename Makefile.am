@@ -380,6 +380,7 @@ libdaemon_a_SOURCES = \
 	daemon/store/busy_keep.c \
 	daemon/store/busy_walk.c daemon/store/busy_walk.h \
 	daemon/store/catalog.c daemon/store/catalog.h \
+	daemon/store/cell_walk.c daemon/store/cell_walk.h \
 	daemon/store/cells.c daemon/store/cells.h \
 	daemon/store/chunk.c daemon/store/chunk.h \
 	daemon/store/chunk_column.c daemon/store/chunk_column.h \
@@ -433,6 +434,7 @@ libdaemon_a_SOURCES = \
 	daemon/store/unsent.c daemon/store/unsent.h \
 	daemon/store/upkeep.c daemon/store/upkeep.h \
 	daemon/store/wal.c daemon/store/wal.h \
+	daemon/store/window.h \
 	daemon/store/writer.c daemon/store/writer.h \
 	daemon/store/writer_call.c \
 	driver/survey.c driver/survey.h

@@ -1,4 +1,4 @@
-/* A listening socket and its connections. With connection.c, this is all that knows nng.
+/* A listening socket and its connections. Only this, connection.c and transfer.c know nng.
  *
  * Requests can be answered in any order and at any time. Everything here is for the loop's thread,
  * unless it says otherwise. */

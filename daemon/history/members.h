@@ -25,9 +25,4 @@ struct members {
 int members_load(struct members *members, struct reader *reader, const struct selection *selection,
                  int64_t now_ns);
 
-static inline bool windows_meet(struct window a, struct window b)
-{
-    return a.since_ns < b.until_ns && b.since_ns < a.until_ns;
-}
-
 #endif

@@ -85,7 +85,7 @@ static void report_gap(struct clickhouse *sender, bool unlogged)
 {
     int64_t quiet_ns =
         sender->gap_logged_ns ? clock_steady_ns() - sender->gap_logged_ns : INT64_MAX;
-    struct gap gap;
+    struct unsent_gap gap;
     char since[32];
     char until[32];
 

@@ -4,7 +4,6 @@
 
 #include "daemon/query/gaps_pass.h"
 #include "daemon/query/mention.h"
-#include "daemon/store/busy_walk.h"
 
 enum {
     LAUNCHES_A_PAGE = 1 << 20,

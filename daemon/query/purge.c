@@ -67,8 +67,7 @@ static int purge_one(struct answer *answer, const struct selected_process *owner
             "the purge stopped part of the way: %s; see 'kstatctl status', and repeat it",
             strerror(-rc));
 
-    bool whole = selection->window.since_ns == 0 && selection->window.until_ns == INT64_MAX;
-    if (rc < 0 || (!whole && !count.launches && !count.staying))
+    if (rc < 0 || (!window_is_all(selection->window) && !count.launches && !count.staying))
         return rc;
     return add_row(answer, &owner->process, &count);
 }

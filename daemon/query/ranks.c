@@ -46,11 +46,6 @@ static int add_shape(void *context, const struct track *track, const struct kern
 
 static json_t *track_to_json(const struct track *track, struct totals *totals)
 {
-    const struct selected_process *owner = selection_owner(track);
-    bool has_holes = false;
-    for (size_t cause = 0; cause < HOLE_CAUSES; cause++)
-        has_holes |= owner->holes[cause].processes > 0;
-
     /* clang-format off */
     return identity_row(track->process, json_pack(
         "{s:s?, s:s?, s:s?, s:I, s:I, s:I, s:I, s:I, s:I, s:b, s:o}",
@@ -63,7 +58,7 @@ static json_t *track_to_json(const struct track *track, struct totals *totals)
         "timed_collectives", (json_int_t)totals->timed_collectives,
         "first_ns", (json_int_t)totals->first_ns,
         "end_ns", (json_int_t)totals->end_ns,
-        "has_holes", has_holes,
+        "has_holes", selection_has_holes(selection_owner(track)),
         "work", work_to_json(&totals->work)));
     /* clang-format on */
 }

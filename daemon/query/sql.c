@@ -6,31 +6,31 @@
 #include "daemon/sql/statement.h"
 #include "daemon/store/aggregate.h"
 
-struct order {
+struct sql_request {
     const char *text;
     json_int_t time_limit_ns;
     json_int_t limit;
 };
 
-static int read_order(struct answer *answer, struct order *order)
+static int read_request(struct answer *answer, struct sql_request *request)
 {
     struct error *error = &answer->error;
-    *order = (struct order){.time_limit_ns = SQL_TIME_LIMIT_DEFAULT_NS, .limit = INT64_MAX};
+    *request = (struct sql_request){.time_limit_ns = SQL_TIME_LIMIT_DEFAULT_NS, .limit = INT64_MAX};
 
     if (!answer->by_admin)
         return error_set(error, -EINVAL,
                          "only an administrator may run SQL: root, kstatd's user or a member of "
                          "admin-group. With --db, anyone may who can read the file");
-    if (json_unpack(answer->request, "{s:s, s?I, s?I}", "statement", &order->text, "time_limit_ns",
-                    &order->time_limit_ns, "limit", &order->limit) < 0 ||
-        order->limit < 0)
+    if (json_unpack(answer->request, "{s:s, s?I, s?I}", "statement", &request->text,
+                    "time_limit_ns", &request->time_limit_ns, "limit", &request->limit) < 0 ||
+        request->limit < 0)
         return error_set(error, -EINVAL,
                          "\"statement\" is a string and is needed, \"time_limit_ns\" is a length "
                          "of time, and \"limit\" a count");
-    if (order->time_limit_ns <= 0 || order->time_limit_ns > SQL_TIME_LIMIT_MAX_NS)
+    if (request->time_limit_ns <= 0 || request->time_limit_ns > SQL_TIME_LIMIT_MAX_NS)
         return error_set(error, -EINVAL, "the time limit must be above 0 and at most %d minutes",
                          (int)(SQL_TIME_LIMIT_MAX_NS / NS_PER_MINUTE));
-    if (strlen(order->text) > SQL_STATEMENT_BYTES_MAX)
+    if (strlen(request->text) > SQL_STATEMENT_BYTES_MAX)
         return error_set(error, -EINVAL, "the statement is longer than %d KiB",
                          SQL_STATEMENT_BYTES_MAX / 1024);
     return 0;
@@ -84,16 +84,17 @@ static int describe(struct answer *answer, const struct sql_statement *statement
     return json_object_update_new(answer->head, keys) == 0 ? 0 : -ENOMEM;
 }
 
-static int run(struct answer *answer, struct sql_statement *statement, const struct order *order)
+static int run(struct answer *answer, struct sql_statement *statement,
+               const struct sql_request *request)
 {
     const struct sql_session *session = statement->session;
-    int rc = sql_statement_open(statement, order->text);
+    int rc = sql_statement_open(statement, request->text);
     if (rc == 0)
         rc = answer_set(answer, "columns", sql_statement_columns(statement));
     if (rc == 0 && session->reads_totals && answer->reach.exportable_from_ns != UNKNOWN)
         rc = sql_statement_check(statement, select_widened(answer, session));
     if (rc == 0)
-        rc = sql_statement_run(statement, order->limit, &answer->rows);
+        rc = sql_statement_run(statement, request->limit, &answer->rows);
     sql_statement_close(statement);
     return rc < 0 ? rc : describe(answer, statement);
 }
@@ -107,8 +108,8 @@ static void free_result(void *rows)
 
 static int begin(struct answer *answer)
 {
-    struct order order;
-    int rc = read_order(answer, &order);
+    struct sql_request request;
+    int rc = read_request(answer, &request);
     if (rc < 0)
         return rc;
 
@@ -120,11 +121,11 @@ static int begin(struct answer *answer)
         .now_ns = clock_wall_ns(),
     };
     struct sql_statement statement = {
-        .session = &session, .time_limit_ns = order.time_limit_ns, .error = &answer->error};
+        .session = &session, .time_limit_ns = request.time_limit_ns, .error = &answer->error};
     (void)probe_outcome(answer->node->probe, &session.survey);
 
     answer->reader.stored_only = false;
-    rc = run(answer, &statement, &order);
+    rc = run(answer, &statement, &request);
     if (answer->rows.len > FIRST_ROWS_BYTES)
         answer->state = &answer->rows;
 

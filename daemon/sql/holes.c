@@ -41,7 +41,7 @@ static int load(struct walk *walk, struct db *db, const struct selected_process 
     int rc = 0;
     while (rc == 0 && db_next(&rows)) {
         struct hole hole = selection_hole_at(&rows, owner);
-        if (hole.first_ns < window.until_ns && hole.last_ns >= window.since_ns)
+        if (window_touches(window, hole.first_ns, hole.last_ns))
             rc = hold(walk, db_integer_at(&rows, 4), hole);
     }
     rc = db_done(&rows, rc);

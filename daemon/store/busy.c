@@ -20,12 +20,13 @@ static int bring_up_to_date(struct walk *walk, struct minute *minute, size_t ind
     return rc;
 }
 
-static int measure_minute(struct walk *walk, size_t index, int64_t renewals, struct share *share)
+static int measure_minute(struct walk *walk, size_t index, int64_t renewals,
+                          struct busy_share *share)
 {
     struct minute minute = walk_minute(walk, index);
     struct window clip = {max_i64(minute.span.since_ns, walk->window.since_ns),
                           min_i64(minute.span.until_ns, walk->window.until_ns)};
-    *share = (struct share){length_within(clip, 0, walk->covered_ns), minute.end_ns};
+    *share = (struct busy_share){length_within(clip, 0, walk->covered_ns), minute.end_ns};
     if (minute.first_ns >= walk->window.until_ns)
         share->end_ns = 0;
     if (is_plain(walk, &minute, clip))
@@ -41,7 +42,7 @@ int busy_measure(struct reader *reader, const struct busy_group *group, struct w
                  int64_t *busy_ns)
 {
     struct walk walk = {reader, group, window, .covered_ns = 0};
-    struct share share = {0};
+    struct busy_share share = {0};
     int64_t renewals = reader->renewals;
     int64_t passed_ns = 0;
     int rc = walk_begin(&walk);

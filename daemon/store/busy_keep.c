@@ -52,7 +52,7 @@ int cell_union_begin(struct db *db, const struct cell *cell, struct cell_union *
 
 void cell_union_add(struct cell_union *sum, const struct entries *sorted)
 {
-    struct share share = {sum->busy_ns, sum->end_ns};
+    struct busy_share share = {sum->busy_ns, sum->end_ns};
     share_add(&share, sorted, sum->clip, sum->covered_ns);
     sum->launches += (int64_t)sorted->count;
     sum->busy_ns = share.busy_ns;
@@ -71,14 +71,14 @@ static int keep_prefix(const struct keeping *keeping, struct walk *walk,
                        const struct minute *minute, struct busy_row row)
 {
     struct busy_rows *out = keeping->out;
-    struct share share;
+    struct busy_share share;
     row.owner = walk->group->gpu_id == UNKNOWN ? minute->cells->track_id : -walk->group->gpu_id;
     int rc = walk_describe(walk, minute, &row);
     if (rc < 0 || is_listed(out, &row))
         return rc;
 
     if (keeping->own && own_union_serves(keeping, walk, minute))
-        share = (struct share){keeping->own->busy_ns, keeping->own->end_ns};
+        share = (struct busy_share){keeping->own->busy_ns, keeping->own->end_ns};
     else
         rc = walk_measure(walk, minute, (struct window){minute->first_ns, row.through_ns}, &share);
 
@@ -197,8 +197,8 @@ int busy_renew(struct reader *reader, const struct cell *cell, const struct cell
 int busy_secure(struct reader *reader, const struct cell *cell, int64_t until_ns,
                 struct busy_rows *out)
 {
-    struct window window = {minute_start_ns(cell->minute), minute_start_ns(cell->minute + 1)};
-    return keep(&(struct keeping){reader, cell, window, until_ns, out, NULL});
+    return keep(
+        &(struct keeping){reader, cell, window_of_minute(cell->minute), until_ns, out, NULL});
 }
 
 int busy_save(struct db *db, const struct busy_rows *rows)

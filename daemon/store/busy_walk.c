@@ -39,7 +39,7 @@ struct minute walk_minute(const struct walk *walk, size_t index)
     struct cell *cells = &walk->cells.items[index];
     struct minute minute = {
         .cells = cells,
-        .span = {minute_start_ns(cells->minute), minute_start_ns(cells->minute + 1)},
+        .span = window_of_minute(cells->minute),
         .first_ns = INT64_MAX,
     };
     while (index + minute.count < walk->cells.count &&
@@ -132,10 +132,10 @@ static bool misses_launches(const struct walk *walk, const struct minute *minute
     return false;
 }
 
-void share_add(struct share *share, const struct entries *sorted, struct window clip,
+void share_add(struct busy_share *share, const struct entries *sorted, struct window clip,
                int64_t covered_ns)
 {
-    struct share sum = *share;
+    struct busy_share sum = *share;
     for (size_t i = 0; i < sorted->count; i++) {
         const struct launch *launch = &sorted->items[i].launch;
         int64_t from_ns = max_i64(launch->start_ns, max_i64(covered_ns, sum.end_ns));
@@ -148,7 +148,7 @@ void share_add(struct share *share, const struct entries *sorted, struct window 
 
 /* Adds the launches that start in `starts`, which no launch passed so far starts after. */
 static int add_chunks(struct walk *walk, const struct minute *minute, struct window starts,
-                      struct window clip, struct share *share)
+                      struct window clip, struct busy_share *share)
 {
     int rc = 0;
     walk->chunks.count = 0;
@@ -166,7 +166,7 @@ static int add_chunks(struct walk *walk, const struct minute *minute, struct win
 }
 
 int walk_measure(struct walk *walk, const struct minute *minute, struct window clip,
-                 struct share *share)
+                 struct busy_share *share)
 {
     struct busy_row prefix = {.through_ns = UNKNOWN};
     if (!walk->reader->catalog.wanted && !walk->reader->chunks_only) {
@@ -175,12 +175,12 @@ int walk_measure(struct walk *walk, const struct minute *minute, struct window c
             return rc;
     }
     if (misses_launches(walk, minute, clip, prefix.through_ns)) {
-        *share = (struct share){UNKNOWN, minute->end_ns};
+        *share = (struct busy_share){UNKNOWN, minute->end_ns};
         return 0;
     }
 
     /* Each launch of a prefix has started by its end, so they leave no gap after that. */
-    *share = (struct share){.end_ns = prefix.end_ns};
+    *share = (struct busy_share){.end_ns = prefix.end_ns};
     share->busy_ns =
         length_within(clip, prefix.through_ns, max_i64(walk->covered_ns, prefix.end_ns));
     if (clip.since_ns <= prefix.through_ns)

@@ -31,13 +31,13 @@ struct minute {
 };
 
 /* What the launches of a minute add to a window. */
-struct share {
+struct busy_share {
     int64_t busy_ns; /* UNKNOWN if it would take launches that are gone */
     int64_t end_ns;  /* the latest end among those that were looked at */
 };
 
 /* Adds the next launches, leaving out the time up to `covered_ns`. */
-void share_add(struct share *share, const struct entries *sorted, struct window clip,
+void share_add(struct busy_share *share, const struct entries *sorted, struct window clip,
                int64_t covered_ns);
 
 int walk_begin(struct walk *walk);
@@ -46,7 +46,7 @@ struct minute walk_minute(const struct walk *walk, size_t index);
 
 /* `clip` lies within the minute, or is empty and after it. */
 int walk_measure(struct walk *walk, const struct minute *minute, struct window clip,
-                 struct share *share);
+                 struct busy_share *share);
 
 /* Fills in what a prefix through `row->through_ns` would depend on. */
 int walk_describe(struct walk *walk, const struct minute *minute, struct busy_row *row);
@@ -54,10 +54,5 @@ int walk_describe(struct walk *walk, const struct minute *minute, struct busy_ro
 /* The longest prefix that still holds and serves `clip`; `row->through_ns` is UNKNOWN if none. */
 int walk_find_prefix(struct walk *walk, const struct minute *minute, struct window clip,
                      struct busy_row *row);
-
-static inline int64_t length_within(struct window window, int64_t from_ns, int64_t to_ns)
-{
-    return max_i64(min_i64(to_ns, window.until_ns) - max_i64(from_ns, window.since_ns), 0);
-}
 
 #endif

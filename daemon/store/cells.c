@@ -47,6 +47,17 @@ int cell_reload(struct db *db, struct cell *cell)
     return db_done(&rows, 0);
 }
 
+int cell_find_last(struct db *db, int64_t track_id, int64_t first_minute, int64_t last_minute,
+                   struct cell *cell)
+{
+    struct db_rows rows = db_query(
+        db,
+        SELECT_CELLS "WHERE track_id = ? AND minute BETWEEN ? AND ? ORDER BY minute DESC LIMIT 1",
+        DB_ARGS(db_integer(track_id), db_integer(first_minute), db_integer(last_minute)));
+    *cell = db_next(&rows) ? cell_at(&rows) : (struct cell){0};
+    return db_done(&rows, 0);
+}
+
 int cells_of_track(struct db *db, int64_t track_id, int64_t first_minute, int64_t last_minute,
                    struct cells *out)
 {

@@ -2,31 +2,14 @@
 #ifndef DAEMON_STORE_CELLS_H
 #define DAEMON_STORE_CELLS_H
 
-#include "base/clock.h"
 #include "daemon/store/db.h"
+#include "daemon/store/window.h"
 
 enum {
-    MINUTES_PER_HOUR = 60,
+    /* What finding and opening a cell's chunks costs, in launches read. A budget of launches that
+     * counts it also ends a walk over thin minutes. */
+    CELL_COST = 64,
 };
-
-/* Launches that start in [since_ns, until_ns). Neither is negative. */
-struct window {
-    int64_t since_ns;
-    int64_t until_ns;
-};
-
-#define WINDOW_ALL ((struct window){0, INT64_MAX})
-
-static inline int64_t minute_of(int64_t time_ns)
-{
-    return time_ns / NS_PER_MINUTE;
-}
-
-/* The last minute that a time can be in never ends. */
-static inline int64_t minute_start_ns(int64_t minute)
-{
-    return minute > minute_of(INT64_MAX) ? INT64_MAX : minute * NS_PER_MINUTE;
-}
 
 /* A row of the table of that name. */
 struct cell {
@@ -53,7 +36,7 @@ static inline bool cell_is_shed(const struct cell *cell)
 
 static inline bool cell_touches(const struct cell *cell, struct window window)
 {
-    return cell->last_ns >= window.since_ns && cell->first_ns < window.until_ns;
+    return window_touches(window, cell->first_ns, cell->last_ns);
 }
 
 static inline bool cell_lies_in(const struct cell *cell, struct window window)
@@ -104,6 +87,10 @@ int chunks_of_cell(struct db *db, const struct cell *cell, struct chunk_refs *ou
 /* Reads the cell with that id. One that is gone comes back with no launches, and all of them shed.
  */
 int cell_reload(struct db *db, struct cell *cell);
+
+/* The track's latest cell in that range. Its id is 0 if there is none. */
+int cell_find_last(struct db *db, int64_t track_id, int64_t first_minute, int64_t last_minute,
+                   struct cell *cell);
 
 /* For the writer. A chunk that is not rolled up takes its launches out of the cell's count. */
 int chunk_delete(struct db *db, const struct cell *cell, const struct chunk_ref *chunk);

@@ -15,7 +15,6 @@ struct folding {
 static int prepare(struct folding *folding, struct reader *reader)
 {
     struct tally tally = {0};
-    size_t damaged = 0;
     int rc = cells_of_hour(reader->db, folding->track_id, folding->hour, &folding->cells);
     if (rc == 0)
         rc = reader_tally_hour(reader, folding->track_id, folding->hour, &tally);
@@ -23,7 +22,7 @@ static int prepare(struct folding *folding, struct reader *reader)
     bool hour_damaged = reader->damaged.count > 0;
     for (size_t i = 0; rc == 0 && i < folding->cells.count; i++) {
         struct cell *cell = &folding->cells.items[i];
-        damaged = reader->damaged.count;
+        size_t damaged = reader->damaged.count;
         rc = reader_tally_segments(reader, cell->id, &tally);
         cell->damaged |= reader->damaged.count > damaged || (hour_damaged && cell->hourly);
     }

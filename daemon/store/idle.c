@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "daemon/store/busy_walk.h"
 
 void idle_free(struct idle_sweep *sweep)
 {

@@ -5,8 +5,8 @@
 #ifndef DAEMON_STORE_IDLE_H
 #define DAEMON_STORE_IDLE_H
 
-#include "daemon/store/cells.h"
 #include "daemon/store/entries.h"
+#include "daemon/store/window.h"
 
 enum {
     BLINDS_MAX = 1 << 16,

@@ -20,11 +20,6 @@ struct purging {
     } last, next;
 };
 
-static bool is_all(struct window window)
-{
-    return window.since_ns == 0 && window.until_ns == INT64_MAX;
-}
-
 static int64_t next_hour_start(const struct cells *cells)
 {
     return (cells->items->minute / MINUTES_PER_HOUR + 1) * MINUTES_PER_HOUR;
@@ -137,7 +132,7 @@ int purge_process(struct writer *writer, const struct selection *selection,
                   const struct selected_process *owner, struct purge_count *count)
 {
     struct purging purging = {&owner->process, selection->window, .last.count = *count};
-    bool whole = is_all(selection->window);
+    bool whole = window_is_all(selection->window);
     int rc = 0;
     for (size_t i = 0; rc == 0 && !whole && i < owner->track_count; i++) {
         purging.track_id = selection->tracks[owner->first_track + i].id;

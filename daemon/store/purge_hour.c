@@ -103,7 +103,7 @@ static int cut_chunk(struct reader *reader, const struct chunk_ref *chunk, struc
             entries->items[kept++] = entries->items[i];
         }
     }
-    bool touched = chunk->last_ns >= window.since_ns && chunk->first_ns < window.until_ns;
+    bool touched = window_touches(window, chunk->first_ns, chunk->last_ns);
     return rc < 0 || !touched || (int64_t)kept == chunk->launches
                ? rc
                : rewrite_chunk(reader, chunk, kept);

@@ -114,11 +114,9 @@ int removal_step_hour(struct db *db, int64_t track_id, int64_t hour, enum hole_c
 int removal_is_spent(struct db *db, int64_t process_id, bool *spent)
 {
     int64_t found;
-    int rc = db_value_of(db,
-                         "SELECT 1 FROM processes WHERE id = ?1 AND state != 0 AND NOT EXISTS"
-                         " (SELECT 1 FROM tracks CROSS JOIN cells ON tracks.id = track_id"
-                         "  WHERE process_id = ?1)",
-                         DB_ARGS(db_integer(process_id)), &found);
+    int rc =
+        db_value_of(db, "SELECT 1 FROM processes AS p WHERE id = ? AND state != 0 AND" HAS_NO_CELLS,
+                    DB_ARGS(db_integer(process_id)), &found);
     *spent = found > 0;
     return rc;
 }

@@ -22,6 +22,11 @@ int removal_drop_cell(struct db *db, const struct cell *cell);
 int removal_step_hour(struct db *db, int64_t track_id, int64_t hour, enum hole_cause cause,
                       int64_t rows_max);
 
+/* In SQL: the process `p` has no launches left. */
+#define HAS_NO_CELLS                                                                               \
+    " NOT EXISTS (SELECT 1 FROM tracks CROSS JOIN cells ON tracks.id = track_id"                   \
+    "  WHERE process_id = p.id)"
+
 /* Whether the process has ended and has no launches left. */
 int removal_is_spent(struct db *db, int64_t process_id, bool *spent);
 

@@ -2,6 +2,7 @@
 #include "daemon/faults.h"
 #include "daemon/store/expiry.h"
 #include "daemon/store/hourly.h"
+#include "daemon/store/removal.h"
 #include "daemon/store/retention.h"
 #include "daemon/store/shed.h"
 
@@ -10,48 +11,48 @@ enum {
     FINAL_SHARE = 256,
 };
 
-struct holder {
+struct holding {
     int64_t uid; /* UNKNOWN: there is none */
     int64_t chunk_bytes;
     int64_t spared_bytes;
     int64_t other_bytes;
 };
 
-struct holders {
-    struct holder most_chunks;
-    struct holder most_else;
+struct holdings {
+    struct holding most_chunks;
+    struct holding most_else;
     int64_t chunk_bytes;
 };
 
-static int find_holders(struct db *db, struct holders *holders)
+static int find_holdings(struct db *db, struct holdings *holdings)
 {
     struct db_rows rows = db_query(db,
                                    "SELECT uid, chunk_bytes + chunks * " CHUNK_OVERHEAD
                                    ", spared_bytes, other_bytes FROM holdings",
                                    NULL);
-    *holders = (struct holders){.most_chunks.uid = UNKNOWN, .most_else.uid = UNKNOWN};
+    *holdings = (struct holdings){.most_chunks.uid = UNKNOWN, .most_else.uid = UNKNOWN};
     while (db_next(&rows)) {
-        struct holder holder = {db_integer_at(&rows, 0), db_integer_at(&rows, 1),
-                                db_integer_at(&rows, 2), db_integer_at(&rows, 3)};
-        holders->chunk_bytes += holder.chunk_bytes;
-        if (holder.chunk_bytes > holders->most_chunks.chunk_bytes)
-            holders->most_chunks = holder;
-        if (holder.other_bytes > holders->most_else.other_bytes)
-            holders->most_else = holder;
+        struct holding holding = {db_integer_at(&rows, 0), db_integer_at(&rows, 1),
+                                  db_integer_at(&rows, 2), db_integer_at(&rows, 3)};
+        holdings->chunk_bytes += holding.chunk_bytes;
+        if (holding.chunk_bytes > holdings->most_chunks.chunk_bytes)
+            holdings->most_chunks = holding;
+        if (holding.other_bytes > holdings->most_else.other_bytes)
+            holdings->most_else = holding;
     }
     return db_done(&rows, 0);
 }
 
 /* The final seconds of months of processes would otherwise leave no room for today's. */
 static int shed_from(struct editor *editor, const struct retention_policy *policy,
-                     const struct room *room, const struct holder *holder)
+                     const struct room *room, const struct holding *holding)
 {
     struct shed_order order = {
-        .uid = holder->uid,
+        .uid = holding->uid,
         .bytes = room->step,
         .final_ns = policy->keep_final_ns,
         .final_bytes = room->budget / FINAL_SHARE,
-        .take_spared = holder->spared_bytes > holder->chunk_bytes / 4 * 3,
+        .take_spared = holding->spared_bytes > holding->chunk_bytes / 4 * 3,
     };
     int rc = shed_chunks(editor, &order);
     order.take_spared = !order.take_spared;
@@ -83,9 +84,8 @@ static int find_empty_process(struct db *db, int64_t uid, const struct oldest *c
         db,
         "SELECT id FROM (SELECT id, state, arrived_ns FROM processes"
         "  WHERE uid = ?1 ORDER BY number LIMIT 1024) AS p"
-        " WHERE (state != 0 OR ?3 ISNULL) AND arrived_ns <= ?2 AND NOT EXISTS"
-        " (SELECT 1 FROM tracks CROSS JOIN cells ON tracks.id = track_id"
-        "  WHERE process_id = p.id) ORDER BY state = 0, id LIMIT 1",
+        " WHERE (state != 0 OR ?3 ISNULL) AND arrived_ns <= ?2 AND" HAS_NO_CELLS
+        " ORDER BY state = 0, id LIMIT 1",
         DB_ARGS(db_integer(uid), db_integer(cell->born_ns), db_optional(cell->track_id)), id);
 }
 
@@ -127,10 +127,10 @@ static int give_way(struct editor *editor, int64_t uid, int64_t age_ns)
 
 /* When others have filled the disk, history is not spent on a floor that it could hardly restore.
  */
-static bool is_futile(const struct room *room, const struct holders *holders)
+static bool is_futile(const struct room *room, const struct holdings *holdings)
 {
     return room->now.disk_free < room->min_free && room->now.on_disk <= room->max_size &&
-           room->now.used - room->aim > holders->chunk_bytes / 2;
+           room->now.used - room->aim > holdings->chunk_bytes / 2;
 }
 
 int retention_make_room(struct editor *editor, const struct retention_policy *policy,
@@ -139,21 +139,21 @@ int retention_make_room(struct editor *editor, const struct retention_policy *po
     struct room room = writer_room(editor->writer);
     if (room.now.used <= room.aim)
         return 0;
-    struct holders holders;
-    int rc = find_holders(editor->reader.db, &holders);
-    if (rc < 0 || is_futile(&room, &holders))
+    struct holdings holdings;
+    int rc = find_holdings(editor->reader.db, &holdings);
+    if (rc < 0 || is_futile(&room, &holdings))
         return rc;
 
     /* A flood of processes, names or rollups is no reason for others to lose chunks either. */
     bool over = room.now.used > room.rollups_aim;
-    bool hoards = over && holders.most_else.other_bytes > room.rollups_aim / 2;
-    const struct holder *holder = hoards ? &holders.most_else : &holders.most_chunks;
-    if (holder->chunk_bytes)
-        rc = shed_from(editor, policy, &room, holder);
+    bool hoards = over && holdings.most_else.other_bytes > room.rollups_aim / 2;
+    const struct holding *holding = hoards ? &holdings.most_else : &holdings.most_chunks;
+    if (holding->chunk_bytes)
+        rc = shed_from(editor, policy, &room, holding);
 
     /* Chunks go only once they are rolled up, and there may be no room left even for that. */
     bool stuck = rc == -ENOSPC && room.now.used > room.file - room.step;
     if (over && (rc == 0 || stuck))
-        rc = give_way(editor, holders.most_else.uid, age_ns);
+        rc = give_way(editor, holdings.most_else.uid, age_ns);
     return rc;
 }

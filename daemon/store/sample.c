@@ -3,13 +3,7 @@
  */
 #include "daemon/store/sample.h"
 
-#include <stdlib.h>
-
-#include "daemon/store/scan.h"
-
-enum {
-    CELL_COST = 64, /* finding and opening its chunks, in launches */
-};
+#include "daemon/store/cell_walk.h"
 
 struct sampling {
     struct reader *reader;
@@ -24,41 +18,21 @@ struct sampling {
     struct cell last; /* the last one that was read to its end */
 };
 
-typedef int cell_fn(struct sampling *sampling, struct cell *cell);
-
-static int visit_track(struct sampling *sampling, const struct track *track, cell_fn *visit)
+static int visit_cells(struct sampling *sampling, cell_walk_fn *visit)
 {
-    struct window window = sampling->selection->window;
-    struct cells cells = {0};
-    int64_t minute = minute_of(window.since_ns);
-    int rc;
-    do {
-        cells.count = 0;
-        rc = reader_renew(sampling->reader);
-        if (rc == 0)
-            rc = cells_of_next_hour(sampling->reader->db, track->id, minute,
-                                    minute_of(window.until_ns - 1), &cells);
-        for (size_t i = 0; rc == 0 && i < cells.count; i++) {
-            minute = cells.items[i].minute + 1;
-            if (cells.items[i].stored && cell_touches(&cells.items[i], window))
-                rc = visit(sampling, &cells.items[i]);
-        }
-    } while (rc == 0 && cells.count);
-    free(cells.items);
-    return rc;
-}
-
-static int visit_cells(struct sampling *sampling, cell_fn *visit)
-{
+    const struct selection *selection = sampling->selection;
     int rc = 0;
-    for (size_t i = 0; rc == 0 && i < sampling->selection->track_count; i++)
-        rc = visit_track(sampling, &sampling->selection->tracks[i], visit);
+    for (size_t i = 0; rc == 0 && i < selection->track_count; i++)
+        rc = cell_walk(sampling->reader, selection->tracks[i].id, selection->window, visit,
+                       sampling);
     return rc;
 }
 
-static int add_cost(struct sampling *sampling, struct cell *cell)
+static int add_cost(void *context, struct cell *cell)
 {
-    sampling->cost += (double)(cell->stored + CELL_COST);
+    struct sampling *sampling = context;
+    if (cell->stored)
+        sampling->cost += (double)(cell->stored + CELL_COST);
     return 0;
 }
 
@@ -70,17 +44,15 @@ static int read_slice(struct reader *reader, struct cell *cell, struct scan *sca
         rc = cell_reload(reader->db, cell);
     scan->window.since_ns = max_i64(scan->window.since_ns, cell->shed_until_ns + 1);
 
-    struct chunk_refs chunks = {0};
-    if (rc == 0)
-        rc = chunks_of_cell(reader->db, cell, &chunks);
-    if (rc == 0)
-        rc = scan_next(scan, reader, &chunks);
-    free(chunks.items);
-    return rc;
+    return rc < 0 ? rc : cell_walk_scan(reader, cell, scan);
 }
 
-static int read_cell(struct sampling *sampling, struct cell *cell)
+static int read_cell(void *context, struct cell *cell)
 {
+    struct sampling *sampling = context;
+    if (!cell->stored)
+        return 0;
+
     struct scan scan = {.window = sampling->selection->window, .every_kernel = true};
     bool continued = sampling->last.track_id == cell->track_id &&
                      sampling->last.minute + 1 == cell->minute && !cell_is_shed(cell);

@@ -49,11 +49,6 @@ static struct window window_of(const struct filter *filter, int64_t now_ns)
     return window;
 }
 
-static bool touches(struct window window, int64_t first_ns, int64_t last_ns)
-{
-    return first_ns < window.until_ns && last_ns >= window.since_ns;
-}
-
 /* Thousands of processes share a few jobs, commands and GPUs, so each text is kept once. */
 static const char *keep_text(struct loading *loading, struct db_rows *rows, int column)
 {
@@ -135,14 +130,14 @@ static int load_tracks(struct loading *loading, struct selected_process *owner)
 
 static void add_hole(struct selected_process *owner, struct window window, const struct hole *hole)
 {
-    if (!touches(window, hole->first_ns, hole->last_ns))
+    if (!window_touches(window, hole->first_ns, hole->last_ns))
         return;
     struct hole_sum *sum = &owner->holes[hole->cause < HOLE_CAUSES ? hole->cause : HOLE_OTHER];
     hole_sum_merge(sum, &(struct hole_sum){1, hole->dropped, hole->first_ns, hole->last_ns});
     sum->processes = 1;
 }
 
-static bool has_holes(const struct selected_process *owner)
+bool selection_has_holes(const struct selected_process *owner)
 {
     for (size_t cause = 0; cause < HOLE_CAUSES; cause++)
         if (owner->holes[cause].processes)
@@ -152,7 +147,7 @@ static bool has_holes(const struct selected_process *owner)
 
 bool selection_lists_idle(const struct selected_process *owner, const struct filter *filter)
 {
-    return has_holes(owner) || (owner->lived_in_window && !filter->kernel);
+    return selection_has_holes(owner) || (owner->lived_in_window && !filter->kernel);
 }
 
 int64_t selection_dropped(const struct selected_process *owner)
@@ -247,8 +242,8 @@ static int load_process(struct loading *loading, struct db_rows *rows)
         ended_ns = HOLE_OPEN;
     found.ended_ns = ended_ns;
     found.lived_in_window =
-        !process->imported && touches(selection->window, began_ns(process, loading->vantage),
-                                      max_i64(ended_ns, process->connected_ns));
+        !process->imported && window_touches(selection->window, began_ns(process, loading->vantage),
+                                             max_i64(ended_ns, process->connected_ns));
     if (process->state == PROCESS_NO_GOODBYE) {
         struct hole hole =
             goodbye_hole(process, db_integer_at(rows, 15), db_integer_at(rows, 13), ended_ns);
@@ -262,7 +257,7 @@ static int load_process(struct loading *loading, struct db_rows *rows)
 
     /* A process that named no GPU may have used the wanted one during a hole. */
     rc = load_holes(loading, &found);
-    if (rc < 0 || (off_gpu && !has_holes(&found)))
+    if (rc < 0 || (off_gpu && !selection_has_holes(&found)))
         return rc;
     rc = array_reserve(&selection->processes, &selection->process_capacity,
                        selection->process_count + 1, sizeof(found));

@@ -63,6 +63,9 @@ static inline const struct selected_process *selection_owner(const struct track 
     return (const struct selected_process *)track->process;
 }
 
+/* Whether any touches the window. */
+bool selection_has_holes(const struct selected_process *owner);
+
 /* Whether a process is listed even with no launches: it was there, or it may have lost some. */
 bool selection_lists_idle(const struct selected_process *owner, const struct filter *filter);
 

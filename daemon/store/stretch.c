@@ -3,32 +3,12 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "daemon/store/scan.h"
+#include "daemon/store/cell_walk.h"
 
 enum {
-    CELL_COST = 64, /* finding and opening its chunks, in launches */
+    READ_ENOUGH = 1,
     BLANKS_MAX = 64 * 1024,
 };
-
-/* Sets the cell's id to 0 if there is none. */
-static int cell_at_or_before(struct reader *reader, const struct track *track, struct window window,
-                             int64_t minute, struct cell *cell)
-{
-    struct cells cells = {0};
-    int rc = reader_renew(reader);
-    if (rc == 0)
-        rc = db_value_of(
-            reader->db,
-            "SELECT max(minute) FROM cells WHERE track_id = ? AND minute BETWEEN ? AND ?",
-            DB_ARGS(db_integer(track->id), db_integer(minute_of(window.since_ns)),
-                    db_integer(minute)),
-            &minute);
-    if (rc == 0 && minute >= 0)
-        rc = cells_of_track(reader->db, track->id, minute, minute, &cells);
-    *cell = rc == 0 && cells.count ? cells.items[0] : (struct cell){0};
-    free(cells.items);
-    return rc;
-}
 
 /* Takes the cell's chunks from the last, and sets the window's start if they use up `left`. One
  * that the window's end cuts may have next to nothing in the window, so it is not counted. */
@@ -57,8 +37,10 @@ int stretch_find(struct reader *reader, const struct track *track, int64_t launc
     int64_t minute = minute_of(window->until_ns - 1);
     *shed = false;
     while (launches > 0) {
-        struct cell cell;
-        int rc = cell_at_or_before(reader, track, *window, minute, &cell);
+        struct cell cell = {0};
+        int rc = reader_renew(reader);
+        if (rc == 0)
+            rc = cell_find_last(reader->db, track->id, minute_of(window->since_ns), minute, &cell);
         if (rc == 0 && cell.id)
             rc = take_chunks(reader, &cell, &launches, window);
         if (rc < 0 || !cell.id)
@@ -82,22 +64,19 @@ struct reading {
     void *context;
 };
 
-static int read_cell(struct reading *reading, struct cell *cell)
+static int read_cell(void *context, struct cell *cell)
 {
+    struct reading *reading = context;
     struct reader *reader = reading->reader;
     struct scan scan = {.window = reading->window, .every_kernel = true};
     size_t damaged = reader->damaged.count;
     int rc;
     do {
-        struct chunk_refs chunks = {0};
         rc = reader_renew(reader);
         if (rc == 0)
             rc = cell_reload(reader->db, cell);
         if (rc == 0)
-            rc = chunks_of_cell(reader->db, cell, &chunks);
-        if (rc == 0)
-            rc = scan_next(&scan, reader, &chunks);
-        free(chunks.items);
+            rc = cell_walk_scan(reader, cell, &scan);
 
         bool overtaken = cell->shed_until_ns >= reading->window.since_ns;
         reader->overtaken |= overtaken;
@@ -107,28 +86,15 @@ static int read_cell(struct reading *reading, struct cell *cell)
                                !overtaken && reader->damaged.count == damaged);
     } while (rc == 0 && scan.slice.count == SCAN_SLICE && reading->left > 0);
     scan_free(&scan);
-    return rc;
+    return rc == 0 && reading->left <= 0 ? READ_ENOUGH : rc;
 }
 
 int stretch_read(struct reader *reader, const struct track *track, struct window window,
                  int64_t launches, stretch_fn *each, void *context)
 {
     struct reading reading = {reader, window, launches, each, context};
-    struct cells cells = {0};
-    int64_t minute = minute_of(window.since_ns);
-    int rc;
-    do {
-        cells.count = 0;
-        rc = cells_of_next_hour(reader->db, track->id, minute, minute_of(window.until_ns - 1),
-                                &cells);
-        for (size_t i = 0; rc == 0 && i < cells.count && reading.left > 0; i++) {
-            minute = cells.items[i].minute + 1;
-            if (cell_touches(&cells.items[i], window))
-                rc = read_cell(&reading, &cells.items[i]);
-        }
-    } while (rc == 0 && cells.count && reading.left > 0);
-    free(cells.items);
-    return rc;
+    int rc = cell_walk(reader, track->id, window, read_cell, &reading);
+    return rc < 0 ? rc : 0;
 }
 
 int blanks_load(struct db *db, const struct process *process, struct window window,

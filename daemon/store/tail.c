@@ -3,10 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum {
-    CELL_COST = 64, /* in launches, so that the budget also ends a walk over thin minutes */
-};
-
 struct search {
     struct tail *tail;
     struct reader *reader;
@@ -119,47 +115,35 @@ static int read_cell(struct search *search, const struct cell *cell)
     return rc;
 }
 
-/* The latest cell up to that minute, or none. */
-static int find_cell(struct reader *reader, int64_t track_id, int64_t minute, struct cells *cells)
-{
-    cells->count = 0;
-    int rc = reader_renew(reader);
-    if (rc == 0)
-        rc = db_value_of(reader->db,
-                         "SELECT max(minute) FROM cells WHERE track_id = ? AND minute <= ?",
-                         DB_ARGS(db_integer(track_id), db_integer(minute)), &minute);
-    return rc < 0 || minute < 0 ? rc : cells_of_track(reader->db, track_id, minute, minute, cells);
-}
-
 int tail_find(struct tail *tail, struct reader *reader, int64_t track_id,
               const struct tail_order *order)
 {
     struct search search = {tail, reader, order, 0};
     struct window window = order->window;
-    struct cells cells = {0};
     *tail = (struct tail){.last_end_ns = UNKNOWN, .searched_from_ns = UNKNOWN};
     tail->launches = calloc(TAIL_STREAMS_MAX * order->depth, sizeof(*tail->launches));
     int rc = tail->launches ? 0 : -ENOMEM;
 
     for (int64_t minute = minute_of(window.until_ns); rc == 0 && tail->searched_from_ns < 0;) {
-        rc = find_cell(reader, track_id, minute, &cells);
-        if (rc < 0 || cells.count == 0)
+        struct cell cell = {0};
+        rc = reader_renew(reader);
+        if (rc == 0)
+            rc = cell_find_last(reader->db, track_id, 0, minute, &cell);
+        if (rc < 0 || !cell.id)
             break;
-        const struct cell *cell = cells.items;
-        minute = cell->minute - 1;
-        if (cell->first_ns >= window.until_ns)
+        minute = cell.minute - 1;
+        if (cell.first_ns >= window.until_ns)
             continue;
-        if (cell->end_ns <= window.until_ns)
-            tail->last_end_ns = max_i64(tail->last_end_ns, cell->end_ns);
-        if (cell->last_ns >= window.since_ns)
-            rc = read_cell(&search, cell);
-        if (cell->first_ns < window.since_ns)
+        if (cell.end_ns <= window.until_ns)
+            tail->last_end_ns = max_i64(tail->last_end_ns, cell.end_ns);
+        if (cell.last_ns >= window.since_ns)
+            rc = read_cell(&search, &cell);
+        if (cell.first_ns < window.since_ns)
             break;
     }
     if (tail->last.shape && launch_end_ns(&tail->last) >= tail->last_end_ns)
         tail->last_end_ns = launch_end_ns(&tail->last);
     else
         tail->last.shape = 0;
-    free(cells.items);
     return rc;
 }

@@ -42,11 +42,6 @@ int unsent_next(struct db *db, int64_t after_cell_id, struct parcel *parcel)
     return rc < 0 ? rc : found;
 }
 
-static struct window window_of_minute(int64_t minute)
-{
-    return (struct window){minute_start_ns(minute), minute_start_ns(minute + 1)};
-}
-
 int unsent_lose(struct db *db, int64_t track_id, struct window when, int64_t launches)
 {
     if (launches <= 0)
@@ -139,13 +134,13 @@ int unsent_enrol(struct db *db)
     return db_run(db, "UPDATE clickhouse SET enrolled = 1 WHERE NOT enrolled", NULL);
 }
 
-int unsent_take_gap(struct db *db, struct gap *gap)
+int unsent_take_gap(struct db *db, struct unsent_gap *gap)
 {
     struct db_rows rows = db_query(db, "SELECT gap, since_ns, until_ns FROM clickhouse", NULL);
-    *gap = (struct gap){0};
+    *gap = (struct unsent_gap){0};
     if (db_next(&rows))
-        *gap = (struct gap){db_integer_at(&rows, 0),
-                            {db_integer_at(&rows, 1), db_integer_at(&rows, 2)}};
+        *gap = (struct unsent_gap){db_integer_at(&rows, 0),
+                                   {db_integer_at(&rows, 1), db_integer_at(&rows, 2)}};
     int rc = db_done(&rows, 0);
     return rc < 0 ? rc : db_run(db, "UPDATE clickhouse SET gap = 0 WHERE gap > 0", NULL);
 }

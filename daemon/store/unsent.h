@@ -54,10 +54,10 @@ int unsent_unroll(struct db *db, const struct cell *cell);
 int unsent_enrol(struct db *db);
 
 /* Launches that were lost since this was last taken. */
-struct gap {
+struct unsent_gap {
     int64_t launches;
     struct window when;
 };
-int unsent_take_gap(struct db *db, struct gap *gap);
+int unsent_take_gap(struct db *db, struct unsent_gap *gap);
 
 #endif

@@ -29,7 +29,7 @@ enum {
     REST_FACTOR = 20,
 };
 
-struct peer {
+struct http_peer {
     int fd;
     int64_t since_ns; /* 0: the place is free */
     bool answered;
@@ -53,7 +53,7 @@ struct http {
     void *context;
 
     struct page pages[HTTP_ROUTES_MAX];
-    struct peer peers[CONNECTIONS_MAX];
+    struct http_peer peers[CONNECTIONS_MAX];
     int64_t accept_from_ns;
 };
 
@@ -118,7 +118,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 {
     (void)version, (void)upload, (void)upload_size, (void)state;
     struct http *http = context;
-    struct peer *peer =
+    struct http_peer *peer =
         http->mhd.get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
             ->socket_context;
     peer->answered = true;
@@ -131,9 +131,9 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     return refuse(http, connection, MHD_HTTP_NOT_FOUND);
 }
 
-static struct peer *free_place(struct http *http)
+static struct http_peer *free_place(struct http *http)
 {
-    for (struct peer *peer = http->peers; peer < http->peers + CONNECTIONS_MAX; peer++)
+    for (struct http_peer *peer = http->peers; peer < http->peers + CONNECTIONS_MAX; peer++)
         if (!peer->since_ns)
             return peer;
     return NULL;
@@ -145,9 +145,9 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
     struct http *http = context;
     if (code == MHD_CONNECTION_NOTIFY_STARTED)
         *place = free_place(http);
-    struct peer *peer = *place;
+    struct http_peer *peer = *place;
     assert(peer);
-    *peer = (struct peer){0};
+    *peer = (struct http_peer){0};
     if (code == MHD_CONNECTION_NOTIFY_STARTED) {
         peer->fd = http->mhd.get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)
                        ->connect_fd;
@@ -156,7 +156,7 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
 }
 
 /* The library then finds it closed. Without lingering, the kernel frees what was not sent. */
-static void cut(struct peer *peer)
+static void cut(struct http_peer *peer)
 {
     struct linger none = {.l_onoff = 1};
     (void)setsockopt(peer->fd, SOL_SOCKET, SO_LINGER, &none, sizeof(none));
@@ -165,10 +165,10 @@ static void cut(struct peer *peer)
 }
 
 /* Of a full server. Those that have not even asked go first. NULL if one is going already. */
-static struct peer *next_to_go(struct http *http)
+static struct http_peer *next_to_go(struct http *http)
 {
-    struct peer *next = http->peers;
-    for (struct peer *peer = http->peers; peer < http->peers + CONNECTIONS_MAX; peer++) {
+    struct http_peer *next = http->peers;
+    for (struct http_peer *peer = http->peers; peer < http->peers + CONNECTIONS_MAX; peer++) {
         if (peer->cut)
             return NULL;
         if (peer->answered == next->answered ? peer->since_ns < next->since_ns : next->answered)
@@ -190,7 +190,7 @@ static void bound_socket(int fd)
 static void admit(struct http *http, int64_t now_ns)
 {
     if (!free_place(http)) {
-        struct peer *next = next_to_go(http);
+        struct http_peer *next = next_to_go(http);
         if (next && now_ns >= next->since_ns + GRACE_NS)
             cut(next);
         else
@@ -214,7 +214,7 @@ static void admit(struct http *http, int64_t now_ns)
 static int keep_deadlines(struct http *http, int64_t now_ns)
 {
     int64_t next_ns = http->accept_from_ns > now_ns ? http->accept_from_ns : now_ns + NS_PER_HOUR;
-    for (struct peer *peer = http->peers; peer < http->peers + CONNECTIONS_MAX; peer++) {
+    for (struct http_peer *peer = http->peers; peer < http->peers + CONNECTIONS_MAX; peer++) {
         if (peer->since_ns && !peer->cut && now_ns >= peer->since_ns + LIFETIME_NS)
             cut(peer);
         if (peer->since_ns && !peer->cut)
