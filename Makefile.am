@@ -343,10 +343,12 @@ libdaemon_a_SOURCES = \
 	daemon/query/life.c daemon/query/life.h \
 	daemon/query/measure.c daemon/query/measure.h \
 	daemon/query/mention.c daemon/query/mention.h \
+	daemon/query/pager.c daemon/query/pager.h \
 	daemon/query/pause.c \
 	daemon/query/processes.c \
 	daemon/query/purge.c \
 	daemon/query/ranks.c \
+	daemon/query/reply.c daemon/query/reply.h \
 	daemon/query/server.c daemon/query/server.h \
 	daemon/query/shape.c daemon/query/shape.h \
 	daemon/query/sql.c \

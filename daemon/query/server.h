@@ -1,4 +1,4 @@
-/* The query socket. The loop reads a request and a worker from libuv's pool makes its page. */
+/* The query socket. The loop reads a request, and pager.h has its page made. */
 #ifndef DAEMON_QUERY_SERVER_H
 #define DAEMON_QUERY_SERVER_H
 
