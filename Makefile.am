@@ -349,12 +349,14 @@ libdaemon_a_SOURCES = \
 	daemon/query/purge.c \
 	daemon/query/ranks.c \
 	daemon/query/reply.c daemon/query/reply.h \
+	daemon/query/roles.c daemon/query/roles.h \
 	daemon/query/server.c daemon/query/server.h \
 	daemon/query/shape.c daemon/query/shape.h \
 	daemon/query/sql.c \
 	daemon/query/status.c \
 	daemon/query/swarms.c \
 	daemon/query/turns.c daemon/query/turns.h \
+	daemon/query/values.c daemon/query/values.h \
 	daemon/query/work.c daemon/query/work.h \
 	daemon/sql/column.c daemon/sql/column.h \
 	daemon/sql/functions.c daemon/sql/functions.h \

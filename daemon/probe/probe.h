@@ -30,6 +30,12 @@ void probe_start(struct probe *probe, uv_loop_t *loop, int64_t timeout_ns);
 /* Kills a child that is still running. */
 void probe_stop(struct probe *probe);
 
+/* Any thread. NULL until the probe is done. */
+static inline const struct survey *probe_survey(const struct probe *probe)
+{
+    return probe->state == PROBE_DONE ? &probe->survey : NULL;
+}
+
 /* Any thread. Returns "off", "running", "found", "no_driver", "no_gpu" or "failed", and sets
  * `survey` to the result, or to NULL for the first two. */
 const char *probe_outcome(const struct probe *probe, const struct survey **survey);

@@ -1,5 +1,6 @@
 #include "daemon/query/answer.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/array.h"
@@ -150,6 +151,28 @@ size_t answer_bytes(const struct answer *answer)
            (answer->state && weigh_state ? weigh_state(answer->state) : 0);
 }
 
+int answer_get_count(struct answer *answer, const char *key, int64_t least, int64_t most,
+                     int64_t *count)
+{
+    const json_t *value = json_object_get(answer->request, key);
+    if (!value)
+        return 0;
+    *count = json_integer_value(value);
+    if (json_is_integer(value) && *count >= least && *count <= most)
+        return 0;
+
+    error_format(&answer->error, "\"%s\" is a count from %" PRId64, key, least);
+    if (most < INT64_MAX)
+        error_format(&answer->error, "%s to %" PRId64, answer->error.text, most);
+    return -EINVAL;
+}
+
+const char *answer_lift_kernel(struct answer *answer)
+{
+    answer->reader.catalog.wanted = NULL;
+    return answer->filter.kernel;
+}
+
 int answer_set(struct answer *answer, const char *key, json_t *value)
 {
     return json_object_set_new(answer->head, key, value) == 0 ? 0 : -ENOMEM;
@@ -170,18 +193,13 @@ int answer_set_losses(struct answer *answer)
     return rc == 0 && damaged ? answer_set(answer, "damaged_chunks", json_integer(damaged)) : rc;
 }
 
-json_t *json_optional(int64_t number)
-{
-    return number < 0 ? json_null() : json_integer(number);
-}
-
 static int begin(struct answer *answer)
 {
     if (!answer->operation->about_launches)
         return answer->operation->begin(answer);
 
-    struct vantage vantage = {clock_wall_ns(), store_is_live(answer->node->store), NULL};
-    (void)probe_outcome(answer->node->probe, &vantage.survey);
+    struct vantage vantage = {clock_wall_ns(), store_is_live(answer->node->store),
+                              probe_survey(answer->node->probe)};
     answer->lists_launches = answer->operation->lists_launches;
     answer->reader.stored_only = answer->operation->lists_launches;
     int rc = reach_select(&answer->selection, &answer->reach, &answer->reader, &answer->filter,

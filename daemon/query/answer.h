@@ -6,6 +6,7 @@
 #include "daemon/endpoint.h"
 #include "daemon/probe/probe.h"
 #include "daemon/query/admins.h"
+#include "daemon/query/values.h"
 #include "daemon/store/reach.h"
 #include "daemon/store/store.h"
 #include "daemon/store/writer.h"
@@ -117,14 +118,20 @@ int answer_page(struct answer *answer, struct db *db, const char *cursor, struct
 /* About how much memory it holds between pages. */
 size_t answer_bytes(const struct answer *answer);
 
-/* For operations. These take ownership of the value, and return -ENOMEM if it is NULL. */
+/* For operations. Reads a whole number of the request, and leaves `count` alone if the key is
+ * absent. Returns 0, or -EINVAL with the answer's error set. */
+int answer_get_count(struct answer *answer, const char *key, int64_t least, int64_t most,
+                     int64_t *count);
+
+/* For one that needs every kernel: makes the reader want them all, and returns the filter's
+ * `kernel`. Call it before any shape is read. */
+const char *answer_lift_kernel(struct answer *answer);
+
+/* These take ownership of the value, and return -ENOMEM if it is NULL. */
 int answer_set(struct answer *answer, const char *key, json_t *value);
 int answer_add_row(struct answer *answer, json_t *row);
 
 /* Puts what the reader has missed so far in the page. A page of rows gets that by itself. */
 int answer_set_losses(struct answer *answer);
-
-/* A number, or null for UNKNOWN. */
-json_t *json_optional(int64_t number);
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "daemon/query/answer.h"
 #include "daemon/query/work.h"
 #include "daemon/store/stretch.h"
 
@@ -16,8 +17,8 @@ enum {
 };
 
 struct listing {
-    struct roles roles; /* first, for roles_free_state() */
-    size_t next;        /* the first track that has no row yet */
+    struct roles roles;
+    size_t next; /* the first track that has no row yet */
     size_t limit;
     int64_t launches; /* to read of each track */
 };
@@ -123,11 +124,7 @@ static json_t *ring_to_json(const struct walk *walk)
         int64_t numbers[] = {at->kernel, at->start_ns - before_ns, at->duration_ns, at->busy_ns,
                              at->idle_ns};
         before_ns = at->start_ns;
-        for (size_t j = 0; j < ARRAY_LEN(numbers); j++)
-            if (json_array_append_new(array, json_integer(numbers[j])) < 0) {
-                json_decref(array);
-                return NULL;
-            }
+        array = json_with_integers(array, numbers, ARRAY_LEN(numbers));
     }
     return array;
 }
@@ -191,15 +188,25 @@ static int add_row(struct answer *answer)
     return rc < 0 ? rc : more;
 }
 
+static void free_listing(void *state)
+{
+    struct listing *listing = state;
+    roles_free(&listing->roles);
+    free(listing);
+}
+
+static size_t weigh_listing(const void *state)
+{
+    return roles_bytes(&((const struct listing *)state)->roles);
+}
+
 static int begin(struct answer *answer)
 {
-    json_int_t limit = LIMIT_DEFAULT;
-    json_int_t launches = TRACK_LAUNCHES_MAX;
-    if (json_unpack(answer->request, "{s?I, s?I}", "limit", &limit, "launches", &launches) < 0 ||
-        limit < 1 || limit > LIMIT_MAX || launches < 1)
-        return error_set(&answer->error, -EINVAL,
-                         "\"limit\" is a number from 1 to %d, and \"launches\" one above 0",
-                         LIMIT_MAX);
+    int64_t limit = LIMIT_DEFAULT;
+    int64_t launches = TRACK_LAUNCHES_MAX;
+    if (answer_get_count(answer, "limit", 1, LIMIT_MAX, &limit) < 0 ||
+        answer_get_count(answer, "launches", 1, INT64_MAX, &launches) < 0)
+        return -EINVAL;
 
     struct listing *listing = answer->state = calloc(1, sizeof(*listing));
     if (!listing)
@@ -208,7 +215,7 @@ static int begin(struct answer *answer)
     for (size_t i = 0; i < answer->selection.track_count; i++)
         ranked += answer->selection.tracks[i].process->rank != UNKNOWN;
 
-    roles_open(&listing->roles, answer);
+    listing->roles = ROLES_WANTING(answer_lift_kernel(answer));
     listing->limit = (size_t)limit;
     listing->launches = min_i64(min_i64(launches, TRACK_LAUNCHES_MAX),
                                 1 + ANSWER_LAUNCHES_MAX / max_i64(ranked, 1));
@@ -221,8 +228,8 @@ const struct operation collectives_operation = {
     .keys = (const char *const[]){"limit", "launches", NULL},
     .begin = begin,
     .add_row = add_row,
-    .free_state = roles_free_state,
-    .weigh_state = roles_weigh_state,
+    .free_state = free_listing,
+    .weigh_state = weigh_listing,
     .about_launches = true,
     .lists_launches = true,
 };

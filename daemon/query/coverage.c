@@ -15,10 +15,7 @@ static json_t *add_loss(const struct answer *answer, json_t *coverage)
         return coverage;
     json_t *loss = json_pack("{s:b, s:I}", "complete", false, "lost_until_ns",
                              (json_int_t)answer->lost_until_ns);
-    if (json_object_update_new(coverage, loss) == 0)
-        return coverage;
-    json_decref(coverage);
-    return NULL;
+    return json_with_keys(coverage, loss);
 }
 
 json_t *coverage_of(const struct answer *answer)
@@ -32,10 +29,8 @@ json_t *coverage_of(const struct answer *answer)
         for (size_t i = 0; i < selection->process_count; i++)
             hole_sum_merge(&sum, &selection->processes[i].holes[cause]);
         dropped = add_saturated(dropped, sum.dropped);
-        if (sum.processes && json_array_append_new(holes, hole_to_json(cause, &sum)) < 0) {
-            json_decref(holes);
-            return NULL;
-        }
+        if (sum.processes)
+            holes = json_with_item(holes, hole_to_json(cause, &sum));
     }
 
     const struct reach *reach = &answer->reach;

@@ -139,10 +139,7 @@ static json_t *describe_gpu(const struct answer *answer, const struct search *se
 static int add_described(struct answer *answer, size_t first_track, json_t *more)
 {
     json_t *row = describe_gpu(answer, answer->state, first_track);
-    if (json_object_update_new(row, more) == 0)
-        return answer_add_row(answer, row);
-    json_decref(row);
-    return -ENOMEM;
+    return answer_add_row(answer, json_with_keys(row, more));
 }
 
 static int add_gpu_row(struct answer *answer, const struct search *search)
@@ -152,10 +149,7 @@ static int add_gpu_row(struct answer *answer, const struct search *search)
     for (size_t i = 0; i < GAP_DECADES; i++) {
         json_t *pair = json_pack("[I, I]", (json_int_t)search->lengths.gaps[i],
                                  (json_int_t)search->lengths.total_ns[i]);
-        if (json_array_append_new(lengths, pair) < 0) {
-            json_decref(lengths);
-            return -ENOMEM;
-        }
+        lengths = json_with_item(lengths, pair);
     }
 
     /* clang-format off */
@@ -249,11 +243,9 @@ static int by_gpu(const void *left, const void *right)
 static int begin(struct answer *answer)
 {
     const struct selection *selection = &answer->selection;
-    json_int_t limit = LONGEST_DEFAULT;
-    if (json_unpack(answer->request, "{s?I}", "limit", &limit) < 0 || limit < 0 ||
-        limit > GAPS_LISTED_MAX)
-        return error_set(&answer->error, -EINVAL, "\"limit\" is a count of at most %d",
-                         GAPS_LISTED_MAX);
+    int64_t limit = LONGEST_DEFAULT;
+    if (answer_get_count(answer, "limit", 0, GAPS_LISTED_MAX, &limit) < 0)
+        return -EINVAL;
 
     struct search *search = answer->state = calloc(1, sizeof(*search));
     if (!search)
@@ -269,7 +261,7 @@ static int begin(struct answer *answer)
     for (; search->track_count < selection->track_count; search->track_count++)
         search->tracks[search->track_count] = selection->tracks[search->track_count];
     qsort(search->tracks, search->track_count, sizeof(*search->tracks), by_gpu);
-    mention_take_filter(answer, &search->sieve);
+    search->sieve.wanted = answer_lift_kernel(answer);
     answer->more_rows = true;
     return answer_set(answer, "own_only", json_boolean(!answer->by_admin));
 }

@@ -43,14 +43,10 @@ static json_t *buckets_to_json(const struct strip *strip)
             json_pack("[o, o, o, I]", json_optional(at->launches), json_optional(at->busy_ns),
                       json_optional(united || at->busy_ns == 0 ? at->occupied_ns : UNKNOWN),
                       (json_int_t)at->holes);
-        int rc = json_array_append_new(list, item);
-        if (rc == 0 && strip->with_stats && at->launches)
-            rc = json_array_append_new(item,
-                                       at->stats_unknown ? json_null() : stats_to_json(&at->stats));
-        if (rc < 0) {
-            json_decref(list);
-            return NULL;
-        }
+        if (strip->with_stats && at->launches)
+            item =
+                json_with_item(item, at->stats_unknown ? json_null() : stats_to_json(&at->stats));
+        list = json_with_item(list, item);
     }
     return list;
 }
@@ -59,14 +55,12 @@ static json_t *strip_to_json(const struct answer *answer, const struct strip *st
 {
     static const struct track none = {.gpu_index = UNKNOWN};
     const struct track *track = strip->members->track ? strip->members->track : &none;
-    const struct survey *survey = NULL;
-    (void)probe_outcome(answer->node->probe, &survey);
 
     int64_t index = track->gpu_index;
     for (size_t i = 1; track->gpu_uuid && i < strip->member_count; i++)
         if (strip->members[i].track->gpu_index != index)
             index = UNKNOWN;
-    int64_t on_node = survey_find(survey, track->gpu_uuid);
+    int64_t on_node = survey_find(probe_survey(answer->node->probe), track->gpu_uuid);
     int64_t start_ns = strip->window.since_ns - strip->window.since_ns % strip->step_ns;
 
     /* clang-format off */

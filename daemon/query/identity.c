@@ -1,6 +1,6 @@
 #include "daemon/query/identity.h"
 
-#include "daemon/query/answer.h"
+#include "daemon/query/values.h"
 
 json_t *identity_row(const struct process *process, json_t *more)
 {
@@ -16,8 +16,5 @@ json_t *identity_row(const struct process *process, json_t *more)
         "pod", process->pod,
         "container", process->container);
     /* clang-format on */
-    if (json_object_update_new(row, more) == 0)
-        return row;
-    json_decref(row);
-    return NULL;
+    return json_with_keys(row, more);
 }

@@ -3,13 +3,12 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/hash.h"
 #include "daemon/query/identity.h"
 #include "daemon/query/life.h"
 #include "daemon/query/mention.h"
+#include "daemon/query/roles.h"
 #include "daemon/store/aggregate.h"
 #include "daemon/store/tail.h"
-#include "gpu/collective.h"
 
 enum {
     /* The tracks share the first number of launches to read, within the other two. */
@@ -29,6 +28,7 @@ struct listed {
 struct inquiry {
     struct reader *reader;
     struct catalog sieve;
+    struct roles roles;
     struct tail_order order;
     int64_t now_ns;
     int64_t budget; /* of this page */
@@ -40,7 +40,8 @@ struct inquiry {
 };
 
 struct findings {
-    struct idmap kinds; /* of kernels, by id: 1 more than their enum collective_kind */
+    struct roles *roles;
+    struct idmap signers; /* the kernels, by id, that are in the signature */
     int64_t launches;
     int64_t first_ns;
     int64_t collectives;
@@ -61,6 +62,7 @@ static void free_inquiry(void *state)
 {
     struct inquiry *inquiry = state;
     catalog_clear(&inquiry->sieve);
+    roles_free(&inquiry->roles);
     free(inquiry->listed);
     free(inquiry);
 }
@@ -68,28 +70,33 @@ static void free_inquiry(void *state)
 static size_t weigh_inquiry(const void *state)
 {
     const struct inquiry *inquiry = state;
-    return inquiry->sieve.bytes + inquiry->listed_capacity * sizeof(struct listed);
+    return inquiry->sieve.bytes + roles_bytes(&inquiry->roles) +
+           inquiry->listed_capacity * sizeof(struct listed);
 }
 
 static int count_shape(void *context, const struct track *track, const struct kernel_shape *shape,
                        const struct stats *stats)
 {
     struct findings *found = context;
-    const struct kernel *kernel = shape->kernel;
-    uint64_t known = idmap_get(&found->kinds, (uint64_t)kernel->id);
-    uint64_t kind = known ? known - 1 : collective_kind(kernel->name);
+    uint64_t kernel_id = (uint64_t)shape->kernel->id;
+    struct role role;
     (void)track;
+    int rc = roles_find(found->roles, shape->kernel, &role);
+    if (rc < 0)
+        return rc;
 
     found->launches += stats->launches;
     found->first_ns = min_i64(found->first_ns, stats->first_ns);
-    found->point_to_point += kind == COLLECTIVE_POINT_TO_POINT ? stats->launches : 0;
-    if (kind == COLLECTIVE_GROUP) {
-        found->collectives += stats->launches;
-        found->first_collective_ns = min_i64(found->first_collective_ns, stats->first_ns);
-        found->last_collective_ns = max_i64(found->last_collective_ns, stats->end_ns);
-        found->signature ^= known ? 0 : XXH3_64bits(kernel->raw_name, strlen(kernel->raw_name));
-    }
-    return known ? 0 : idmap_put(&found->kinds, (uint64_t)kernel->id, kind + 1);
+    found->point_to_point += role.kind == COLLECTIVE_POINT_TO_POINT ? stats->launches : 0;
+    if (role.kind != COLLECTIVE_GROUP)
+        return 0;
+
+    found->collectives += stats->launches;
+    found->first_collective_ns = min_i64(found->first_collective_ns, stats->first_ns);
+    found->last_collective_ns = max_i64(found->last_collective_ns, stats->end_ns);
+    if (!idmap_get(&found->signers, kernel_id))
+        found->signature ^= role.name_hash;
+    return idmap_put(&found->signers, kernel_id, 1);
 }
 
 static int find_beyond(struct db *db, const struct track *track, struct window window,
@@ -194,7 +201,8 @@ static int add_process_row(struct answer *answer, const struct selected_process 
 static int add_process(struct answer *answer, const struct selected_process *owner)
 {
     struct inquiry *inquiry = answer->state;
-    struct findings found = {.first_ns = INT64_MAX,
+    struct findings found = {.roles = &inquiry->roles,
+                             .first_ns = INT64_MAX,
                              .first_collective_ns = INT64_MAX,
                              .last_end_ns = UNKNOWN,
                              .searched_from_ns = UNKNOWN};
@@ -202,7 +210,7 @@ static int add_process(struct answer *answer, const struct selected_process *own
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < owner->track_count; i++)
         rc = examine_track(inquiry, &answer->selection.tracks[owner->first_track + i], &found);
-    idmap_free(&found.kinds);
+    idmap_free(&found.signers);
     inquiry->budget -= found.launches / LAUNCHES_A_COUNTED;
 
     if (rc < 0 || !(found.launches || selection_lists_idle(owner, &FILTER_ALL))) {
@@ -223,10 +231,7 @@ static int add_launch(struct answer *answer, const struct listed *listed)
     json_t *more = json_pack("{s:s, s:o, s:b}", "kind", "launch", "gpu_index",
                              json_optional(mention_gpu_index(answer, listed->track)), "finished",
                              launch_end_ns(launch) <= answer->selection.window.until_ns);
-    if (json_object_update_new(row, more) == 0)
-        return answer_add_row(answer, row);
-    json_decref(row);
-    return -ENOMEM;
+    return answer_add_row(answer, json_with_keys(row, more));
 }
 
 static int add_row(struct answer *answer)
@@ -254,11 +259,9 @@ static int is_wanted(void *context, uint32_t shape)
 
 static int begin(struct answer *answer)
 {
-    json_int_t depth = LAST_DEPTH_DEFAULT;
-    if (json_unpack(answer->request, "{s?I}", "limit", &depth) < 0 || depth < 1 ||
-        depth > LAST_DEPTH_MAX)
-        return error_set(&answer->error, -EINVAL, "\"limit\" is a count from 1 to %d",
-                         LAST_DEPTH_MAX);
+    int64_t depth = LAST_DEPTH_DEFAULT;
+    if (answer_get_count(answer, "limit", 1, LAST_DEPTH_MAX, &depth) < 0)
+        return -EINVAL;
 
     struct inquiry *inquiry = answer->state = calloc(1, sizeof(*inquiry));
     if (!inquiry)
@@ -266,13 +269,14 @@ static int begin(struct answer *answer)
     int64_t share = LAUNCHES_IN_ALL / (int64_t)max_size(answer->selection.track_count, 1);
     *inquiry = (struct inquiry){
         .reader = &answer->reader,
+        .sieve.wanted = answer_lift_kernel(answer),
+        .roles = ROLES_WANTING(NULL),
         .order = {answer->selection.window, (size_t)depth,
                   min_i64(max_i64(share, LAUNCHES_A_TRACK_MIN), LAUNCHES_A_TRACK_MAX), is_wanted,
                   inquiry},
         .now_ns = clock_wall_ns(),
         .budget = LAUNCHES_A_PAGE,
     };
-    mention_take_filter(answer, &inquiry->sieve);
     answer->more_rows = true;
     return 0;
 }

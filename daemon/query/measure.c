@@ -12,7 +12,7 @@ int measure_tracks(struct answer *answer, size_t first, size_t count, int64_t *b
         int rc = busy_measure(&answer->reader, &group, answer->selection.window, &own_ns);
         if (rc < 0)
             return rc;
-        *busy_ns = own_ns == UNKNOWN ? UNKNOWN : add_saturated(*busy_ns, own_ns);
+        *busy_ns = add_known(*busy_ns, own_ns);
     }
     return 0;
 }

@@ -2,12 +2,6 @@
 
 #include <inttypes.h>
 
-void mention_take_filter(struct answer *answer, struct catalog *sieve)
-{
-    sieve->wanted = answer->reader.catalog.wanted;
-    answer->reader.catalog.wanted = NULL;
-}
-
 int mention_is_wanted(struct reader *reader, struct catalog *sieve, uint32_t shape)
 {
     const struct kernel_shape *known;
@@ -49,8 +43,5 @@ int mention_launch(struct reader *reader, const struct launch *launch, json_t **
 
 int64_t mention_gpu_index(const struct answer *answer, const struct track *track)
 {
-    const struct survey *survey;
-    (void)probe_outcome(answer->node->probe, &survey);
-    int64_t on_node = survey_find(survey, track->gpu_uuid);
-    return on_node == UNKNOWN ? track->gpu_index : on_node;
+    return selection_gpu_index(track, probe_survey(answer->node->probe));
 }

@@ -5,11 +5,8 @@
 
 #include "daemon/query/answer.h"
 
-/* Moves the filter's `kernel` from the answer's reader to a zeroed catalog. Call it before any
- * shape is read. */
-void mention_take_filter(struct answer *answer, struct catalog *sieve);
-
-/* Whether the filter wants the kernel of that shape: 1, 0 or a failure. */
+/* Whether `sieve`, which wants what answer_lift_kernel() gave, wants the kernel of that shape: 1, 0
+ * or a failure. */
 int mention_is_wanted(struct reader *reader, struct catalog *sieve, uint32_t shape);
 
 /* A launch's names, times and stream. */

@@ -29,9 +29,11 @@ static int check_request(struct answer *answer, struct purge_request *request)
     if (filter->uid == NO_SUCH_UID)
         return error_set(error, -EINVAL, "only an administrator may purge another user's launches");
     if (!names_something(answer))
-        return error_set(error, -EINVAL, "a purge needs a filter");
+        return error_set(error, -EINVAL, "a purge needs a filter: a job, user, rank, pid or time");
     if (request->confirm && !answer->node->writer)
-        return error_set(error, -EINVAL, "this kstatd only reads its database");
+        return error_set(
+            error, -EINVAL,
+            "nothing can be purged from a database that is only being read: see 'kstatctl status'");
     return 0;
 }
 

@@ -2,13 +2,14 @@
  * Rollups can answer it, so it covers the whole window however long that is. */
 #include <stdlib.h>
 
+#include "daemon/query/answer.h"
 #include "daemon/query/identity.h"
 #include "daemon/query/work.h"
 #include "daemon/store/aggregate.h"
 
 struct listing {
-    struct roles roles; /* first, for roles_free_state() */
-    size_t next;        /* the first track that has no row yet */
+    struct roles roles;
+    size_t next; /* the first track that has no row yet */
 };
 
 struct totals {
@@ -83,12 +84,24 @@ static int add_row(struct answer *answer)
     return rc < 0 ? rc : listing->next < answer->selection.track_count;
 }
 
+static void free_listing(void *state)
+{
+    struct listing *listing = state;
+    roles_free(&listing->roles);
+    free(listing);
+}
+
+static size_t weigh_listing(const void *state)
+{
+    return roles_bytes(&((const struct listing *)state)->roles);
+}
+
 static int begin(struct answer *answer)
 {
     struct listing *listing = answer->state = calloc(1, sizeof(*listing));
     if (!listing)
         return -ENOMEM;
-    roles_open(&listing->roles, answer);
+    listing->roles = ROLES_WANTING(answer_lift_kernel(answer));
     answer->more_rows = answer->selection.track_count > 0;
     return 0;
 }
@@ -97,7 +110,7 @@ const struct operation ranks_operation = {
     .name = "ranks",
     .begin = begin,
     .add_row = add_row,
-    .free_state = roles_free_state,
-    .weigh_state = roles_weigh_state,
+    .free_state = free_listing,
+    .weigh_state = weigh_listing,
     .about_launches = true,
 };

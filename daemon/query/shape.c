@@ -1,6 +1,6 @@
 #include "daemon/query/shape.h"
 
-#include "daemon/query/answer.h"
+#include "daemon/query/values.h"
 #include "daemon/store/theoretical.h"
 
 static json_t *dimensions_to_json(const uint32_t size[3])

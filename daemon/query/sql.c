@@ -117,12 +117,12 @@ static int begin(struct answer *answer)
         .reader = &answer->reader,
         .selection = &answer->selection,
         .filter = &answer->filter,
+        .survey = probe_survey(answer->node->probe),
         .asked = answer->selection.window,
         .now_ns = clock_wall_ns(),
     };
     struct sql_statement statement = {
         .session = &session, .time_limit_ns = request.time_limit_ns, .error = &answer->error};
-    (void)probe_outcome(answer->node->probe, &session.survey);
 
     answer->reader.stored_only = false;
     rc = run(answer, &statement, &request);

@@ -47,10 +47,7 @@ static json_t *faults_to_json(void)
         json_t *item = json_pack("{s:s, s:I, s:I, s:o}", "name", fault.name, "since_ns",
                                  (json_int_t)fault.since_ns, "count", (json_int_t)fault.count,
                                  "message", query_string(fault.first.text));
-        if (json_array_append_new(list, item) < 0) {
-            json_decref(list);
-            return NULL;
-        }
+        list = json_with_item(list, item);
     }
     return list;
 }

@@ -5,49 +5,11 @@
 
 #include "base/array.h"
 #include "base/hash.h"
+#include "daemon/query/values.h"
 
 enum {
-    ROLES_MAX = 64 * 1024,
-    ROLE_BYTES = 128,    /* about what a dictionary spends on one */
     KEY_SHIFT = 64 - 48, /* a reader that holds numbers as doubles still has every bit */
 };
-
-void roles_open(struct roles *roles, struct answer *answer)
-{
-    *roles = (struct roles){DICT_OF(struct role), answer->filter.kernel};
-    answer->reader.catalog.wanted = NULL;
-    catalog_clear(&answer->reader.catalog);
-}
-
-void roles_free_state(void *state)
-{
-    dict_free(&((struct roles *)state)->by_kernel);
-    free(state);
-}
-
-size_t roles_weigh_state(const void *state)
-{
-    return ((const struct roles *)state)->by_kernel.count * ROLE_BYTES;
-}
-
-int roles_find(struct roles *roles, const struct kernel *kernel, struct role *out)
-{
-    if (roles->by_kernel.count >= ROLES_MAX)
-        dict_free(&roles->by_kernel);
-
-    bool added;
-    struct role *role = dict_add(&roles->by_kernel, &kernel->id, sizeof(kernel->id), &added);
-    if (!role)
-        return -ENOMEM;
-    if (added) {
-        role->name_hash = XXH3_64bits(kernel->raw_name, strlen(kernel->raw_name));
-        role->kind = collective_kind(kernel->name);
-        role->selected = !roles->wanted || strstr(kernel->raw_name, roles->wanted) ||
-                         strstr(kernel->name, roles->wanted);
-    }
-    *out = *role;
-    return 0;
-}
 
 static int by_falling_time(const void *left, const void *right)
 {
@@ -67,9 +29,9 @@ static int64_t deviation_of(const struct stats *stats)
     double mean = (double)stats_mean_ns(stats);
     double squares = 0;
     for (size_t i = 0; i < stats->durations.count; i++) {
-        struct histogram alone = {&stats->durations.entries[i], 1, 1};
-        double distance = (double)histogram_percentile(&alone, 50) - mean;
-        squares += distance * distance * (double)alone.entries->count;
+        const struct histogram_entry *entry = &stats->durations.entries[i];
+        double distance = (double)histogram_middle(entry->bin) - mean;
+        squares += distance * distance * (double)entry->count;
     }
     return (int64_t)fmin(sqrt(squares / (double)max_i64(stats->timed - 1, 1)), DURATION_MAX_NS);
 }
@@ -96,11 +58,7 @@ json_t *work_to_json(struct work *work)
     keep_largest(work);
     for (const struct work_shape *at = work->shapes; at < work->shapes + work->count; at++) {
         int64_t numbers[] = {at->key, at->timed, at->total_ns / at->timed, at->deviation_ns};
-        for (size_t i = 0; i < ARRAY_LEN(numbers); i++)
-            if (json_array_append_new(array, json_integer(numbers[i])) < 0) {
-                json_decref(array);
-                return NULL;
-            }
+        array = json_with_integers(array, numbers, ARRAY_LEN(numbers));
     }
     return array;
 }

@@ -2,33 +2,14 @@
 #ifndef DAEMON_QUERY_WORK_H
 #define DAEMON_QUERY_WORK_H
 
-#include "daemon/query/answer.h"
-#include "gpu/collective.h"
+#include <jansson.h>
+
+#include "daemon/query/roles.h"
+#include "proto/stats.h"
 
 enum {
     WORK_SHAPES = 128, /* those with the most time are kept */
 };
-
-/* What a kernel's name says. Hashes stand for names, since ids are one daemon's own. */
-struct role {
-    uint64_t name_hash;
-    enum collective_kind kind;
-    bool selected; /* by the filter's kernel */
-};
-
-/* Works out each kernel's role once. */
-struct roles {
-    struct dict by_kernel;
-    const char *wanted;
-};
-
-/* Lifts the filter's kernel from the reader: collectives are needed whatever it says. */
-void roles_open(struct roles *roles, struct answer *answer);
-int roles_find(struct roles *roles, const struct kernel *kernel, struct role *out);
-
-/* For an operation whose state starts with its roles, and owns nothing else. */
-void roles_free_state(void *state);
-size_t roles_weigh_state(const void *state);
 
 struct work_shape {
     int64_t key;

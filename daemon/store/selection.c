@@ -68,6 +68,12 @@ static const char *keep_text(struct loading *loading, struct db_rows *rows, int 
     return *kept;
 }
 
+int64_t selection_gpu_index(const struct track *track, const struct survey *survey)
+{
+    int64_t on_node = survey_find(survey, track->gpu_uuid);
+    return on_node == UNKNOWN ? track->gpu_index : on_node;
+}
+
 bool selection_gpu_matches(const struct track *track, const struct survey *survey, const char *text)
 {
     if (!text)
@@ -75,8 +81,7 @@ bool selection_gpu_matches(const struct track *track, const struct survey *surve
     if (!track->gpu_uuid)
         return false;
 
-    int64_t on_node = survey_find(survey, track->gpu_uuid);
-    return filter_names_gpu(text, on_node == UNKNOWN ? track->gpu_index : on_node, track->gpu_uuid,
+    return filter_names_gpu(text, selection_gpu_index(track, survey), track->gpu_uuid,
                             track->gpu_name);
 }
 

@@ -53,8 +53,10 @@ int selection_load(struct selection *selection, struct db *db, const struct filt
                    const struct vantage *vantage);
 void selection_free(struct selection *selection);
 
-/* Whether a filter's `gpu`, which may be NULL, selects the track's GPU. An index is the node's own
- * for a GPU in the survey, and otherwise the one that the process knew it by. */
+/* The node's own for a GPU in the survey, and otherwise the one that the process knew it by. */
+int64_t selection_gpu_index(const struct track *track, const struct survey *survey);
+
+/* Whether a filter's `gpu`, which may be NULL, selects the track's GPU. */
 bool selection_gpu_matches(const struct track *track, const struct survey *survey,
                            const char *text);
 

@@ -37,6 +37,9 @@ next() {
 {"op": "kernels", "filter": {"jobs": "a"}}|bad_request|jobs
 {"op": "kernels", "filter": {"rank": "one"}}|bad_request|integer
 {"op": "launches", "limit": -1}|bad_request|limit
+{"op": "last", "limit": 0}|bad_request|is a count from 1 to 100
+{"op": "gaps", "limit": "all"}|bad_request|is a count from 0 to 1000
+{"op": "collectives", "launches": 0}|bad_request|is a count from 1
 {"op": "export", "format": "xml"}|bad_request|xml
 {"op": "next"}|bad_request|cursor
 {"op": "next", "cursor": "0123456789abcdef"}|expired|ask again
