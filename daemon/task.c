@@ -31,7 +31,7 @@ void task_queue_push(struct task_queue *queue, struct task *task)
     pthread_mutex_unlock(&queue->lock);
 }
 
-void task_queue_close(struct task_queue *queue)
+static void close_queue(struct task_queue *queue)
 {
     pthread_mutex_lock(&queue->lock);
     queue->closed = true;
@@ -83,7 +83,7 @@ void task_thread_stop(struct task_thread *thread)
 {
     if (!thread->running)
         return;
-    task_queue_close(&thread->queue);
+    close_queue(&thread->queue);
     pthread_join(thread->id, NULL);
     task_queue_destroy(&thread->queue);
     thread->running = false;

@@ -29,11 +29,8 @@ void task_queue_init(struct task_queue *queue);
 void task_queue_destroy(struct task_queue *queue);
 void task_queue_push(struct task_queue *queue, struct task *task);
 
-/* Tells the taker to finish what is queued and stop. */
-void task_queue_close(struct task_queue *queue);
-
 /* Takes all the tasks, oldest first, waiting up to `wait_ns` for there to be one; NULL if none
- * came. Returns false once the queue is closed and empty. */
+ * came. Returns false once the queue is empty and task_thread_stop() has closed it. */
 bool task_queue_take(struct task_queue *queue, int64_t wait_ns, struct task **tasks);
 
 void task_run_all(struct task *tasks);

@@ -8,7 +8,7 @@
 
 #define REJOIN_PERIOD_NS NS_PER_SECOND
 
-struct held_gpu *holder_find_gpu(const struct gpu_holder *holder, int64_t track_id)
+static struct held_gpu *find_gpu(const struct gpu_holder *holder, int64_t track_id)
 {
     for (size_t i = 0; i < holder->count; i++)
         if (holder->gpus[i].track.id == track_id)
@@ -38,7 +38,7 @@ static void describe_gpu(struct held_gpu *gpu, struct db *db)
 
 struct held_gpu *holder_need_gpu(struct gpu_holder *holder, struct db *db, int64_t track_id)
 {
-    struct held_gpu *gpu = holder_find_gpu(holder, track_id);
+    struct held_gpu *gpu = find_gpu(holder, track_id);
     if (gpu)
         return gpu;
     if (array_reserve(&holder->gpus, &holder->capacity, holder->count + 1, sizeof(*gpu)) < 0)

@@ -34,9 +34,6 @@ struct gpu_holder *holder_load(struct db *db, int64_t process_id);
 struct held_gpu *holder_need_gpu(struct gpu_holder *holder, struct db *db, int64_t track_id);
 void holder_read_gaps(struct gpu_holder *holder, struct db *db);
 
-/* NULL if it is not held. */
-struct held_gpu *holder_find_gpu(const struct gpu_holder *holder, int64_t track_id);
-
 /* Makes the census agree with the holder. One that was folded tries again now and then. */
 void holder_join(struct gpu_holder *holder, struct census *census, int64_t steady_ns);
 
