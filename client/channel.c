@@ -9,13 +9,13 @@
 #include <unistd.h>
 
 #include "client/lock.h"
+#include "proto/framing.h"
 
 /* A request that gets no reply for this long is made again on a new connection. The greeting has
  * no such limit, so connections do not pile up on a daemon that is stopped. */
 #define REPLY_TIMEOUT_NS NS_PER_MINUTE
 
 enum {
-    GREETING_SIZE = 8,
     REPLY_MAX = 1024, /* room for the acknowledgements of later versions */
 };
 
@@ -24,6 +24,7 @@ struct frame {
     uint64_t len; /* big-endian, as is the id, which it counts */
     uint32_t request;
 } __attribute__((packed));
+_Static_assert(sizeof(struct frame) == FRAME_SIZE + ID_SIZE, "a frame with a route of one id");
 
 static bool is_ours(const struct channel *channel)
 {
@@ -116,15 +117,14 @@ static int transfer(struct channel *channel, short direction, void *data, size_t
 
 static int greet(struct channel *channel, const struct sockaddr_un *address)
 {
-    static const uint8_t rep[GREETING_SIZE] = {0, 'S', 'P', 0, 0, 0x31, 0, 0};
-    uint8_t greeting[GREETING_SIZE] = {0, 'S', 'P', 0, 0, 0x30, 0, 0};
+    char greeting[GREETING_SIZE];
 
     if (connect(channel->fd, (const struct sockaddr *)address, sizeof(*address)) < 0)
         return -ECONNREFUSED;
-    int rc = transfer(channel, POLLOUT, greeting, sizeof(greeting), INT64_MAX);
+    int rc = transfer(channel, POLLOUT, REQ_GREETING, GREETING_SIZE, INT64_MAX);
     if (rc == 0)
-        rc = transfer(channel, POLLIN, greeting, sizeof(greeting), INT64_MAX);
-    return rc == 0 && memcmp(greeting, rep, sizeof(rep)) != 0 ? -EPROTO : rc;
+        rc = transfer(channel, POLLIN, greeting, GREETING_SIZE, INT64_MAX);
+    return rc == 0 && memcmp(greeting, REP_GREETING, GREETING_SIZE) != 0 ? -EPROTO : rc;
 }
 
 int channel_connect(struct channel *channel, const struct sockaddr_un *address)
@@ -165,7 +165,7 @@ int channel_ask(struct channel *channel, const void *batch, size_t len, struct w
     struct frame frame = {
         .type = 1,
         .len = htobe64(sizeof(frame.request) + len),
-        .request = htobe32(++channel->request | UINT32_C(1) << 31),
+        .request = htobe32(++channel->request | REQUEST_ID_MARK),
     };
     /* In one call, which wakes kstatd once. No reply can be there before it has committed. */
     struct iovec parts[] = {{&frame, sizeof(frame)}, {(void *)batch, len}};

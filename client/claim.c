@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver/cuda.h"
+
 struct claim_note {
     ElfW(Nhdr) header;
     char name[8];
@@ -66,7 +68,7 @@ bool claim_is_held(void)
         loads_searched = loads;
 
         /* With the variable set, cuInit() may still be to come. */
-        if (!flag && !getenv("CUDA_INJECTION64_PATH"))
+        if (!flag && !getenv(CUDA_INJECTION_VARIABLE))
             flag = &never;
     }
     const atomic_bool *settled = flag;

@@ -189,6 +189,7 @@ int source_record_shape(struct kstat_client *client, uint32_t shape,
     return starts_in_pause(client, launch) ? 0 : record_by_shape(client, shape, launch);
 }
 
+/* A client that is off gives the handle 1 for everything, since 0 would mean none. */
 int kstat_register_shape(struct kstat_client *client, const struct kstat_launch *launch,
                          uint32_t *shape)
 {

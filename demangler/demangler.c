@@ -73,9 +73,9 @@ static int spawn_with(const posix_spawn_file_actions_t *actions, char *const *en
                       pid_t *child)
 {
     posix_spawnattr_t attributes;
-    int error = posix_spawnattr_init(&attributes);
-    if (error)
-        return error;
+    int rc = posix_spawnattr_init(&attributes);
+    if (rc)
+        return rc;
 
     sigset_t signals;
     sigemptyset(&signals);
@@ -87,25 +87,25 @@ static int spawn_with(const posix_spawn_file_actions_t *actions, char *const *en
 
     char argument[] = DEMANGLER_ARGUMENT;
     char *argv[] = {program_invocation_short_name, argument, NULL};
-    error = posix_spawn(child, "/proc/self/exe", actions, &attributes, argv, environment);
+    rc = posix_spawn(child, "/proc/self/exe", actions, &attributes, argv, environment);
     posix_spawnattr_destroy(&attributes);
-    return error;
+    return rc;
 }
 
 static int spawn(int socket, char *const *environment, pid_t *child)
 {
     posix_spawn_file_actions_t actions;
-    int error = posix_spawn_file_actions_init(&actions);
-    if (error)
-        return -error;
+    int rc = posix_spawn_file_actions_init(&actions);
+    if (rc)
+        return -rc;
 
-    error = posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
-    for (int fd = STDOUT_FILENO; !error && fd <= STDERR_FILENO; fd++)
-        error = posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_WRONLY, 0);
-    if (!error)
-        error = spawn_with(&actions, environment, child);
+    rc = posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
+    for (int fd = STDOUT_FILENO; !rc && fd <= STDERR_FILENO; fd++)
+        rc = posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_WRONLY, 0);
+    if (!rc)
+        rc = spawn_with(&actions, environment, child);
     posix_spawn_file_actions_destroy(&actions);
-    return -error;
+    return -rc;
 }
 
 static int start_child(struct demangler *demangler)
@@ -118,22 +118,22 @@ static int start_child(struct demangler *demangler)
     setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
 
     pid_t child = 0;
-    int error = spawn(ends[1], demangler->environment, &child);
+    int rc = spawn(ends[1], demangler->environment, &child);
     close(ends[1]);
-    if (error < 0) {
+    if (rc < 0) {
         close(ends[0]);
-        return error;
+        return rc;
     }
     demangler->child = child;
     demangler->socket = ends[0];
 
     int32_t greeting = 0;
-    error = demangler_pipe_receive(demangler->socket, &greeting, &demangler->reply);
-    if (error == 0)
-        error = greeting;
-    if (error < 0)
+    rc = demangler_pipe_receive(demangler->socket, &greeting, &demangler->reply);
+    if (rc == 0)
+        rc = greeting;
+    if (rc < 0)
         stop_child(demangler);
-    return error;
+    return rc;
 }
 
 static bool was_ended_from_outside(int wait_status)
@@ -147,22 +147,22 @@ static bool was_ended_from_outside(int wait_status)
 static int ask(struct demangler *demangler, const char *name, size_t len)
 {
     /* The caller must not take a failure to start for a verdict on the name. */
-    int error = demangler->child ? 0 : start_child(demangler);
-    if (error < 0)
-        return error == -EINVAL || error == -E2BIG ? -ECHILD : error;
+    int rc = demangler->child ? 0 : start_child(demangler);
+    if (rc < 0)
+        return rc == -EINVAL || rc == -E2BIG ? -ECHILD : rc;
 
-    error = demangler_pipe_send(demangler->socket, 0, name, len);
-    if (error < 0) {
+    rc = demangler_pipe_send(demangler->socket, 0, name, len);
+    if (rc < 0) {
         stop_child(demangler);
-        return error;
+        return rc;
     }
 
     int32_t verdict = 0;
-    error = demangler_pipe_receive(demangler->socket, &verdict, &demangler->reply);
-    if (error == 0)
+    rc = demangler_pipe_receive(demangler->socket, &verdict, &demangler->reply);
+    if (rc == 0)
         return verdict;
     int wait_status = stop_child(demangler);
-    return error == -EPIPE && !was_ended_from_outside(wait_status) ? -E2BIG : error;
+    return rc == -EPIPE && !was_ended_from_outside(wait_status) ? -E2BIG : rc;
 }
 
 int demangler_run(struct demangler *demangler, const char *name, size_t len, struct buf *out)
@@ -173,11 +173,11 @@ int demangler_run(struct demangler *demangler, const char *name, size_t len, str
     if (memcmp(name + len - suffix_len, descriptor_suffix, suffix_len) == 0)
         len -= suffix_len;
 
-    int status = ask(demangler, name, len);
-    if (status == -EPIPE)
-        status = ask(demangler, name, len);
-    if (status < 0)
-        return status;
+    int rc = ask(demangler, name, len);
+    if (rc == -EPIPE)
+        rc = ask(demangler, name, len);
+    if (rc < 0)
+        return rc;
 
     /* The length before an identifier can cut a character in two. */
     text_put_repaired(out, demangler->reply.data, demangler->reply.len);

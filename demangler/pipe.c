@@ -39,16 +39,16 @@ static int receive_all(int fd, void *bytes, size_t len)
 int demangler_pipe_send(int fd, int32_t status, const char *text, size_t len)
 {
     struct header header = {status, (uint32_t)len};
-    int error = send_all(fd, &header, sizeof(header));
-    return error < 0 ? error : send_all(fd, text, len);
+    int rc = send_all(fd, &header, sizeof(header));
+    return rc < 0 ? rc : send_all(fd, text, len);
 }
 
 int demangler_pipe_receive(int fd, int32_t *status, struct buf *text)
 {
     struct header header;
-    int error = receive_all(fd, &header, sizeof(header));
-    if (error < 0)
-        return error;
+    int rc = receive_all(fd, &header, sizeof(header));
+    if (rc < 0)
+        return rc;
     if (header.status > 0 || header.len > DEMANGLED_MAX)
         return -EBADMSG;
 
@@ -56,9 +56,9 @@ int demangler_pipe_receive(int fd, int32_t *status, struct buf *text)
     char *room = buf_room(text, header.len + 1);
     if (!room)
         return -ENOMEM;
-    error = receive_all(fd, room, header.len);
-    if (error < 0)
-        return error;
+    rc = receive_all(fd, room, header.len);
+    if (rc < 0)
+        return rc;
     text->len = header.len;
     *status = header.status;
     return 0;

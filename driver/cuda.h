@@ -1,5 +1,6 @@
 /* The part of NVIDIA's Driver API that kstat uses, declared here so that the build needs no
- * toolkit. tests/unit/cuda_oracle_test.c proves all of it against NVIDIA's headers.
+ * toolkit. tests/unit/cuda_oracle_test.c proves all of it against NVIDIA's headers. The
+ * stand-in for the driver is built from the same lists, so they also have what examples/ call.
  *
  * Handles keep NVIDIA's struct tags, and an enum of theirs is an unsigned. No name here is one of
  * theirs, so both headers fit in one file. */
@@ -10,6 +11,8 @@
 #include <stdint.h>
 
 #define CUDA_LIBRARY "libcuda.so.1"
+/* Names a library that cuInit() loads and starts. */
+#define CUDA_INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
 
 struct CUctx_st;
 struct CUevent_st;
@@ -32,7 +35,6 @@ struct CUuuid_st; /* 16 bytes */
     X(CUDA_NOT_INITIALIZED, CUDA_ERROR_NOT_INITIALIZED, 3)                                         \
     X(CUDA_DEINITIALIZED, CUDA_ERROR_DEINITIALIZED, 4)                                             \
     X(CUDA_STUB_LIBRARY, CUDA_ERROR_STUB_LIBRARY, 34)                                              \
-    X(CUDA_DEVICE_UNAVAILABLE, CUDA_ERROR_DEVICE_UNAVAILABLE, 46)                                  \
     X(CUDA_NO_DEVICE, CUDA_ERROR_NO_DEVICE, 100)                                                   \
     X(CUDA_INVALID_DEVICE, CUDA_ERROR_INVALID_DEVICE, 101)                                         \
     X(CUDA_INVALID_CONTEXT, CUDA_ERROR_INVALID_CONTEXT, 201)                                       \
@@ -41,7 +43,6 @@ struct CUuuid_st; /* 16 bytes */
     X(CUDA_NOT_FOUND, CUDA_ERROR_NOT_FOUND, 500)                                                   \
     X(CUDA_NOT_READY, CUDA_ERROR_NOT_READY, 600)                                                   \
     X(CUDA_CONTEXT_IS_DESTROYED, CUDA_ERROR_CONTEXT_IS_DESTROYED, 709)                             \
-    X(CUDA_LAUNCH_FAILED, CUDA_ERROR_LAUNCH_FAILED, 719)                                           \
     X(CUDA_NOT_SUPPORTED, CUDA_ERROR_NOT_SUPPORTED, 801)                                           \
     X(CUDA_DRIVER_MISMATCH, CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, 803)                                \
     X(CUDA_CAPTURE_IMPLICIT, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, 906)                              \

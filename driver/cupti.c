@@ -9,7 +9,9 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "driver/cuda.h"
 #include "driver/cupti_search.h"
+#include "proto/environment.h"
 
 enum {
     MAJOR_OLDEST = 12,
@@ -33,10 +35,11 @@ struct attempt {
 /* The CUDA release that the loaded driver supports, or 0. The call needs no cuInit(). */
 static int loaded_driver_major(void)
 {
-    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    void *driver = dlopen(CUDA_LIBRARY, RTLD_LAZY | RTLD_NOLOAD);
     if (!driver)
         return 0;
-    int (*get_version)(int *) = (int (*)(int *))dlsym(driver, "cuDriverGetVersion");
+    cuDriverGetVersion_fn *get_version =
+        (cuDriverGetVersion_fn *)dlsym(driver, "cuDriverGetVersion");
     int version = 0;
     if (get_version)
         (void)get_version(&version);
@@ -149,8 +152,8 @@ int cupti_load(struct cupti *cupti, struct error *error)
     if (cupti_search_loaded("libcupti.so", path) || cupti_search_loaded("libcupti-", path))
         return load(&attempt, path);
 
-    const char *setting = secure_getenv("KSTAT_CUPTI");
-    if (!setting || !*setting)
+    const char *setting = environment_value("KSTAT_CUPTI");
+    if (!setting)
         return search(&attempt);
     if (strchr(setting, '/') && access(setting, F_OK) != 0)
         return error_set(error, -ENOENT, "KSTAT_CUPTI names no file: correct or unset it (%s)",

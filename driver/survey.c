@@ -22,7 +22,7 @@ static unsigned list_devices(const struct cuda *cuda, struct survey *survey)
 void survey_take(struct survey *survey)
 {
     memset(survey, 0, sizeof(*survey));
-    (void)unsetenv("CUDA_INJECTION64_PATH");
+    (void)unsetenv(CUDA_INJECTION_VARIABLE);
 
     struct cuda cuda;
     if (cuda_load(&cuda) < 0) {

@@ -4,9 +4,9 @@
 
 #include "base/arith.h"
 #include "base/array.h"
+#include "base/clock.h"
 #include "client/cuda/anchor.h"
 #include "client/thread.h"
-#include "proto/record.h"
 
 /* The rest between rounds doubles while nothing finishes. */
 #define REST_MIN_NS NS_PER_MS

@@ -6,7 +6,6 @@
 #include <stdatomic.h>
 
 #include "driver/cupti.h"
-#include "proto/record.h"
 
 enum {
     DEVICES_MAX = 256

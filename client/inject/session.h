@@ -10,6 +10,7 @@
 
 #include <sys/types.h>
 
+#include "base/clock.h"
 #include "client/bell.h"
 #include "client/inject/buffers.h"
 #include "client/inject/records.h"
