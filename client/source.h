@@ -8,6 +8,9 @@
 
 #include "proto/record.h"
 
+/* What stands for every name that the driver or CUPTI does not give. */
+#define UNNAMED_KERNEL "(unnamed kernel)"
+
 /* As kstat_record(), but judged by the launch's start: one from before a pause is still kept. */
 int source_record(struct kstat_client *client, const struct kstat_launch *launch);
 int source_record_shape(struct kstat_client *client, uint32_t shape,

@@ -3,6 +3,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "client/source.h"
+
 struct subject {
     const struct cuda *cuda;
     struct CUfunc_st *function;

@@ -6,9 +6,6 @@
 
 #include "driver/cuda.h"
 
-/* What stands for every name that the driver does not give. */
-#define UNNAMED_KERNEL "(unnamed kernel)"
-
 /* Call it just after the launch: lazy loading is then done, and the module, with which the name
  * ends, is still loaded. Nothing is cached, as another function can get the same address and name.
  * `device` is NULL if it is not known. */

@@ -86,7 +86,7 @@ static void keep(struct walk *walk, struct kstat_launch *launch, uint32_t device
 static void read_kernel(struct walk *walk, const struct cupti_kernel *kernel)
 {
     struct kstat_launch launch = KSTAT_LAUNCH_INIT;
-    launch.name = kernel->name && *kernel->name ? kernel->name : "(unnamed)";
+    launch.name = kernel->name && *kernel->name ? kernel->name : UNNAMED_KERNEL;
     copy_dimensions(launch.grid, kernel->grid);
     copy_dimensions(launch.block, kernel->block);
     copy_dimensions(launch.cluster, kernel->cluster);

@@ -99,7 +99,7 @@ load inject
     end_puppet
     shows '[6,12]' "$COUNTS" summary
     shows '["source_drop"]' "$CAUSES" summary
-    shows '["(unnamed)","work"]' '[.rows[].name] | sort' kernels
+    shows '["(unnamed kernel)","work"]' '[.rows[].name] | sort' kernels
     (($(hole source_drop first_ns) <= first && $(hole source_drop last_ns) >= before))
     (($(hole source_drop first_ns) > $(kstatctl --format json processes | field connected_ns)))
 }
