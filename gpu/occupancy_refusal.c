@@ -22,7 +22,8 @@ static void put_registers(struct buf *out, const struct gpu_arch *arch,
                    min_i64(arch->scalar_registers_per_warp,
                            arch->scalar_registers_per_partition / (warps / arch->partitions)));
     } else if (demand->registers > arch->registers_per_thread) {
-        put_excess(out, "a thread", demand->registers, "registers", arch->registers_per_thread);
+        put_excess(out, "a thread", demand->registers, "registers",
+                   gpu_arch_compiled_registers(arch));
     } else {
         int64_t warps = occupancy_block_warps(arch, demand);
         int64_t charged = max_i64(round_up_i64(warps, arch->launch_partitions),

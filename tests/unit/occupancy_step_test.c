@@ -108,7 +108,7 @@ static void a_refusal_has_the_resource_and_its_limit(void **state)
         {"sm_90", {1024, 64, 0, 1, 0}, ""},
         {"sm_90",
          {32, 257, 0, 1, 0},
-         "registers: a thread has 257 registers, and the limit is 256"},
+         "registers: a thread has 257 registers, and the limit is 255"},
         /* 25 warps of 2,560 would fit, but they are admitted as 28. */
         {"sm_90",
          {800, 80, 0, 1, 0},
