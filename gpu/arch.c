@@ -95,17 +95,21 @@ static const struct gpu_arch architectures[] = {
     },
 };
 
+long gpu_arch_generation(const char *name)
+{
+    size_t len = strlen("sm_");
+    return name && strncmp(name, "sm_", len) == 0 ? strtol(name + len, NULL, 10) : 0;
+}
+
 /* The suffixes unlock instructions of one chip (from sm_90 on) or one family (from sm_100 on), and
  * change no limit. */
 static bool is_suffix(const struct gpu_arch *arch, const char *text)
 {
     if (arch->vendor == GPU_VENDOR_AMD && *text == ':') /* "gfx942:sramecc+:xnack-" */
         return true;
-    if (arch->vendor == GPU_VENDOR_NVIDIA) {
-        long sm = strtol(arch->name + strlen("sm_"), NULL, 10);
-        if ((*text == 'a' && sm >= 90) || (*text == 'f' && sm >= 100))
-            text++;
-    }
+    long generation = gpu_arch_generation(arch->name);
+    if ((*text == 'a' && generation >= 90) || (*text == 'f' && generation >= 100))
+        text++;
     return !*text;
 }
 

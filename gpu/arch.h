@@ -43,6 +43,9 @@ struct gpu_arch {
  * NULL for NULL, and for one that is not known. What a person typed is for gpu_model_find(). */
 const struct gpu_arch *gpu_arch_find(const char *name);
 
+/* The number in one of NVIDIA's names, known or not: 90 for "sm_90a". 0 for NULL and any other. */
+long gpu_arch_generation(const char *name);
+
 /* Every architecture in turn, from index 0; NULL past the last. */
 const struct gpu_arch *gpu_arch_at(size_t index);
 

@@ -81,11 +81,11 @@ static struct trial next_trial(const struct workload_kernel *kernel, const struc
     return trial;
 }
 
+/* A GPU that is not known, or not NVIDIA's, counts as later than any. */
 static int generation_of(const struct gpu_arch *arch)
 {
-    return arch && arch->vendor == GPU_VENDOR_NVIDIA
-               ? (int)strtol(arch->name + strlen("sm_"), NULL, 10)
-               : GENERATIONS;
+    long generation = arch ? gpu_arch_generation(arch->name) : 0;
+    return generation ? (int)generation : GENERATIONS;
 }
 
 int advice_code_fit(const struct workload_kernel *kernel, const struct kernel_code *code)

@@ -1,5 +1,4 @@
 /* Rules on what a block takes of an SM. */
-#include "base/arith.h"
 #include "gpu/advice/rule.h"
 #include "gpu/occupancy_step.h"
 

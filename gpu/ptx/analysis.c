@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gpu/ptx/bounds.h"
-#include "gpu/ptx/divergent_barrier.h"
+#include "base/array.h"
+#include "gpu/ptx/checks.h"
 #include "gpu/ptx/liveness.h"
 #include "gpu/ptx/thresholds.h"
 
@@ -17,23 +17,16 @@ static const struct check {
     {PTX_DIVERGENT_BARRIER, ptx_check_divergent_barrier},
     {PTX_SHARED_OUT_OF_BOUNDS, ptx_check_shared_bounds},
     {PTX_UNGUARDED_STORE, ptx_check_unguarded_stores},
-    {PTX_CATEGORIES, NULL},
 };
-
-static long generation_of(const char *name)
-{
-    return name && strncmp(name, "sm_", strlen("sm_")) == 0 ? strtol(name + strlen("sm_"), NULL, 10)
-                                                            : 0;
-}
 
 const struct gpu_arch *ptx_target_arch(const struct ptx_module *module)
 {
-    long wanted = generation_of(module->target);
+    long wanted = gpu_arch_generation(module->target);
     const struct gpu_arch *nearest = gpu_arch_find("sm_50");
     const struct gpu_arch *arch;
     for (size_t i = 0; (arch = gpu_arch_at(i)); i++) {
-        long generation = generation_of(arch->name);
-        if (generation <= wanted && generation > generation_of(nearest->name))
+        long generation = gpu_arch_generation(arch->name);
+        if (generation <= wanted && generation > gpu_arch_generation(nearest->name))
             nearest = arch;
     }
     return nearest;
@@ -62,7 +55,7 @@ static void rank_findings(struct ptx_report *report)
 /* Without a flow graph, every check gives up. */
 static int run_checks(const struct ptx_subject *subject, struct ptx_report *report)
 {
-    for (const struct check *check = checks; check->run; check++) {
+    for (const struct check *check = checks; check < checks + ARRAY_LEN(checks); check++) {
         int rc = subject->flow ? check->run(subject, &report->findings) : -E2BIG;
         if (rc == -E2BIG)
             report->gave_up[check->category] = true;
@@ -99,8 +92,7 @@ static const int32_t *block_for(const struct ptx_function *function, const int32
     const int32_t *largest = function->largest_block;
     if (function->required_block[0])
         return function->required_block;
-    bool forbidden = largest[0] && (double)asked[0] * asked[1] * asked[2] >
-                                       (double)largest[0] * largest[1] * largest[2];
+    bool forbidden = largest[0] && ptx_block_threads(asked) > ptx_block_threads(largest);
     return forbidden ? unknown : asked;
 }
 

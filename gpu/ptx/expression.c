@@ -102,7 +102,7 @@ static uint64_t unary(struct evaluation *evaluation)
     if (token.kind != PTX_TOKEN_INTEGER && token.kind != PTX_TOKEN_FLOAT && !warp_size)
         parser_expected(parser, "a number");
     parser_next(parser);
-    return warp_size ? 32 : (uint64_t)token.value;
+    return warp_size ? PTX_WARP_SIZE : (uint64_t)token.value;
 }
 
 static uint64_t evaluate(struct evaluation *evaluation, int precedence)

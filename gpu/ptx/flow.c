@@ -29,11 +29,8 @@ static bool ends_block(const struct building *building, const struct ptx_instruc
 {
     if (instruction->mnemonic->control != PTX_CALLS)
         return instruction->mnemonic->control != PTX_GOES_ON;
-    const struct ptx_term *terms = ptx_terms(building->function, instruction);
-    for (size_t i = 0; i < instruction->term_count; i++)
-        if (terms[i].kind == PTX_TERM_FUNCTION)
-            return building->module->functions[terms[i].index].no_return;
-    return false;
+    const struct ptx_term *callee = ptx_callee(building->function, instruction);
+    return callee && building->module->functions[callee->index].no_return;
 }
 
 /* The instructions that it can branch to. */
@@ -179,4 +176,18 @@ int ptx_flow_build(struct ptx_flow *flow, const struct ptx_module *module,
         return -ENOMEM;
     link_blocks(&building);
     return find_dominators(flow);
+}
+
+static struct ptx_edges reversed_edges(const void *graph, int32_t node, bool forward)
+{
+    return edges_of(graph, node, !forward);
+}
+
+int32_t *ptx_flow_rejoins(const struct ptx_flow *flow)
+{
+    struct ptx_dominators found;
+    if (ptx_dominators_find(&found, reversed_edges, flow, flow->count, flow->count - 1) < 0)
+        return NULL;
+    free(found.order);
+    return found.immediate;
 }

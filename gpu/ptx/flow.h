@@ -38,4 +38,8 @@ int ptx_flow_build(struct ptx_flow *flow, const struct ptx_module *module,
                    const struct ptx_function *function);
 void ptx_flow_free(struct ptx_flow *flow);
 
+/* By block: where the paths from it rejoin, which is its immediate post-dominator, or PTX_NONE if
+ * it leads to no exit. Freed with free(); NULL when out of memory. */
+int32_t *ptx_flow_rejoins(const struct ptx_flow *flow);
+
 #endif

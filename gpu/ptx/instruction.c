@@ -80,7 +80,7 @@ static void read_named(struct parser *parser, struct ptx_term *term)
     term->name = symbol ? symbol->text : "";
     if (strcmp(term->name, "WARP_SZ") == 0)
         *term = (struct ptx_term){PTX_TERM_INTEGER, term->operand, term->in_address,
-                                  .value = (int64_t)((uint64_t)offset + 32)};
+                                  .value = (int64_t)((uint64_t)offset + PTX_WARP_SIZE)};
     else if (!strchr(term->name, '.'))
         parser_leave_loose(parser, symbol, false, parser->function->term_count);
 }

@@ -96,7 +96,7 @@ static void take_modifier(struct ptx_mnemonic *mnemonic, const char *word, size_
 
 struct ptx_mnemonic ptx_mnemonic_of(const char *text)
 {
-    struct ptx_mnemonic mnemonic = {text, strcspn(text, "."), .vector = 1, .writes_first = true};
+    struct ptx_mnemonic mnemonic = {text, .vector = 1, .writes_first = true};
     for (const char *dot = strchr(text, '.'); dot; dot = strchr(dot + 1, '.'))
         take_modifier(&mnemonic, dot + 1, strcspn(dot + 1, "."));
 

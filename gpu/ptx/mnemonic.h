@@ -39,7 +39,6 @@ enum ptx_control {
 
 struct ptx_mnemonic {
     const char *text; /* "ld.shared.v2.f32" */
-    size_t base_len;  /* that of "ld" */
     enum ptx_control control;
     enum ptx_space space;      /* the first that is named; .shared::cluster is shared */
     enum ptx_type type;        /* the first that is named: cvt's destination */

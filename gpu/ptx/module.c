@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/arith.h"
+
 void ptx_module_free(struct ptx_module *module)
 {
     for (size_t i = 0; i < module->function_count; i++) {
@@ -31,4 +33,21 @@ const struct ptx_term *ptx_operand(const struct ptx_function *function,
         if (terms[i].operand == operand)
             return &terms[i];
     return NULL;
+}
+
+const struct ptx_term *ptx_callee(const struct ptx_function *function,
+                                  const struct ptx_instruction *instruction)
+{
+    if (instruction->mnemonic->control != PTX_CALLS)
+        return NULL;
+    const struct ptx_term *terms = ptx_terms(function, instruction);
+    for (size_t i = 0; i < instruction->term_count; i++)
+        if (terms[i].kind == PTX_TERM_FUNCTION)
+            return &terms[i];
+    return NULL;
+}
+
+int64_t ptx_block_threads(const int32_t block[3])
+{
+    return min_i64(min_i64((int64_t)block[0] * block[1], INT32_MAX) * block[2], INT32_MAX);
 }

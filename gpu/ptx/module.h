@@ -7,6 +7,12 @@
 
 #define PTX_NONE (-1)
 
+/* What PTX fixes for every target. */
+enum {
+    PTX_WARP_SIZE = 32,
+    PTX_THREADS_MAX = 1024, /* of a block */
+};
+
 enum ptx_term_kind {
     PTX_TERM_REGISTER, /* `index` is in the function's registers */
     PTX_TERM_VARIABLE, /* in the module's variables */
@@ -96,10 +102,8 @@ struct ptx_function {
 };
 
 struct ptx_module {
-    int32_t version;    /* 90 for 9.0 */
     const char *target; /* "sm_90a", or NULL */
     bool debug;         /* in .target */
-    int32_t address_bits;
 
     struct ptx_function *functions;
     size_t function_count;
@@ -125,5 +129,12 @@ static inline const struct ptx_term *ptx_terms(const struct ptx_function *functi
 /* The first term of that operand, or NULL. */
 const struct ptx_term *ptx_operand(const struct ptx_function *function,
                                    const struct ptx_instruction *instruction, unsigned operand);
+
+/* The term that names what a call calls. NULL for a call through a pointer, and for no call. */
+const struct ptx_term *ptx_callee(const struct ptx_function *function,
+                                  const struct ptx_instruction *instruction);
+
+/* The threads of a block whose three sizes are not negative, or INT32_MAX if they are more. */
+int64_t ptx_block_threads(const int32_t block[3]);
 
 #endif

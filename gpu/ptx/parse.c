@@ -18,13 +18,8 @@ static void read_version(struct parser *parser)
     }
 
     const char *dot = token->kind == PTX_TOKEN_FLOAT ? memchr(token->text, '.', token->len) : NULL;
-    if (!dot || dot > token->text + 2 || dot + 1 == token->text + token->len) {
+    if (!dot || dot > token->text + 2 || dot + 1 == token->text + token->len)
         parser_expected(parser, "a version such as 8.5");
-        return;
-    }
-    for (const char *digit = token->text; digit <= dot + 1; digit++)
-        if (digit != dot)
-            parser->module->version = parser->module->version * 10 + *digit - '0';
     parser_next(parser);
 }
 
@@ -219,7 +214,7 @@ static void read_statement(struct parser *parser)
     else if (parser_take_dotted(parser, "target"))
         read_target(parser);
     else if (parser_take_dotted(parser, "address_size"))
-        parser->module->address_bits = (int32_t)parser_count(parser, 64, "the address size");
+        (void)parser_count(parser, 64, "the address size");
     else if (parser_at_dotted(parser, "file"))
         parser_file(parser);
     else if (parser_take_dotted(parser, "alias"))
@@ -235,7 +230,6 @@ static void read_statement(struct parser *parser)
 int ptx_parse(struct ptx_lexer *input, struct ptx_module *module, struct error *error)
 {
     *module = (struct ptx_module){
-        .address_bits = 32,
         .texts = DICT_OF(struct symbol),
         .mnemonics = DICT_OF(struct ptx_mnemonic),
     };

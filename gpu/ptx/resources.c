@@ -33,11 +33,6 @@ struct judging {
                                     category, severity),                                           \
                      __VA_ARGS__)
 
-static int64_t threads_of(const int32_t block[3])
-{
-    return min_i64(min_i64((int64_t)block[0] * block[1], INT32_MAX) * block[2], INT32_MAX);
-}
-
 /* Without optimisation, or with its own limit on registers, or with tiles that are large for the
  * tensor cores' sake, a kernel is as its author wants it. */
 static bool is_by_design(const struct judging *judging)
@@ -75,8 +70,8 @@ static int32_t registers_allowed(const struct ptx_subject *subject)
 {
     const struct ptx_function *function = subject->function;
     struct occupancy_demand demand = {
-        .threads =
-            max_i64(threads_of(function->required_block), threads_of(function->largest_block)),
+        .threads = max_i64(ptx_block_threads(function->required_block),
+                           ptx_block_threads(function->largest_block)),
         .registers = gpu_arch_compiled_registers(subject->arch),
     };
     if (function->registers_max)
@@ -241,7 +236,7 @@ int ptx_judge_resources(const struct ptx_subject *subject, const struct ptx_shar
                    [PTX_BARRIERS] = PTX_NONE},
     };
     int64_t threads =
-        threads_of(judging.block_known ? subject->block : subject->function->largest_block);
+        ptx_block_threads(judging.block_known ? subject->block : subject->function->largest_block);
     int64_t estimate = min_i64(max_i64(report->registers.peak, 0), registers_allowed(subject));
     int64_t bytes = add_saturated(max_i64(shared->bytes, 0), judging.dynamic_bytes);
     judging.demand = (struct occupancy_demand){

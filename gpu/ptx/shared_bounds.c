@@ -10,7 +10,6 @@
 #include "gpu/ptx/bounds/walk.h"
 
 enum {
-    WARP = 32,
     WORK_AN_INSTRUCTION = 2 * PTX_THREADS_MAX,
     /* What one thread may take of that, so that an endless loop is soon given up. */
     WORK_AN_INSTRUCTION_A_THREAD = 64,
@@ -104,7 +103,7 @@ static void judge_access(void *context, const struct ptx_step *step, unsigned do
     const struct ptx_number *address = &search->slice.cells[step->inputs[0]];
     const struct ptx_number *size = &search->slice.cells[step->inputs[1]];
     if (address->kind < PTX_OFFSET || size->kind != PTX_PLAIN ||
-        search->thread % WARP >= step->access.lanes)
+        search->thread % PTX_WARP_SIZE >= step->access.lanes)
         return;
 
     const struct ptx_variable *variable = &subject->module->variables[address->variable];
@@ -141,7 +140,7 @@ static void set_cell(struct search *search, int32_t cell, int64_t value)
 static int run_thread(struct search *search, int32_t thread)
 {
     search->thread = thread;
-    set_cell(search, PTX_CELL_LANE, thread % WARP);
+    set_cell(search, PTX_CELL_LANE, thread % PTX_WARP_SIZE);
     for (int32_t i = 0, rest = thread; i < 3; i++) {
         int32_t extent = search->block[i] ? search->block[i] : 1;
         set_cell(search, PTX_CELL_TID + i, thread == PTX_NONE ? PTX_NONE : rest % extent);

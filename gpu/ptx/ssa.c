@@ -64,7 +64,7 @@ static void number_tree(struct ptx_ssa *ssa, const struct ptx_flow *flow)
 
 static struct ptx_value value_of(enum ptx_value_kind kind, int32_t reg, int32_t block)
 {
-    return (struct ptx_value){kind, reg, block, PTX_NONE, PTX_NONE, PTX_NONE, NULL, 0};
+    return (struct ptx_value){kind, reg, block, .instruction = PTX_NONE, .kept = PTX_NONE};
 }
 
 static void lay_out_phis(struct ptx_ssa *ssa, const struct ptx_flow *flow,
@@ -114,7 +114,6 @@ static void name_instruction(struct naming *naming, int32_t index)
         struct ptx_value *value = &ssa->values[ssa->count];
         *value = value_of(PTX_VALUE_WRITTEN, terms[i].index, naming->flow->block_of[index]);
         value->instruction = index;
-        value->term = (int32_t)i;
         if (ptx_write_keeps(instruction, &terms[i]))
             value->kept = ssa->of_term[i];
         ssa->of_term[i] = ssa->count;

@@ -15,8 +15,7 @@ struct ptx_value {
     enum ptx_value_kind kind;
     int32_t reg;
     int32_t block;
-    int32_t instruction; /* for a written one, else PTX_NONE; the same for `term` */
-    int32_t term;
+    int32_t instruction; /* for a written one, else PTX_NONE */
     /* The older value that may show through a write that is guarded, partial or to an accumulator.
      * PTX_NONE for any other. */
     int32_t kept;

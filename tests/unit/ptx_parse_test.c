@@ -135,7 +135,6 @@ static void ptx_1_4_is_read(void **state)
               ".entry k {\r\n.param .u32 n; .reg .u16 %rh<3>; .shared .v4 .f32 s[2][3];\r\n"
               ".loc 28 7 0\r\n$LBB1_k: mov.u16 %rh1, %ctaid.x; exit;\r\n}\r\n"
               "@@DWARF .byte 0x01, \"\r\n");
-    assert_int_equal(module.version, 14);
     assert_string_equal(module.target, "sm_13");
     assert_int_equal(module.variables[3].bytes, 96);
     assert_int_equal(module.variables[3].alignment, 16);

@@ -3,7 +3,6 @@
 #include "gpu/ptx/barrier/memory.h"
 
 enum {
-    WARP = 32,
     OPERANDS = 1 + PTX_INPUTS_MAX,
 };
 
@@ -180,7 +179,8 @@ static void exchange(const struct step *step)
     uint64_t key = ptx_launch_key(machine->phase, (uint64_t)ptx_thread_frame(step->thread)->at);
     uint32_t traits = PTX_DOUBT_EXCHANGE;
     if (both & PTX_USES_WARP) {
-        key = ptx_launch_key(key, ptx_launch_rank(&machine->launch, step->thread->index) / WARP);
+        key = ptx_launch_key(key, ptx_launch_rank(&machine->launch, step->thread->index) /
+                                      PTX_WARP_SIZE);
         traits |= PTX_FROM_OTHERS | PTX_USES_WARP;
     }
     make_up_results(step, key, traits);

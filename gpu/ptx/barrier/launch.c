@@ -7,8 +7,6 @@
 #include "base/random.h"
 
 enum {
-    WARP = 32,
-    BLOCK_MAX = 1024,
     NAME_MAX_LEN = 32, /* of a special register */
 };
 
@@ -68,16 +66,16 @@ static void choose_block(struct ptx_launch *launch, uint32_t number)
     const struct ptx_subject *subject = launch->launches->subject;
     if (subject->block[0]) {
         for (int i = 0; i < 3; i++)
-            launch->block[i] = (int32_t)max_i64(1, min_i64(subject->block[i], BLOCK_MAX));
+            launch->block[i] = (int32_t)max_i64(1, min_i64(subject->block[i], PTX_THREADS_MAX));
         return;
     }
 
     /* .maxntid limits only the product of its three numbers, but they are the likely shape. */
     const int32_t *largest = subject->function->largest_block;
     const int32_t *shape = shapes[number % (ARRAY_LEN(shapes) - !launch->launches->reads_rows)];
-    int64_t room = largest[0] ? 1 : BLOCK_MAX;
+    int64_t room = largest[0] ? 1 : PTX_THREADS_MAX;
     for (int i = 0; i < 3; i++)
-        room = min_i64(room * max_i64(largest[i], 1), BLOCK_MAX);
+        room = min_i64(room * max_i64(largest[i], 1), PTX_THREADS_MAX);
     if (largest[1] > 1 || largest[2] > 1)
         shape = largest;
     for (int i = 0; i < 3; i++) {
@@ -164,9 +162,9 @@ struct ptx_sample ptx_launch_special(const struct ptx_launch *launch, int thread
     uint32_t source = ptx_special_source(name);
     uint32_t rank = ptx_launch_rank(launch, thread);
     if (source == PTX_FROM_LANE)
-        return (struct ptx_sample){lane_register(name, rank % WARP), source};
+        return (struct ptx_sample){lane_register(name, rank % PTX_WARP_SIZE), source};
     if (source == PTX_FROM_WARP)
-        return (struct ptx_sample){rank / WARP, source | PTX_USES_WARP};
+        return (struct ptx_sample){rank / PTX_WARP_SIZE, source | PTX_USES_WARP};
     if (source == PTX_FROM_OTHERS)
         return (struct ptx_sample){rank, source | PTX_DOUBT_OPERATION};
     if (source)

@@ -53,15 +53,3 @@ bool ptx_waits_for_block(const struct ptx_function *function,
     return name && name->kind == PTX_TERM_INTEGER && name->value == 0 &&
            !ptx_operand(function, instruction, reduces ? 3 : 1);
 }
-
-const struct ptx_term *ptx_callee(const struct ptx_function *function,
-                                  const struct ptx_instruction *instruction)
-{
-    const struct ptx_term *terms = ptx_terms(function, instruction);
-    if (instruction->mnemonic->control != PTX_CALLS)
-        return NULL;
-    for (size_t i = 0; i < instruction->term_count; i++)
-        if (terms[i].kind == PTX_TERM_FUNCTION)
-            return &terms[i];
-    return NULL;
-}

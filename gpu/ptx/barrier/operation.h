@@ -28,8 +28,4 @@ struct ptx_operation ptx_operation_of(const struct ptx_mnemonic *mnemonic);
 bool ptx_waits_for_block(const struct ptx_function *function,
                          const struct ptx_instruction *instruction);
 
-/* The term that names what a call calls, or NULL. */
-const struct ptx_term *ptx_callee(const struct ptx_function *function,
-                                  const struct ptx_instruction *instruction);
-
 #endif

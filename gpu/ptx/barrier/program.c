@@ -5,7 +5,6 @@
 
 #include "base/arith.h"
 #include "gpu/ptx/barrier/sample.h"
-#include "gpu/ptx/dominators.h"
 
 enum {
     /* Steps for each of the subject's own instructions, up to a ceiling that grows slowly. */
@@ -112,12 +111,6 @@ bool ptx_program_waits(const struct ptx_program *program, const struct ptx_instr
     return callee ? callee->waits : ptx_waits_for_block(program->subject->function, instruction);
 }
 
-static struct ptx_edges reversed_edges(const void *graph, int32_t node, bool forward)
-{
-    const struct ptx_block *block = &((const struct ptx_flow *)graph)->blocks[node];
-    return forward ? block->previous : block->next;
-}
-
 /* A function's results and parameters are declared in a row. */
 static int32_t find_first_parameter(struct ptx_program *program,
                                     const struct ptx_function *function)
@@ -145,22 +138,18 @@ static int prepare(struct ptx_program *program, struct ptx_routine *routine)
     if (!ptx_program_spend(program, STEPS_TO_PREPARE * (int64_t)size))
         return -E2BIG;
 
-    struct ptx_dominators found = {0};
     int rc = ptx_flow_build(&routine->flow, program->subject->module, function);
-    if (rc == 0)
-        rc = ptx_dominators_find(&found, reversed_edges, &routine->flow, routine->flow.count,
-                                 routine->flow.count - 1);
     if (rc < 0)
         return rc;
-    free(found.order);
-    routine->rejoin = found.immediate;
+    routine->rejoin = ptx_flow_rejoins(&routine->flow);
     routine->first_parameter = find_first_parameter(program, function);
 
     routine->operations = (const struct ptx_operation **)calloc(places, sizeof(void *));
     routine->registers[0] = calloc(2 * registers, sizeof(struct ptx_sample));
     routine->visits[0] = calloc(2 * places, sizeof(int64_t));
     routine->tried = calloc(places, sizeof(bool));
-    if (!routine->operations || !routine->registers[0] || !routine->visits[0] || !routine->tried)
+    if (!routine->rejoin || !routine->operations || !routine->registers[0] || !routine->visits[0] ||
+        !routine->tried)
         return -ENOMEM;
     routine->registers[1] = routine->registers[0] + registers;
     routine->visits[1] = routine->visits[0] + places;

@@ -10,7 +10,7 @@ struct ptx_sample;
 struct ptx_routine {
     const struct ptx_function *function;
     struct ptx_flow flow;
-    int32_t *rejoin; /* by block: its immediate post-dominator, or PTX_NONE if it never ends */
+    int32_t *rejoin;                         /* as from ptx_flow_rejoins() */
     const struct ptx_operation **operations; /* by instruction; see ptx_routine_operation() */
     int32_t first_parameter;                 /* in the module's variables, or PTX_NONE */
 

@@ -30,8 +30,8 @@ static bool keeps_only_lane(const struct ptx_formula *formula, const struct ptx_
 {
     if (in[1].traits || (in[0].traits & PTX_FROM_THREAD) != PTX_FROM_X)
         return false;
-    return (formula->code == OP_AND && in[1].bits < 32) ||
-           (formula->code == OP_REM && in[1].bits == 32);
+    return (formula->code == OP_AND && in[1].bits < PTX_WARP_SIZE) ||
+           (formula->code == OP_REM && in[1].bits == PTX_WARP_SIZE);
 }
 
 void ptx_sample_compute(const struct ptx_formula *formula,

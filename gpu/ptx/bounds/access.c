@@ -5,7 +5,6 @@
 #include "base/array.h"
 
 enum {
-    WARP = 32,
     MATRIX_ROWS = 8,
     MATRIX_ROW_BYTES = 16,
     MBARRIER_BYTES = 8,
@@ -78,7 +77,7 @@ bool ptx_access_of(const struct ptx_function *function, const struct ptx_instruc
         .kind = form->kind,
         .address = first_address(function, instruction, 0),
         .bytes = ptx_type_bytes(mnemonic->type) * mnemonic->vector,
-        .lanes = WARP,
+        .lanes = PTX_WARP_SIZE,
         .generic = mnemonic->space == PTX_SPACE_GENERIC,
     };
     if (form->extent == BY_OPERAND)

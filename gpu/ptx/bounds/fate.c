@@ -17,11 +17,8 @@ static const struct ptx_function *callee_of(const struct ptx_module *module,
                                             const struct ptx_function *function,
                                             const struct ptx_instruction *call)
 {
-    const struct ptx_term *terms = ptx_terms(function, call);
-    for (size_t i = 0; i < call->term_count; i++)
-        if (terms[i].kind == PTX_TERM_FUNCTION)
-            return &module->functions[terms[i].index];
-    return NULL;
+    const struct ptx_term *term = ptx_callee(function, call);
+    return term ? &module->functions[term->index] : NULL;
 }
 
 bool ptx_aborts(const struct ptx_module *module, const struct ptx_function *function,

@@ -2,15 +2,6 @@
 
 #include <string.h>
 
-/* Saturates just past the most that a block can have. */
-static int64_t threads_of(const int32_t block[3])
-{
-    int64_t threads = 1;
-    for (int i = 0; i < 3; i++)
-        threads = threads * block[i] > PTX_THREADS_MAX ? PTX_THREADS_MAX + 1 : threads * block[i];
-    return threads;
-}
-
 static bool reads(const struct ptx_function *function, const char *name)
 {
     for (size_t i = 0; i < function->term_count; i++)
@@ -28,8 +19,8 @@ static bool works_along(const struct ptx_function *function, const char *thread,
 enum ptx_block_fit ptx_block_fit_of(const struct ptx_subject *subject)
 {
     const struct ptx_function *function = subject->function;
-    int64_t threads = threads_of(subject->block);
-    int64_t most = threads_of(function->largest_block);
+    int64_t threads = ptx_block_threads(subject->block);
+    int64_t most = ptx_block_threads(function->largest_block);
     if (!function->entry || threads == 0 || threads > PTX_THREADS_MAX || (most && threads > most))
         return PTX_BLOCK_UNKNOWN;
     bool flat = (subject->block[1] == 1 && works_along(function, "%tid.y", "%ctaid.y")) ||

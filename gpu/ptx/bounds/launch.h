@@ -4,8 +4,6 @@
 
 #include "gpu/ptx/subject.h"
 
-#define PTX_THREADS_MAX 1024
-
 enum ptx_block_fit {
     PTX_BLOCK_UNKNOWN,  /* there is none, this is no kernel, or it cannot be launched with it */
     PTX_BLOCK_TOO_FLAT, /* the kernel works along a dimension in which the block has one thread */

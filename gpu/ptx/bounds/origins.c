@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "gpu/ptx/dominators.h"
 
 enum {
     /* A mask from here up only cuts an index to the width of its type. */
@@ -192,27 +191,17 @@ static void follow_block(struct ptx_origins *origins, int32_t index)
         follow_instruction(origins, i, &passed);
 }
 
-static struct ptx_edges reversed_edges(const void *graph, int32_t node, bool forward)
-{
-    const struct ptx_block *block = &((const struct ptx_flow *)graph)->blocks[node];
-    return forward ? block->previous : block->next;
-}
-
 int ptx_origins_find(struct ptx_origins *origins, const struct ptx_subject *subject)
 {
     const struct ptx_flow *flow = subject->flow;
-    struct ptx_dominators post = {0};
     *origins = (struct ptx_origins){.subject = subject};
     int rc = flow->complete ? ptx_ssa_build(&origins->ssa, subject->function, flow) : -E2BIG;
-    if (rc == 0)
-        rc = ptx_dominators_find(&post, reversed_edges, flow, flow->count, flow->count - 1);
     if (rc < 0)
         return rc;
-    free(post.order);
-    origins->rejoin = post.immediate;
+    origins->rejoin = ptx_flow_rejoins(flow);
 
     origins->of_value = calloc((size_t)origins->ssa.count + 1, sizeof(*origins->of_value));
-    if (!origins->of_value)
+    if (!origins->rejoin || !origins->of_value)
         return -ENOMEM;
     for (int32_t i = 0; i < flow->reached; i++)
         follow_block(origins, flow->order[i]);

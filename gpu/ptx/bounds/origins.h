@@ -26,7 +26,7 @@ struct ptx_origin {
 struct ptx_origins {
     const struct ptx_subject *subject;
     struct ptx_ssa ssa;
-    int32_t *rejoin; /* by block: its immediate post-dominator; PTX_NONE if it leads to no exit */
+    int32_t *rejoin; /* as from ptx_flow_rejoins() */
     struct ptx_origin *of_value;
 };
 
