@@ -101,8 +101,6 @@ libgpu_a_SOURCES = \
 	gpu/ptx/barrier/thread.c gpu/ptx/barrier/thread.h \
 	gpu/ptx/barrier/trial.c gpu/ptx/barrier/trial.h \
 	gpu/ptx/barrier/verdict.c gpu/ptx/barrier/verdict.h \
-	gpu/ptx/body.c \
-	gpu/ptx/bounds.h \
 	gpu/ptx/bounds/access.c gpu/ptx/bounds/access.h \
 	gpu/ptx/bounds/fate.c gpu/ptx/bounds/fate.h \
 	gpu/ptx/bounds/launch.c gpu/ptx/bounds/launch.h \
@@ -110,36 +108,38 @@ libgpu_a_SOURCES = \
 	gpu/ptx/bounds/overrun.c gpu/ptx/bounds/overrun.h \
 	gpu/ptx/bounds/relevance.c gpu/ptx/bounds/relevance.h \
 	gpu/ptx/bounds/slice.c gpu/ptx/bounds/slice.h \
-	gpu/ptx/declaration.c \
+	gpu/ptx/bounds/walk.c gpu/ptx/bounds/walk.h \
+	gpu/ptx/checks.h \
 	gpu/ptx/density.c \
-	gpu/ptx/divergent_barrier.c gpu/ptx/divergent_barrier.h \
+	gpu/ptx/divergent_barrier.c \
 	gpu/ptx/dominators.c gpu/ptx/dominators.h \
-	gpu/ptx/expression.c \
 	gpu/ptx/findings.c gpu/ptx/findings.h \
 	gpu/ptx/flow.c gpu/ptx/flow.h \
 	gpu/ptx/formula.c gpu/ptx/formula.h \
-	gpu/ptx/instruction.c \
-	gpu/ptx/layout.c gpu/ptx/layout.h \
-	gpu/ptx/layout_debug.c \
 	gpu/ptx/lexer.c gpu/ptx/lexer.h \
 	gpu/ptx/liveness.c gpu/ptx/liveness.h \
 	gpu/ptx/mix.c gpu/ptx/mix.h \
 	gpu/ptx/mnemonic.c gpu/ptx/mnemonic.h \
 	gpu/ptx/module.c gpu/ptx/module.h \
 	gpu/ptx/parse.c gpu/ptx/parse.h \
-	gpu/ptx/parser.c gpu/ptx/parser.h \
+	gpu/ptx/parse/body.c \
+	gpu/ptx/parse/declaration.c \
+	gpu/ptx/parse/expression.c \
+	gpu/ptx/parse/instruction.c \
+	gpu/ptx/parse/parser.c gpu/ptx/parse/parser.h \
+	gpu/ptx/parse/scope.c \
 	gpu/ptx/phis.c gpu/ptx/phis.h \
 	gpu/ptx/registers.c gpu/ptx/registers.h \
 	gpu/ptx/resources.c \
-	gpu/ptx/scope.c \
 	gpu/ptx/shared.c gpu/ptx/shared.h \
+	gpu/ptx/shared/layout.c gpu/ptx/shared/layout.h \
+	gpu/ptx/shared/layout_debug.c \
+	gpu/ptx/shared/users.c gpu/ptx/shared/users.h \
 	gpu/ptx/shared_bounds.c \
 	gpu/ptx/ssa.c gpu/ptx/ssa.h \
 	gpu/ptx/subject.h \
 	gpu/ptx/thresholds.h \
-	gpu/ptx/unguarded_store.c \
-	gpu/ptx/users.c gpu/ptx/users.h \
-	gpu/ptx/bounds/walk.c gpu/ptx/bounds/walk.h
+	gpu/ptx/unguarded_store.c
 
 libdriver_la_SOURCES = driver/cuda.c driver/cuda.h driver/device.c driver/device.h
 

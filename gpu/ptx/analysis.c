@@ -9,10 +9,9 @@
 #include "gpu/ptx/liveness.h"
 #include "gpu/ptx/thresholds.h"
 
-/* The checks that follow values through a function, as subject.h describes them. */
 static const struct check {
     enum ptx_category category;
-    int (*run)(const struct ptx_subject *subject, struct ptx_findings *findings);
+    ptx_check_fn *run;
 } checks[] = {
     {PTX_DIVERGENT_BARRIER, ptx_check_divergent_barrier},
     {PTX_SHARED_OUT_OF_BOUNDS, ptx_check_shared_bounds},

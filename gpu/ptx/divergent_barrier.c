@@ -1,9 +1,14 @@
-#include "gpu/ptx/divergent_barrier.h"
-
+/* The check for a block-wide barrier that only some live threads reach.
+ *
+ * Dependence alone cannot tell a fault from a condition that mentions the thread and is the same
+ * for all, so it only names the suspects (barrier/suspects.h). A critical finding takes a witness:
+ * two threads of a made-up launch, of which one waits and the other goes past (barrier/trial.h),
+ * on grounds that nothing casts doubt on (barrier/verdict.h). */
 #include <errno.h>
 #include <stdlib.h>
 
 #include "gpu/ptx/barrier/verdict.h"
+#include "gpu/ptx/checks.h"
 
 enum {
     /* Half of the budget is for short trials, of which each may spend one part in SHORT_SHARE. The

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "gpu/ptx/parser.h"
+#include "gpu/ptx/parse/parser.h"
 
 /* Lines and indexes are 32 bits wide. */
 #define TEXT_MAX (INT64_C(1) << 30)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/arith.h"
-#include "gpu/ptx/layout.h"
+#include "gpu/ptx/shared/layout.h"
 
 /* Of the variables that are named, those that other modules can link to come first, and then the
  * module's own before those of its functions. The others go by their function's name. */

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/arith.h"
-#include "gpu/ptx/bounds.h"
 #include "gpu/ptx/bounds/launch.h"
 #include "gpu/ptx/bounds/overrun.h"
 #include "gpu/ptx/bounds/walk.h"
+#include "gpu/ptx/checks.h"
 
 enum {
     WORK_AN_INSTRUCTION = 2 * PTX_THREADS_MAX,

@@ -1,6 +1,4 @@
-/* What a check is given. A check is `int check(const struct ptx_subject *, struct ptx_findings *)`,
- * and returns 0, -ENOMEM, or -E2BIG if it gave up to keep its work in proportion to the function.
- */
+/* What a check is given. */
 #ifndef GPU_PTX_SUBJECT_H
 #define GPU_PTX_SUBJECT_H
 

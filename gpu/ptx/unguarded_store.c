@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "gpu/ptx/bounds.h"
 #include "gpu/ptx/bounds/fate.h"
 #include "gpu/ptx/bounds/origins.h"
+#include "gpu/ptx/checks.h"
 
 /* The stores that one set of untested indices leads to. */
 struct stores {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/buf.h"
-#include "gpu/ptx/divergent_barrier.h"
+#include "gpu/ptx/checks.h"
 #include "gpu/ptx/parse.h"
 #include "tests/unit/unit.h"
 

@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "base/buf.h"
-#include "gpu/ptx/bounds.h"
+#include "gpu/ptx/checks.h"
 #include "gpu/ptx/parse.h"
 #include "tests/unit/unit.h"
 

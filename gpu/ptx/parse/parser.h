@@ -2,8 +2,8 @@
  *
  * The first failure is kept, and after it every token is the end. So a part checks nothing but that
  * its loops stop there. */
-#ifndef GPU_PTX_PARSER_H
-#define GPU_PTX_PARSER_H
+#ifndef GPU_PTX_PARSE_PARSER_H
+#define GPU_PTX_PARSE_PARSER_H
 
 #include "base/buf.h"
 #include "gpu/ptx/parse.h"
@@ -129,7 +129,7 @@ void parser_body(struct parser *parser);
 void parser_instruction(struct parser *parser, struct ptx_instruction instruction,
                         const struct ptx_token *name);
 
-/* parse.c: .file, which old compilers also put inside functions. */
+/* ../parse.c: .file, which old compilers also put inside functions. */
 void parser_file(struct parser *parser);
 
 #endif

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "base/arith.h"
-#include "gpu/ptx/layout.h"
+#include "gpu/ptx/shared/layout.h"
 
 enum {
     LAYERS_MAX = 256, /* kernels that need more are not sized */

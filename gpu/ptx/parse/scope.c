@@ -1,6 +1,6 @@
 /* Names and the scopes that they live in. Each name leads straight to its innermost binding. */
 #include "base/array.h"
-#include "gpu/ptx/parser.h"
+#include "gpu/ptx/parse/parser.h"
 
 enum {
     NUMBER_DIGITS_MAX = 9,

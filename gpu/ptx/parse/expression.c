@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/array.h"
-#include "gpu/ptx/parser.h"
+#include "gpu/ptx/parse/parser.h"
 
 struct evaluation {
     struct parser *parser;

@@ -1,6 +1,6 @@
 /* Declarations of registers, variables and parameters. */
 #include "base/array.h"
-#include "gpu/ptx/parser.h"
+#include "gpu/ptx/parse/parser.h"
 
 #define VARIABLE_BYTES_MAX (INT64_C(1) << 40)
 

@@ -1,9 +1,9 @@
 /* What the two ways of laying out shared memory have in common. */
-#ifndef GPU_PTX_LAYOUT_H
-#define GPU_PTX_LAYOUT_H
+#ifndef GPU_PTX_SHARED_LAYOUT_H
+#define GPU_PTX_SHARED_LAYOUT_H
 
 #include "gpu/ptx/shared.h"
-#include "gpu/ptx/users.h"
+#include "gpu/ptx/shared/users.h"
 
 enum {
     PTX_DYNAMIC_ALIGNMENT_MIN = 16,

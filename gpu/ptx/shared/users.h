@@ -1,6 +1,6 @@
 /* Which functions use a shared variable, themselves or through the functions that they may call. */
-#ifndef GPU_PTX_USERS_H
-#define GPU_PTX_USERS_H
+#ifndef GPU_PTX_SHARED_USERS_H
+#define GPU_PTX_SHARED_USERS_H
 
 #include "gpu/ptx/module.h"
 

@@ -1,4 +1,4 @@
-#include "gpu/ptx/parser.h"
+#include "gpu/ptx/parse/parser.h"
 
 #include <stdarg.h>
 #include <stdio.h>

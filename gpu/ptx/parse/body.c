@@ -1,6 +1,6 @@
 /* The statements of a function, and its nested scopes. */
 #include "base/array.h"
-#include "gpu/ptx/parser.h"
+#include "gpu/ptx/parse/parser.h"
 
 /* It has no semicolon. What follows the column tells where the code was inlined. */
 static void read_location(struct parser *parser)

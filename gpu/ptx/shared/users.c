@@ -1,4 +1,4 @@
-#include "gpu/ptx/users.h"
+#include "gpu/ptx/shared/users.h"
 
 #include <errno.h>
 #include <stdlib.h>

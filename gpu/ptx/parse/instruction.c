@@ -1,6 +1,6 @@
 /* One instruction: its mnemonic, and its operands as a flat list of terms. */
 #include "base/array.h"
-#include "gpu/ptx/parser.h"
+#include "gpu/ptx/parse/parser.h"
 
 /* Appends the dotted words that follow to `word`. */
 static void read_words(struct parser *parser, const struct ptx_token *first)

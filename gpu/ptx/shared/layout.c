@@ -1,4 +1,4 @@
-#include "gpu/ptx/layout.h"
+#include "gpu/ptx/shared/layout.h"
 
 #include <stdlib.h>
 #include <string.h>
