@@ -1325,6 +1325,9 @@ EXTRA_DIST = \
 	tests/gpu/workload/train.py \
 	tests/package/trial.sh \
 	tests/ptx/barriers.cu \
+	tests/ptx/barriers/calls.cuh \
+	tests/ptx/barriers/conditions.cuh \
+	tests/ptx/barriers/loops.cuh \
 	tests/ptx/check-corpus \
 	tests/ptx/cub.cu \
 	tests/ptx/make-corpus \

@@ -4,6 +4,7 @@
 load common
 
 SOURCE=$BATS_TEST_DIRNAME/../ptx/barriers.cu
+PARTS=$BATS_TEST_DIRNAME/../ptx/barriers
 
 with_nvcc() {
     PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
@@ -25,7 +26,7 @@ kernels_are_told_apart() {
         | "\(.name) \(if .unchecked | index("divergent_barrier") then "unchecked"
                       else $found[0].severity // "ok" end) \($found[0].message)"' \
         report.json >verdicts
-    [ "$(wc -l <verdicts)" -eq "$(grep -cE '^(KERNEL|extern "C")' "$SOURCE")" ]
+    [ "$(wc -l <verdicts)" -eq "$(cat "$PARTS"/*.cuh | grep -cE '^(KERNEL|extern "C")')" ]
     run -1 grep -vE '^((critical|warning|ok)_\w+ \2|merged_\w+ (ok|warning)) ' verdicts
 }
 
@@ -39,7 +40,7 @@ kernels_are_told_apart() {
     kernels_are_told_apart
 
     local line
-    line=$(grep -n -m 1 '^ *__syncthreads();' "$SOURCE" | cut -d: -f1)
+    line=$(grep -n -m 1 '^ *__syncthreads();' "$PARTS/conditions.cuh" | cut -d: -f1)
     jq -e --argjson line "$line" '.rows[] | select(.name == "critical_under_if") | .findings[0]
         | .source_line == $line and (.message | contains("(source line \($line - 2))"))' report.json
 }
