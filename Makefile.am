@@ -463,8 +463,10 @@ libctl_a_SOURCES = \
 	ctl/capture.c ctl/capture.h \
 	ctl/child.c ctl/child.h \
 	ctl/command.c ctl/command.h \
+	ctl/extent.c ctl/extent.h \
 	ctl/filter_words.c ctl/filter_words.h \
 	ctl/help.c ctl/help.h \
+	ctl/inventory.c ctl/inventory.h \
 	ctl/invocation.c ctl/invocation.h \
 	ctl/kernel_order.c ctl/kernel_order.h \
 	ctl/kernel_totals.c ctl/kernel_totals.h \

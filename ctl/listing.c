@@ -1,30 +1,20 @@
 #include "ctl/listing.h"
 
 #include "base/arith.h"
+#include "ctl/extent.h"
 #include "ctl/nodes/clocks.h"
 #include "ctl/nodes/interleave.h"
 #include "ctl/output/stream.h"
-
-static int note_earliest(void *context, const struct page *page, struct error *error)
-{
-    int64_t *earliest_ns = context;
-    const json_t *rows = json_object_get(page->head, "rows");
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        *earliest_ns = min_i64(*earliest_ns, row_number(json_array_get(rows, i), "first_ns"));
-    return json_is_array(rows) && *earliest_ns >= 0 ? 0 : service_bad_reply(error);
-}
 
 /* Every part of a Chrome trace must count from the same time. */
 static int agree_on_base(struct invocation *invocation, json_t **request)
 {
     if (strcmp(row_text(*request, "format"), "chrome") != 0 || json_object_get(*request, "base_ns"))
         return 0;
-    struct coverage ignored = {0};
-    int64_t earliest_ns = INT64_MAX;
-    int rc = question_ask(invocation, json_pack("{s:s}", "op", "extents"), note_earliest,
-                          &earliest_ns, &ignored);
-    earliest_ns = earliest_ns == INT64_MAX ? 0 : earliest_ns;
-    row_set_number(request, "base_ns", max_i64(earliest_ns, invocation->options.filter.since_ns));
+    const struct filter *filter = &invocation->options.filter;
+    struct extent extent;
+    int rc = extent_ask(invocation, filter, &extent);
+    row_set_number(request, "base_ns", max_i64(max_i64(extent.first_ns, 0), filter->since_ns));
     return rc;
 }
 

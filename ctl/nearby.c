@@ -6,12 +6,12 @@
 #include "base/array.h"
 #include "base/dict.h"
 #include "base/suggestion.h"
+#include "ctl/extent.h"
 #include "ctl/filter_words.h"
 #include "ctl/output/kernel_name.h"
 #include "ctl/output/sentences.h"
 #include "ctl/output/stream.h"
 #include "ctl/output/units.h"
-#include "ctl/question.h"
 
 enum {
     VALUES_SHOWN = 8,
@@ -24,8 +24,7 @@ struct census {
     const char *key;    /* NULL: only the times are wanted */
     const char *wanted; /* the text that was asked for, if it is one */
     struct dict values; /* of struct value, by their text */
-    int64_t first_ns;   /* both UNKNOWN if there were no rows */
-    int64_t last_ns;
+    struct extent extent;
 };
 
 struct value {
@@ -60,12 +59,11 @@ static bool is_close(const char *wanted, const char *text)
 }
 
 /* Recent jobs and hot kernels weigh most. Numbers and GPUs are in their own order. */
-static int count_row(struct census *census, const json_t *row)
+static int count_row(void *context, json_t *row, const struct page *page)
 {
-    int64_t first_ns = row_number(row, "first_ns");
-    int64_t last_ns = row_number(row, "last_ns");
-    census->first_ns = census->first_ns == UNKNOWN ? first_ns : min_i64(census->first_ns, first_ns);
-    census->last_ns = max_i64(census->last_ns, last_ns);
+    (void)page;
+    struct census *census = context;
+    (void)extent_add(&census->extent, row);
     const json_t *found = census->key ? json_object_get(row, census->key) : NULL;
     if (!found || json_is_null(found))
         return 0;
@@ -86,18 +84,9 @@ static int count_row(struct census *census, const json_t *row)
     }
     int64_t total_ns = row_number(json_object_get(row, "stats"), "total_ns");
     value->weight = strcmp(census->key, "job") == 0
-                        ? max_i64(value->weight, last_ns)
+                        ? max_i64(value->weight, row_number(row, "last_ns"))
                         : add_saturated(value->weight, max_i64(total_ns, 0));
     return 0;
-}
-
-static int count_page(void *census, const struct page *page, struct error *error)
-{
-    const json_t *rows = json_object_get(page->head, "rows");
-    int rc = 0;
-    for (size_t i = 0; rc == 0 && i < json_array_size(rows); i++)
-        rc = count_row(census, json_array_get(rows, i));
-    return question_explain(rc, error);
 }
 
 /* Returns false if the question failed. The census must be freed either way. */
@@ -108,9 +97,9 @@ static bool take_census(struct census *census, struct invocation *invocation,
     struct error earlier = invocation->error;
     bool partial = invocation->partial;
     census->values = DICT_OF(struct value);
-    census->first_ns = census->last_ns = UNKNOWN;
-    int rc = question_ask_about(invocation, filter, json_pack("{s:s}", "op", op), count_page,
-                                census, &ignored);
+    census->extent = EXTENT_EMPTY;
+    int rc = question_ask_rows(invocation, filter, json_pack("{s:s}", "op", op), count_row, census,
+                               &ignored);
     invocation->error = earlier;
     invocation->partial = partial;
     return rc == 0;
@@ -173,7 +162,7 @@ static bool put_part(struct buf *out, struct invocation *invocation, struct filt
         return false;
 
     bool answered = take_census(&census, invocation, &filter, part->op);
-    bool blamed = answered && (census.values.count || census.first_ns != UNKNOWN);
+    bool blamed = answered && (census.values.count || census.extent.first_ns != UNKNOWN);
     const char *where =
         filter.kernel ? "that match the rest, with any kernel" : "that match the rest";
     filter.kernel = NULL;
@@ -188,29 +177,32 @@ static bool put_part(struct buf *out, struct invocation *invocation, struct filt
     return blamed;
 }
 
-/* The earliest and the latest start, or UNKNOWN. */
-static struct census find_times(struct invocation *invocation, struct filter filter,
-                                int64_t since_ns, int64_t until_ns)
+/* Empty if the question failed. */
+static struct extent find_extent(struct invocation *invocation, const struct filter *filter)
 {
     struct census census = {0};
+    return take_census(&census, invocation, filter, "extents") ? census.extent : EXTENT_EMPTY;
+}
+
+static struct extent find_times(struct invocation *invocation, struct filter filter,
+                                int64_t since_ns, int64_t until_ns)
+{
     filter.since_ns = since_ns;
     filter.until_ns = until_ns;
     filter.window_ns = FILTER_ANY;
-    if (!take_census(&census, invocation, &filter, "extents"))
-        census.first_ns = census.last_ns = UNKNOWN;
-    return census;
+    return find_extent(invocation, &filter);
 }
 
-static void put_span(struct buf *out, const struct census *census, int64_t now_ns)
+static void put_span(struct buf *out, const struct extent *extent, int64_t now_ns)
 {
-    bool brief = census->last_ns - census->first_ns < NS_PER_MINUTE;
+    bool brief = extent->last_ns - extent->first_ns < NS_PER_MINUTE;
     buf_puts(out, " from ");
-    units_put_time(out, census->first_ns, brief);
+    units_put_time(out, extent->first_ns, brief);
     buf_puts(out, " to ");
-    units_put_time(out, census->last_ns, brief);
-    if (census->last_ns < now_ns) {
+    units_put_time(out, extent->last_ns, brief);
+    if (extent->last_ns < now_ns) {
         buf_puts(out, ", ");
-        units_put_duration(out, now_ns - census->last_ns);
+        units_put_duration(out, now_ns - extent->last_ns);
         buf_puts(out, " ago");
     }
     buf_puts(out, ".\n");
@@ -236,12 +228,12 @@ static bool put_times(struct buf *out, struct invocation *invocation, const stru
     bool has_until = filter->until_ns != FILTER_ANY;
     if (!has_since && !has_until && filter->window_ns == FILTER_ANY)
         return false;
-    struct census census = find_times(invocation, *filter, FILTER_ANY, FILTER_ANY);
-    if (census.first_ns == UNKNOWN)
+    struct extent extent = find_times(invocation, *filter, FILTER_ANY, FILTER_ANY);
+    if (extent.first_ns == UNKNOWN)
         return false;
 
     buf_puts(out, "The processes that match launched");
-    put_span(out, &census, invocation->options.now_ns);
+    put_span(out, &extent, invocation->options.now_ns);
     if (has_since && has_until)
         put_silence(out, invocation, filter);
     return true;
@@ -251,12 +243,12 @@ static void put_everything(struct buf *out, struct invocation *invocation)
 {
     struct census census = {.key = "job"};
     bool answered = take_census(&census, invocation, &FILTER_ALL, "extents");
-    if (answered && census.first_ns == UNKNOWN) {
+    if (answered && census.extent.first_ns == UNKNOWN) {
         buf_puts(out, "No launches that you may see are stored. 'kstatctl run' records a program, "
                       "and 'kstatctl import' reads a trace.\n");
     } else if (answered) {
         buf_puts(out, "Launches are recorded");
-        put_span(out, &census, invocation->options.now_ns);
+        put_span(out, &census.extent, invocation->options.now_ns);
     }
     if (answered && census.values.count) {
         buf_puts(out, "Jobs recorded: ");
@@ -269,8 +261,7 @@ static void put_everything(struct buf *out, struct invocation *invocation)
  * asked for. */
 static bool has_extents(struct invocation *invocation, const struct filter *filter)
 {
-    struct census census = {0};
-    return take_census(&census, invocation, filter, "extents") && census.first_ns != UNKNOWN;
+    return find_extent(invocation, filter).first_ns != UNKNOWN;
 }
 
 void nearby_put(struct buf *out, struct invocation *invocation, const struct filter *filter)

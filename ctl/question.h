@@ -24,6 +24,16 @@ int question_ask(struct invocation *invocation, json_t *request, page_fn *on_pag
 int question_ask_about(struct invocation *invocation, const struct filter *filter, json_t *request,
                        page_fn *on_page, void *context, struct coverage *coverage);
 
+/* Takes one of the "rows" of a page, both of which are borrowed. Returns 0, -EBADMSG or -ENOMEM. */
+typedef int row_fn(void *context, json_t *row, const struct page *page);
+
+/* The same where nothing of a page matters but its rows. */
+int question_ask_rows(struct invocation *invocation, const struct filter *filter, json_t *request,
+                      row_fn *on_row, void *context, struct coverage *coverage);
+
+/* For a page_fn that reads more than the rows: hands those on, and returns as it should. */
+int question_take_rows(const struct page *page, row_fn *on_row, void *context, struct error *error);
+
 /* For an answer that was fetched in another way: puts the missing nodes in the coverage, which
  * borrows them from the service, and in the exit status. */
 void question_note_absences(struct invocation *invocation, struct coverage *coverage);

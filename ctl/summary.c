@@ -72,25 +72,23 @@ static int add_kernel(struct summary *summary, const json_t *row, const struct s
     return stats_merge(&summary->all, stats);
 }
 
+static int merge_row(void *summary, json_t *row, const struct page *page)
+{
+    (void)page;
+    struct stats stats = {0};
+    int rc = stats_merge_json(&stats, json_object_get(row, "stats"));
+    if (rc == 0)
+        rc = add_kernel(summary, row, &stats);
+    stats_free(&stats);
+    return rc;
+}
+
 static int merge_page(void *context, const struct page *page, struct error *error)
 {
     struct summary *summary = context;
-    if (page->first && summary->busy_ns != UNKNOWN) {
-        int64_t busy_ns = row_number(page->head, "busy_ns");
-        summary->busy_ns = busy_ns == UNKNOWN ? UNKNOWN : add_saturated(summary->busy_ns, busy_ns);
-    }
-
-    const json_t *rows = json_object_get(page->head, "rows");
-    int rc = json_is_array(rows) ? 0 : -EBADMSG;
-    for (size_t i = 0; rc == 0 && i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
-        struct stats stats = {0};
-        rc = stats_merge_json(&stats, json_object_get(row, "stats"));
-        if (rc == 0)
-            rc = add_kernel(summary, row, &stats);
-        stats_free(&stats);
-    }
-    return question_explain(rc, error);
+    if (page->first)
+        summary->busy_ns = add_known(summary->busy_ns, row_number(page->head, "busy_ns"));
+    return question_take_rows(page, merge_row, summary, error);
 }
 
 static json_t *summary_row(const struct summary *summary)

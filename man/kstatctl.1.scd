@@ -611,6 +611,8 @@ Reads these, plain or gzip, told apart by their content:
   never changed.
 - The raw page of Nsight Compute: *ncu --page raw --csv*. It has measured
   occupancy but no start times, so its launches are laid end to end from 1970.
+  Their busy share means nothing: *gpus*, *jobs*, *gaps* and *history* say so,
+  in JSON the first three under *notes*.
 - Kernel traces of rocprofv3: *--kernel-trace --output-format csv*. Their times
   count from boot, which is taken as 1970. The _agent_info.csv_ beside one
   names its GPUs.

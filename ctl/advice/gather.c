@@ -115,20 +115,16 @@ static int add_shape(struct gathered *gathered, const json_t *row, const struct 
     return 0;
 }
 
-static int take_shapes(void *context, const struct page *page, struct error *error)
+static int take_shape(void *gathered, json_t *row, const struct page *page)
 {
-    const json_t *rows = json_object_get(page->head, "rows");
-    int rc = json_is_array(rows) ? 0 : -EBADMSG;
-    for (size_t i = 0; rc == 0 && i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
-        struct stats stats = {0};
-        rc = *row_text(row, "raw_name") ? stats_merge_json(&stats, json_object_get(row, "stats"))
+    (void)page;
+    struct stats stats = {0};
+    int rc = *row_text(row, "raw_name") ? stats_merge_json(&stats, json_object_get(row, "stats"))
                                         : -EBADMSG;
-        if (rc == 0)
-            rc = add_shape(context, row, &stats);
-        stats_free(&stats);
-    }
-    return question_explain(rc, error);
+    if (rc == 0)
+        rc = add_shape(gathered, row, &stats);
+    stats_free(&stats);
+    return rc;
 }
 
 static double mean_of(double sum, int64_t count)
@@ -183,23 +179,27 @@ static bool add_swarm(struct swarm *swarm, const json_t *object)
 }
 
 /* A kernel that first ran after the totals were taken is passed over. */
+static int take_swarm(void *context, json_t *row, const struct page *page)
+{
+    (void)page;
+    struct gathered *gathered = context;
+    const char *raw_name = row_text(row, "raw_name");
+    const size_t *index = dict_find(&gathered->kernels, raw_name, strlen(raw_name));
+    if (!index)
+        return 0;
+
+    struct workload_kernel *kernel = &gathered->workload.kernels[*index];
+    bool sound = add_number(&kernel->gap_launches, row, "launches") &&
+                 add_swarm(&kernel->single, json_object_get(row, "single")) &&
+                 add_swarm(&kernel->in_graphs, json_object_get(row, "in_graphs"));
+    return sound ? 0 : -EBADMSG;
+}
+
 static int take_swarms(void *context, const struct page *page, struct error *error)
 {
     struct gathered *gathered = context;
-    const json_t *rows = json_object_get(page->head, "rows");
-    bool sound = json_is_array(rows);
     gathered->gaps_sampled |= row_flag(page->head, "sampled");
-
-    for (size_t i = 0; sound && i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
-        const char *raw_name = row_text(row, "raw_name");
-        const size_t *index = dict_find(&gathered->kernels, raw_name, strlen(raw_name));
-        struct workload_kernel *kernel = index ? &gathered->workload.kernels[*index] : NULL;
-        sound = !kernel || (add_number(&kernel->gap_launches, row, "launches") &&
-                            add_swarm(&kernel->single, json_object_get(row, "single")) &&
-                            add_swarm(&kernel->in_graphs, json_object_get(row, "in_graphs")));
-    }
-    return sound ? 0 : service_bad_reply(error);
+    return question_take_rows(page, take_swarm, gathered, error);
 }
 
 /* Both answers have the same holes, so only what reading single launches adds is taken over. */
@@ -223,7 +223,8 @@ int gather_workload(struct gathered *gathered, struct invocation *invocation)
                                   .names = DICT_OF(const char *),
                                   .sums = DICT_OF(struct shape_sums)};
     json_t *request = json_pack("{s:s, s:s}", "op", "kernels", "by", "shape_and_gpu");
-    int rc = question_ask(invocation, request, take_shapes, gathered, &gathered->coverage);
+    int rc = question_ask_rows(invocation, &invocation->options.filter, request, take_shape,
+                               gathered, &gathered->coverage);
     if (rc == 0)
         rc = question_explain(lay_out_shapes(gathered), &invocation->error);
     return rc < 0 ? rc : gather_swarms(gathered, invocation);

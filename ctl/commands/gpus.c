@@ -2,10 +2,8 @@
 
 #include "base/arith.h"
 #include "base/array.h"
-#include "ctl/nearby.h"
-#include "ctl/output/order.h"
+#include "ctl/inventory.h"
 #include "ctl/output/stream.h"
-#include "ctl/question.h"
 
 #define PROBE_PATIENCE_NS (15 * NS_PER_SECOND)
 #define PROBE_POLL_US 50000
@@ -37,8 +35,13 @@ static const struct column columns[] = {
     {"shared_bytes_per_block", NULL, UNIT_BYTES, 0},
 };
 
-static const struct table_layout layout = {columns, ARRAY_LEN(columns), "GPUs", "No GPUs match.",
-                                           false};
+static const char *const order[] = {"node", "index", "name", "uuid", NULL};
+
+static const struct inventory inventory = {
+    .layout = {columns, ARRAY_LEN(columns), "GPUs", "No GPUs match.", false},
+    .order = order,
+    .has_busy_share = true,
+};
 
 static int add_derived(json_t *rows)
 {
@@ -84,20 +87,14 @@ static int await_probe(struct invocation *invocation)
 
 int command_gpus(struct invocation *invocation)
 {
-    static const char *const keys[] = {"node", "index", "name", "uuid", NULL};
     struct coverage coverage = {0};
     json_t *rows = json_array();
     int rc = await_probe(invocation);
     if (rc == 0)
         rc = question_list(invocation, "gpus", rows, &coverage);
-    if (rc == 0) {
-        json_t *sorted = add_derived(rows) == 0 ? order_rows(rows, keys) : NULL;
-        rc = table_print(&invocation->options.output, &layout, sorted, &coverage,
-                         &invocation->error);
-        json_decref(sorted);
-    }
-    if (rc == 0 && json_array_size(rows) == 0)
-        nearby_say(invocation, &invocation->options.filter);
+    if (rc == 0)
+        rc = inventory_print(invocation, &inventory, add_derived(rows) == 0 ? rows : NULL,
+                             &coverage);
     json_decref(rows);
     return rc;
 }

@@ -2,9 +2,7 @@
 #include "base/arith.h"
 #include "base/array.h"
 #include "base/dict.h"
-#include "ctl/nearby.h"
-#include "ctl/output/order.h"
-#include "ctl/question.h"
+#include "ctl/inventory.h"
 #include "ctl/user_names.h"
 
 static const struct column columns[] = {
@@ -26,8 +24,13 @@ static const struct column columns[] = {
     {"nodes", NULL, UNIT_TEXT, 0},
 };
 
-static const struct table_layout layout = {columns, ARRAY_LEN(columns), "jobs", "No jobs match.",
-                                           false};
+static const char *const order[] = {"-end_ns", "-seen_ns", "job", "uid", NULL};
+
+static const struct inventory inventory = {
+    .layout = {columns, ARRAY_LEN(columns), "jobs", "No jobs match.", false},
+    .order = order,
+    .has_busy_share = true,
+};
 
 /* The keys whose parts add up. One part that is not known makes the sum so. */
 static const char *const sums[] = {"processes", "running",     "dropped",
@@ -57,7 +60,7 @@ static int merge_row(struct job *job, json_t *part)
                : 0;
 }
 
-static int add_part(struct dict *jobs, json_t *part, const char *node)
+static int add_part(void *jobs, json_t *part, const struct page *page)
 {
     if (!json_is_array(json_object_get(part, "gpu_uuids")))
         return -EBADMSG;
@@ -79,16 +82,7 @@ static int add_part(struct dict *jobs, json_t *part, const char *node)
         rc = merge_row(job, part);
     }
     json_t *nodes = json_object_get(job->row, "nodes");
-    return rc == 0 && json_array_append_new(nodes, json_string(node)) < 0 ? -ENOMEM : rc;
-}
-
-static int add_page(void *jobs, const struct page *page, struct error *error)
-{
-    const json_t *parts = json_object_get(page->head, "rows");
-    int rc = json_is_array(parts) ? 0 : -EBADMSG;
-    for (size_t i = 0; rc == 0 && i < json_array_size(parts); i++)
-        rc = add_part(jobs, json_array_get(parts, i), page->node);
-    return question_explain(rc, error);
+    return rc == 0 && json_array_append_new(nodes, json_string(page->node)) < 0 ? -ENOMEM : rc;
 }
 
 /* From its first start to its last end within the window, once for each GPU. The end of a launch
@@ -118,10 +112,10 @@ static json_t *finish_row(struct job *job)
 
 int command_jobs(struct invocation *invocation)
 {
-    static const char *const keys[] = {"-end_ns", "-seen_ns", "job", "uid", NULL};
     struct dict jobs = DICT_OF(struct job);
     struct coverage coverage = {0};
-    int rc = question_ask(invocation, json_pack("{s:s}", "op", "jobs"), add_page, &jobs, &coverage);
+    int rc = question_ask_rows(invocation, &invocation->options.filter,
+                               json_pack("{s:s}", "op", "jobs"), add_part, &jobs, &coverage);
 
     json_t *rows = json_array();
     bool whole = rows != NULL;
@@ -129,14 +123,9 @@ int command_jobs(struct invocation *invocation)
         whole &= json_array_append_new(rows, finish_row(dict_value(&jobs, i))) == 0;
     dict_free(&jobs);
 
-    if (rc == 0) {
-        json_t *sorted = whole && user_names_add(rows) == 0 ? order_rows(rows, keys) : NULL;
-        rc = table_print(&invocation->options.output, &layout, sorted, &coverage,
-                         &invocation->error);
-        json_decref(sorted);
-    }
-    if (rc == 0 && json_array_size(rows) == 0)
-        nearby_say(invocation, &invocation->options.filter);
+    if (rc == 0)
+        rc = inventory_print(invocation, &inventory,
+                             whole && user_names_add(rows) == 0 ? rows : NULL, &coverage);
     json_decref(rows);
     return rc;
 }

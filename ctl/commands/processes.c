@@ -1,9 +1,7 @@
 #include "base/arith.h"
 #include "base/array.h"
 #include "base/dict.h"
-#include "ctl/nearby.h"
-#include "ctl/output/order.h"
-#include "ctl/question.h"
+#include "ctl/inventory.h"
 #include "ctl/user_names.h"
 
 static const struct column columns[] = {
@@ -36,8 +34,13 @@ static const struct column columns[] = {
     {"holes", NULL, UNIT_TEXT, 0},
 };
 
-static const struct table_layout layout = {columns, ARRAY_LEN(columns), "processes",
-                                           "No processes match.", false};
+static const char *const order[] = {"-job_seen_ns", "job", "rank",    "node",
+                                    "pid",          "uid", "process", NULL};
+
+static const struct inventory inventory = {
+    .layout = {columns, ARRAY_LEN(columns), "processes", "No processes match.", false},
+    .order = order,
+};
 
 /* When any process of its job was last heard from: sorting by that keeps a job together. */
 static int add_job_times(json_t *rows)
@@ -61,20 +64,13 @@ static int add_job_times(json_t *rows)
 
 int command_processes(struct invocation *invocation)
 {
-    static const char *const keys[] = {"-job_seen_ns", "job", "rank",    "node",
-                                       "pid",          "uid", "process", NULL};
     struct coverage coverage = {0};
     json_t *rows = json_array();
     int rc = question_list(invocation, "processes", rows, &coverage);
     if (rc == 0) {
         bool whole = user_names_add(rows) == 0 && add_job_times(rows) == 0;
-        json_t *sorted = whole ? order_rows(rows, keys) : NULL;
-        rc = table_print(&invocation->options.output, &layout, sorted, &coverage,
-                         &invocation->error);
-        json_decref(sorted);
+        rc = inventory_print(invocation, &inventory, whole ? rows : NULL, &coverage);
     }
-    if (rc == 0 && json_array_size(rows) == 0)
-        nearby_say(invocation, &invocation->options.filter);
     json_decref(rows);
     return rc;
 }

@@ -41,8 +41,10 @@ static int add_to(json_t *row, const char *key, int64_t amount)
     return json_object_set_new(row, key, json_integer(max_i64(row_number(row, key), 0) + amount));
 }
 
-static int add_process(struct toll *toll, json_t *process)
+static int add_process(void *context, json_t *process, const struct page *page)
 {
+    (void)page;
+    struct toll *toll = context;
     struct buf key = {0};
     buf_printf(&key, "%lld %s", (long long)row_number(process, "uid"), row_text(process, "job"));
     json_t **row = key.failed ? NULL : dict_add(&toll->jobs, key.data, key.len, NULL);
@@ -67,13 +69,9 @@ static int add_process(struct toll *toll, json_t *process)
     return 0;
 }
 
-static int take_page(void *context, const struct page *page, struct error *error)
+static int take_page(void *toll, const struct page *page, struct error *error)
 {
-    const json_t *rows = json_object_get(page->head, "rows");
-    int rc = json_is_array(rows) ? 0 : -EBADMSG;
-    for (size_t i = 0; rc == 0 && i < json_array_size(rows); i++)
-        rc = add_process(context, json_array_get(rows, i));
-    return question_explain(rc, error);
+    return question_take_rows(page, add_process, toll, error);
 }
 
 static void free_toll(struct toll *toll)

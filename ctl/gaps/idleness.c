@@ -87,20 +87,20 @@ static int trim_longest(struct idleness *idleness)
     return rc;
 }
 
+static int take_row(void *idleness, json_t *received, const struct page *page)
+{
+    json_t *row = json_copy(received);
+    row_set_text(&row, "node", page->node);
+    return strcmp(row_text(row, "kind"), "gpu") == 0 ? add_gpu(idleness, row)
+                                                     : add_gap(idleness, row);
+}
+
 static int take_page(void *context, const struct page *page, struct error *error)
 {
     struct idleness *idleness = context;
-    json_t *rows = json_object_get(page->head, "rows");
-    int rc = json_is_array(rows) ? 0 : -EBADMSG;
     idleness->own_only |= row_flag(page->head, "own_only");
-
-    for (size_t i = 0; rc == 0 && i < json_array_size(rows); i++) {
-        json_t *row = json_copy(json_array_get(rows, i));
-        row_set_text(&row, "node", page->node);
-        rc = strcmp(row_text(row, "kind"), "gpu") == 0 ? add_gpu(idleness, row)
-                                                       : add_gap(idleness, row);
-    }
-    return question_explain(rc < 0 ? rc : trim_longest(idleness), error);
+    int rc = question_take_rows(page, take_row, idleness, error);
+    return rc < 0 ? rc : question_explain(trim_longest(idleness), error);
 }
 
 /* From the shortest length that has a gap to the longest. */

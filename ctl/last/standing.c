@@ -58,17 +58,10 @@ static int add_launch(struct standings *standings, json_t *received)
     return json_array_insert_new(kernels, 0, row) < 0 ? -ENOMEM : 0;
 }
 
-static int take_page(void *context, const struct page *page, struct error *error)
+static int take_row(void *standings, json_t *row, const struct page *page)
 {
-    struct standings *standings = context;
-    json_t *rows = json_object_get(page->head, "rows");
-    int rc = json_is_array(rows) ? 0 : -EBADMSG;
-    for (size_t i = 0; rc == 0 && i < json_array_size(rows); i++) {
-        json_t *row = json_array_get(rows, i);
-        rc = strcmp(row_text(row, "kind"), "process") == 0 ? add_process(standings, row, page)
-                                                           : add_launch(standings, row);
-    }
-    return question_explain(rc, error);
+    return strcmp(row_text(row, "kind"), "process") == 0 ? add_process(standings, row, page)
+                                                         : add_launch(standings, row);
 }
 
 static int compare_jobs(const struct standing *a, const struct standing *b)
@@ -98,7 +91,8 @@ int standings_gather(struct standings *standings, struct invocation *invocation)
 
     json_t *request =
         json_pack("{s:s, s:I}", "op", "last", "limit", (json_int_t)invocation->options.last_depth);
-    rc = question_ask(invocation, request, take_page, standings, &standings->coverage);
+    rc = question_ask_rows(invocation, &invocation->options.filter, request, take_row, standings,
+                           &standings->coverage);
     if (rc == 0 && standings->count > 1)
         qsort(standings->items, standings->count, sizeof(*standings->items), by_job_and_rank);
     return rc;

@@ -45,6 +45,22 @@ figures() {
         '["scale(int, float *)",12512,[1024,2,1],[128,1,1],0.75,"sm_89",7,51,"app",null,"ncu"]'
 }
 
+@test "whatever shows a busy share says that it means nothing, under any filter" {
+    { header us byte && launch 12 0 5 && launch 3 0 5 | sed s/scale/gemm/; } >run.csv
+    kstatctl import run.csv
+    for command in gpus jobs 'gpus --kernel gemm' 'jobs --since @0.000001' gaps history; do
+        # shellcheck disable=SC2086
+        set -- $command
+        contains "$(kstatctl "$@" | tr '\n' ' ')" 'busy share and gaps mean nothing'
+        contains "$(kstatctl "$@" --format csv 2>&1 >/dev/null)" 'busy share and gaps mean nothing'
+    done
+    shows true '.notes[0] | contains("laid end to end")' gpus
+
+    make_job dated
+    shows '[]' .notes gpus --job dated
+    shows '[]' .notes jobs --job dated
+}
+
 @test "joined runs keep their own units, with messages and output around them" {
     {
         printf '[Vector addition]\n==PROF== Connected to process 51\nsaid "a, b\n'
