@@ -597,6 +597,7 @@ libctl_a_SOURCES = \
 	ctl/output/coverage.c ctl/output/coverage.h \
 	ctl/output/curve.c ctl/output/curve.h \
 	ctl/output/cxx_name.c ctl/output/cxx_name.h \
+	ctl/output/destination.c ctl/output/destination.h \
 	ctl/output/exact.c ctl/output/exact.h \
 	ctl/output/grid.c ctl/output/grid.h \
 	ctl/output/kernel_name.c ctl/output/kernel_name.h \

@@ -4,6 +4,7 @@
 
 #include "base/parse_time.h"
 #include "ctl/nodes/options.h"
+#include "ctl/output/destination.h"
 #include "proto/sql.h"
 
 #define AT(member) offsetof(struct options, member)
@@ -229,7 +230,7 @@ int options_finish(struct options *options, unsigned groups, struct error *error
         return error_set(error, -EINVAL, "give either --window, or --since and --until");
     if (has_since && has_until && filter->since_ns > filter->until_ns)
         return error_set(error, -EINVAL, "--since is later than --until");
-    if (options->split && (!options->export_path || strcmp(options->export_path, "-") == 0))
+    if (options->split && destination_is_standard_output(options->export_path))
         return error_set(error, -EINVAL, "--split writes several files: name them with -o");
     if (options->window && strcmp(options->window, "all") != 0)
         return parse_duration(options->window, &filter->window_ns);

@@ -32,9 +32,9 @@ int scratch_write(int fd, uint64_t offset, const void *data, size_t len)
 {
     for (size_t done = 0; done < len;) {
         ssize_t size = pwrite(fd, (const char *)data + done, len - done, (off_t)(offset + done));
-        if (size < 0)
+        if (size < 0 && errno != EINTR)
             return -errno;
-        done += (size_t)size;
+        done += size < 0 ? 0 : (size_t)size;
     }
     return 0;
 }

@@ -10,6 +10,7 @@
 /* Returns a descriptor, or a negative errno. */
 int scratch_open(void);
 
+/* Writes all of it, to this or any other file. Returns 0 or a negative errno. */
 int scratch_write(int fd, uint64_t offset, const void *data, size_t len);
 
 /* Explains a failure of either. Returns -ENOMEM or -EIO. */

@@ -562,7 +562,8 @@ selection still gives a page. See _methods.md_.
 
 *-o*, *--output* _FILE_
 	The page. It gets its name only once it is whole, and is compressed if that
-	ends in _.gz_. Default: standard output, unless that is a terminal.
+	ends in _.gz_. A database is never replaced. Default: standard output, unless
+	that is a terminal.
 
 *--format* json|csv
 	Print the data on standard output: a row for each kernel, and in JSON the

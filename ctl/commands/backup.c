@@ -1,3 +1,4 @@
+/* `backup`: writes the pages that kstatd sends to a file, which gets its name once it is whole. */
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
@@ -11,6 +12,7 @@
 #include "ctl/output/stream.h"
 #include "ctl/output/temporary.h"
 #include "ctl/output/units.h"
+#include "ctl/scratch.h"
 
 /* What SQLite keeps beside a database, and would take for a part of the copy. */
 static const char *const companions[] = {"-wal", "-shm", "-journal"};
@@ -93,17 +95,6 @@ static int check_target(const struct copy *copy, struct error *error)
     return rc;
 }
 
-static int write_at(int fd, const uint8_t *data, size_t len, int64_t offset)
-{
-    for (size_t done = 0; done < len;) {
-        ssize_t written = pwrite(fd, data + done, len - done, offset + (int64_t)done);
-        if (written < 0 && errno != EINTR)
-            return -errno;
-        done += written < 0 ? 0 : (size_t)written;
-    }
-    return 0;
-}
-
 static int write_page(void *context, const struct page *page, struct error *error)
 {
     struct copy *copy = context;
@@ -117,7 +108,7 @@ static int write_page(void *context, const struct page *page, struct error *erro
         const uint8_t *data = bytes_take(&in, len);
         if (in.failed || offset < 0 || offset > INT64_MAX - len)
             return service_bad_reply(error);
-        int rc = write_at(copy->fd, data, len, offset);
+        int rc = scratch_write(copy->fd, (uint64_t)offset, data, len);
         if (rc < 0)
             return cannot_write(copy, -rc, error);
     }

@@ -1,3 +1,4 @@
+/* `gpus`: a row for each GPU of each node. */
 #include <unistd.h>
 
 #include "base/arith.h"

@@ -1,4 +1,4 @@
-/* kstatctl history: launch rate, busy share and a kernel's durations over time. */
+/* `history`: launch rate, busy share and a kernel's durations over time. */
 #include "base/arith.h"
 #include "base/array.h"
 #include "ctl/history/chart.h"

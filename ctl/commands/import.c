@@ -1,3 +1,4 @@
+/* `import`: reads each file whole, and only then sends its launches. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>

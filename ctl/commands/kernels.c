@@ -1,3 +1,4 @@
+/* `kernels`: a row for each kernel, or for each of its shapes. */
 #include "ctl/commands/kernels.h"
 
 #include <stdlib.h>

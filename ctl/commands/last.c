@@ -8,7 +8,6 @@
 #include "ctl/nearby.h"
 #include "ctl/output/order.h"
 #include "ctl/output/sentences.h"
-#include "ctl/output/terminal.h"
 
 enum {
     JOBS_TOLD = 3, /* in a table */
@@ -212,7 +211,7 @@ static void simplify(json_t *processes, json_t *kernels)
     rows_drop_uniform(kernels, (const char *const[]){"job", "node", "gpu_index", NULL});
     for (size_t i = 0; i < json_array_size(kernels); i++) {
         ranked &= row_number(json_array_get(kernels, i), "rank") != UNKNOWN;
-        finished &= json_is_true(json_object_get(json_array_get(kernels, i), "finished"));
+        finished &= row_flag(json_array_get(kernels, i), "finished");
     }
     for (size_t i = 0; i < json_array_size(kernels); i++) {
         json_t *row = json_array_get(kernels, i);

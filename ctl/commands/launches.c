@@ -1,3 +1,4 @@
+/* `launches`: single launches, as a table or as the text of an export. */
 #include "base/arith.h"
 #include "base/array.h"
 #include "ctl/listing.h"

@@ -1,3 +1,4 @@
+/* `occupancy`: of a launch that the options describe, or of those that were recorded. */
 #include "ctl/occupancy/recorded.h"
 #include "ctl/occupancy/report.h"
 #include "ctl/occupancy/rows.h"

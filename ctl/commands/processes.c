@@ -1,3 +1,4 @@
+/* `processes`: a row for each, with those of a job together. */
 #include "base/arith.h"
 #include "base/array.h"
 #include "base/dict.h"

@@ -1,3 +1,4 @@
+/* `ptx`: analyses the inputs, and judges them by --fail-on. */
 #include <unistd.h>
 
 #include "ctl/command.h"

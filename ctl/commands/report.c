@@ -6,15 +6,11 @@
 
 #include "base/units.h"
 #include "ctl/nearby.h"
+#include "ctl/output/destination.h"
 #include "ctl/output/outfile.h"
 #include "ctl/output/stream.h"
 #include "ctl/report/data.h"
 #include "ctl/report/page.h"
-
-static bool is_standard_output(const char *path)
-{
-    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
-}
 
 int command_report_check(const struct options *options, struct error *error)
 {
@@ -22,7 +18,7 @@ int command_report_check(const struct options *options, struct error *error)
     bool data = options->output.format != FORMAT_TABLE;
     if (!path && !data && isatty(STDOUT_FILENO))
         return error_set(error, -EINVAL, "a report is a web page: name it with -o FILE.html");
-    if (path && data && is_standard_output(path))
+    if (path && data && destination_is_standard_output(path))
         return error_set(error, -EINVAL,
                          "the page and the data cannot share standard output: give -o a file");
     if (path && fnmatch("*.@(json|csv)?(.gz)", path, FNM_CASEFOLD | FNM_EXTMATCH) == 0)
@@ -80,7 +76,9 @@ int command_report(struct invocation *invocation)
     struct report report = {0};
 
     /* The file comes before the questions, so that a wrong path is found at once. */
-    int rc = invocation_connect(invocation, SERVICE_READ);
+    int rc = destination_check(options->report_path, &invocation->error);
+    if (rc == 0)
+        rc = invocation_connect(invocation, SERVICE_READ);
     if (rc == 0 && (options->report_path || options->output.format == FORMAT_TABLE))
         rc = outfile_open(options->report_path, &file, &invocation->error);
     if (rc == 0)

@@ -130,10 +130,10 @@ static void disconnect(struct invocation *invocation)
 static bool report(struct invocation *invocation, const struct run *run)
 {
     struct members members;
-    int rc = members_find(invocation, run, &members);
+    int rc = run_find_members(invocation, run, &members);
     bool reached = rc < 0 || json_array_size(members.rows) > 0;
     if (rc == 0)
-        rc = report_print(invocation, run, &members);
+        rc = run_print_report(invocation, run, &members);
     if (rc < 0)
         stream_say(stderr, "no report on job %s: %s", run->job, invocation->error.text);
     json_decref(members.rows);

@@ -1,3 +1,4 @@
+/* `sql`: sends one statement, and prints its rows as they come. */
 #include "base/arith.h"
 #include "ctl/nearby.h"
 #include "ctl/question.h"

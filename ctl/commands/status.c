@@ -1,3 +1,4 @@
+/* `status`: a row for each daemon, and its faults. */
 #include "base/array.h"
 #include "base/text.h"
 #include "ctl/output/stream.h"

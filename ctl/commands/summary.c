@@ -1,3 +1,4 @@
+/* `summary`: one row for all the selected launches. */
 #include "ctl/summary.h"
 
 #include "ctl/nearby.h"

@@ -1,3 +1,4 @@
+/* `top`: keys and samples in turn, until the user quits. */
 #include <locale.h>
 #include <signal.h>
 

@@ -149,7 +149,7 @@ static bool would_be_paused(const struct examination *examination)
         rc = service_query(invocation->service, request, service_collect_rows, rows,
                            &invocation->error);
     }
-    bool paused = json_is_true(json_object_get(json_array_get(rows, 0), "ordered_paused"));
+    bool paused = row_flag(json_array_get(rows, 0), "ordered_paused");
     json_decref(rows);
     kstat_close(client);
     return paused;

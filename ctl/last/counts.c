@@ -1,3 +1,4 @@
+/* Which ranks are behind in collectives, where their counts can be compared at all. */
 #include <stdlib.h>
 
 #include "base/arith.h"

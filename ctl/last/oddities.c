@@ -1,3 +1,4 @@
+/* Which ranks stand out by their state, by when they fell silent, or by their last kernel. */
 #include <stdlib.h>
 
 #include "base/arith.h"

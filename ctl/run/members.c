@@ -116,7 +116,7 @@ static void narrow(const struct run *run, struct members *members, const json_t 
         members->uncertain |= row_number(json_array_get(members->rows, i), "pid") != run->pid;
 }
 
-int members_find(struct invocation *invocation, const struct run *run, struct members *members)
+int run_find_members(struct invocation *invocation, const struct run *run, struct members *members)
 {
     *members = (struct members){.rows = json_array(), .filter = FILTER_ALL};
     json_t *others = json_array();

@@ -1,6 +1,7 @@
 /* What `run` prints once the program has ended. */
 #include "base/text.h"
 #include "ctl/commands/kernels.h"
+#include "ctl/filter_words.h"
 #include "ctl/output/stream.h"
 #include "ctl/output/units.h"
 #include "ctl/run/run.h"
@@ -121,26 +122,6 @@ static void say_caveats(const struct run *run, const struct members *members)
         stream_say(stderr, "the timeline will also show processes of the job that began earlier");
 }
 
-/* As a shell reads it back. */
-static void put_word(struct buf *out, const char *before, const char *word)
-{
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-                                "0123456789%+,-./:@_";
-    bool quoted = word[strspn(word, plain)] != '\0';
-    buf_printf(out, "%s%s", before, quoted ? "'" : "");
-    for (; *word; word++)
-        *word == '\'' ? buf_puts(out, "'\\''") : buf_putc(out, *word);
-    buf_puts(out, quoted ? "'" : "");
-}
-
-static void put_number(struct buf *out, const char *before, int64_t value, unsigned decimals)
-{
-    if (value == FILTER_ANY)
-        return;
-    buf_puts(out, before);
-    decimals ? buf_put_fixed(out, value, decimals) : buf_put_i64(out, value);
-}
-
 static void say_timeline(const struct run *run, const struct members *members)
 {
     struct filter filter = members->filter;
@@ -148,15 +129,10 @@ static void say_timeline(const struct run *run, const struct members *members)
         filter.pid = row_number(json_array_get(members->rows, 0), "pid");
 
     struct buf line = {0};
-    put_word(&line, "", program_invocation_name);
-    put_word(&line, *run->db ? " export --db " : " export --socket-dir ",
-             *run->db ? run->db : run->socket_dir);
-    if (filter.job)
-        put_word(&line, " --job ", filter.job);
-    put_number(&line, " --user ", filter.uid, 0);
-    put_number(&line, " --pid ", filter.pid, 0);
-    put_number(&line, " --since @", filter.since_ns, 9);
-    put_number(&line, " --until @", filter.until_ns, 9);
+    filter_put_shell_word(&line, program_invocation_name);
+    buf_puts(&line, *run->db ? " export --db " : " export --socket-dir ");
+    filter_put_shell_word(&line, *run->db ? run->db : run->socket_dir);
+    filter_put_options(&line, &filter);
     buf_printf(&line, " -o %s.json.gz", run->name);
 
     struct buf shown = {0};
@@ -183,8 +159,8 @@ static int print_findings(struct invocation *invocation, const struct run *run,
     return rc;
 }
 
-int report_print(struct invocation *invocation, const struct run *run,
-                 const struct members *members)
+int run_print_report(struct invocation *invocation, const struct run *run,
+                     const struct members *members)
 {
     struct kernel_totals totals = KERNEL_TOTALS_EMPTY;
     int rc = json_array_size(members->rows) ? add_up(invocation, members, &totals) : 0;

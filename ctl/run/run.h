@@ -28,10 +28,10 @@ struct members {
 
 /* Waits a moment for the daemon to notice those that have ended. The caller frees `rows`, also
  * after a failure. */
-int members_find(struct invocation *invocation, const struct run *run, struct members *members);
+int run_find_members(struct invocation *invocation, const struct run *run, struct members *members);
 
 /* Prints the top kernels and the way to the timeline, or why there are none, on standard error. */
-int report_print(struct invocation *invocation, const struct run *run,
-                 const struct members *members);
+int run_print_report(struct invocation *invocation, const struct run *run,
+                     const struct members *members);
 
 #endif

@@ -104,6 +104,7 @@ command_names() {
     refused "give either --window" kernels --window 5m --since 1h
     refused "--since is later than --until" kernels --since 1h --until 2h
     refused "name them with -o" export --split rank
+    refused "name them with -o" export --split rank -o /dev/stdout
 }
 
 @test "a message cannot steer the terminal" {

@@ -128,6 +128,18 @@ load report
     shows '[[],0,true]' '[.rows, .summary.launches, .coverage.complete]' report --job trian
 }
 
+@test "a report never replaces a database" {
+    produce_sample
+    for file in kstat.db kstat.db-wal kstat.db-shm; do
+        run -1 kstatctl report -o "$file"
+        contains "$output" "$file holds a database"
+    done
+    stop_daemon
+    run -1 kstatctl report --db kstat.db -o ./kstat.db
+    contains "$output" "holds a database"
+    shows 12 '.rows[0].launches' summary --db kstat.db
+}
+
 @test "names are text wherever they stand" {
     import_hostile_names
     report --job "$HOSTILE_JOB"
