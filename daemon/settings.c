@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/arith.h"
 #include "base/array.h"
 #include "base/config_file.h"
 #include "base/suggestion.h"
@@ -277,7 +278,8 @@ void settings_print_help(FILE *out)
                 "foreground and logs to standard error.\n\n",
                 out);
     for (const struct setting *setting = table; setting < table + ARRAY_LEN(table); setting++) {
-        (void)fprintf(out, "  --%s %-*s %s", setting->name, 18 - (int)strlen(setting->name),
+        int width = (int)max_i64(17 - (int64_t)strlen(setting->name), 0);
+        (void)fprintf(out, "  --%s %-*s  %s", setting->name, width,
                       setting->placeholder ? setting->placeholder : "", setting->help);
         if (setting->fallback)
             (void)fprintf(out, " (%s)", setting->fallback);
