@@ -63,8 +63,8 @@ static int add_row(struct import *import, const char *name, const char *format, 
     else if (tally->already_stored == tally->launches)
         stream_say(stderr, "%s: already imported as job %s; nothing was stored again", name, job);
     else if (tally->already_stored)
-        stream_say(stderr, "%s: finished an earlier import, which had stored %" PRIu64 " launches",
-                   name, tally->already_stored);
+        stream_say(stderr, "%s: finished an earlier import, which had stored %" PRIu64 " %s", name,
+                   tally->already_stored, tally->already_stored == 1 ? "launch" : "launches");
     if (tally->already_stored && import->rank_origin == RANK_FROM_OPTIONS)
         stream_say(stderr,
                    "%s: what was stored keeps the rank that it had: to change that, use another "

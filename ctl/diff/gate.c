@@ -1,6 +1,5 @@
 #include "ctl/diff/gate.h"
 
-#include "base/text.h"
 #include "ctl/output/kernel_name.h"
 
 enum {
@@ -42,15 +41,11 @@ static int check_judgeable(const struct comparison *comparison, struct error *er
 static int refuse_kernel(const struct change *change, double fraction, double limit,
                          struct error *error)
 {
-    const char *name = pair_kernel(&change->pair)->name;
-    struct buf printable = {0};
     struct buf shortened = {0};
-    text_put_printable(&printable, name, strlen(name));
-    kernel_name_put_short(&shortened, buf_text(&printable), NAME_WIDTH);
+    kernel_name_put_short(&shortened, pair_kernel(&change->pair)->name, NAME_WIDTH);
     error_format(error, "a launch of %s takes %.1f%% longer, which is over --fail-over %g",
                  buf_text(&shortened), 100 * fraction, 100 * limit);
     buf_free(&shortened);
-    buf_free(&printable);
     return -ERANGE;
 }
 

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/arith.h"
-#include "base/text.h"
 #include "ctl/diff/words.h"
 #include "ctl/filter_words.h"
 #include "ctl/output/kernel_name.h"
@@ -12,7 +11,6 @@
 #include "ctl/output/units.h"
 
 enum {
-    LINE_WIDTH_MAX = 100,
     NAME_WIDTH = 60,
 };
 
@@ -24,25 +22,10 @@ struct page_text {
     struct buf words; /* any bytes, until they are set as a paragraph */
 };
 
-static struct page_text begin(const struct table_style *style)
-{
-    struct page_text text = {.terminal = terminal_of(style->stream)};
-    text.terminal.width = min_size(text.terminal.width, LINE_WIDTH_MAX);
-    return text;
-}
-
 static void set_paragraph(struct page_text *text, const char *label, const char *colour)
 {
-    struct buf printable = {.failed = text->words.failed};
-    text_put_printable(&printable, text->words.data, text->words.len);
-    if (printable.len) {
-        terminal_put_colour(&text->out, &text->terminal, colour);
-        buf_puts(&text->out, label);
-        terminal_put_wrapped(&text->out, buf_text(&printable), strlen(label), text->terminal.width);
-        terminal_put_colour(&text->out, &text->terminal, "");
-    }
-    text->out.failed |= printable.failed;
-    buf_free(&printable);
+    terminal_put_paragraph(&text->out, &text->terminal, label, buf_text(&text->words), colour);
+    text->out.failed |= text->words.failed;
     buf_clear(&text->words);
 }
 
@@ -93,17 +76,17 @@ static void put_totals(struct buf *out, const struct comparison *comparison)
 int diff_print_opening(const struct table_style *style, const struct comparison *comparison,
                        const struct selections *selections, struct error *error)
 {
-    struct page_text text = begin(style);
+    struct page_text text = {.terminal = terminal_for_prose(style->stream)};
     for (size_t side = 0; side < SIDES; side++) {
         filter_put_words(&text.words, &selections->filters[side]);
         buf_puts(&text.words, " (");
         units_put_counted(&text.words, selections->sides[side].launches, "launch", "launches");
         buf_puts(&text.words, " of ");
         units_put_counted(&text.words, selections->sides[side].processes, "process)", "processes)");
-        set_paragraph(&text, labels[side], "");
+        set_paragraph(&text, labels[side], NULL);
     }
     put_totals(&text.words, comparison);
-    set_paragraph(&text, "", "");
+    set_paragraph(&text, "", NULL);
     buf_putc(&text.out, '\n');
     return finish(&text, style, error);
 }
@@ -112,14 +95,10 @@ int diff_print_opening(const struct table_style *style, const struct comparison 
 static void set_explanation(struct page_text *text, const struct change *change, bool full)
 {
     const char *name = pair_kernel(&change->pair)->name;
-    struct buf printable = {0};
-    text_put_printable(&printable, name, strlen(name));
     if (full)
-        buf_puts(&text->words, buf_text(&printable));
+        buf_puts(&text->words, name);
     else
-        kernel_name_put_short(&text->words, buf_text(&printable), NAME_WIDTH);
-    text->out.failed |= printable.failed;
-    buf_free(&printable);
+        kernel_name_put_short(&text->words, name, NAME_WIDTH);
 
     if (change->timed) {
         buf_puts(&text->words, ", ");
@@ -127,7 +106,7 @@ static void set_explanation(struct page_text *text, const struct change *change,
     }
     set_paragraph(text, "", COLOUR_BOLD);
     change_put_explanation(&text->words, change);
-    set_paragraph(text, "    ", "");
+    set_paragraph(text, "    ", NULL);
 }
 
 static void set_explanations(struct page_text *text, const struct comparison *comparison,
@@ -179,7 +158,7 @@ static void put_lacks(struct buf *out, const struct selections *selections, size
 int diff_print_closing(const struct table_style *style, const struct comparison *comparison,
                        const struct selections *selections, struct error *error)
 {
-    struct page_text text = begin(style);
+    struct page_text text = {.terminal = terminal_for_prose(style->stream)};
     size_t shown = (size_t)min_i64((int64_t)comparison->count, table_row_limit(style));
     put_unshown(&text.words, comparison, shown);
     set_paragraph(&text, "", COLOUR_DIM);

@@ -5,6 +5,7 @@
 #include "ctl/history/chart.h"
 #include "ctl/history/step.h"
 #include "ctl/output/kernel_name.h"
+#include "ctl/output/sentences.h"
 #include "ctl/output/units.h"
 
 enum {
@@ -43,10 +44,7 @@ static void put_hottest(struct buf *out, const struct kernel_totals *kernels)
         const struct kernel_total *total = dict_value(&kernels->kernels, i);
         hottest = total->stats.total_ns > hottest->stats.total_ns ? total : hottest;
     }
-    struct buf name = {0};
-    text_put_printable(&name, hottest->name, strlen(hottest->name));
-    kernel_name_put_short(out, buf_text(&name), NAME_WIDTH);
-    buf_free(&name);
+    kernel_name_put_short(out, hottest->name, NAME_WIDTH);
 }
 
 static void put_several(struct buf *out, const struct history *history)
@@ -146,14 +144,12 @@ static void put_shift(struct buf *words, const struct series *series, const stru
 static void put_wrapped(struct buf *out, struct buf *words, const struct history *history,
                         const char *colour)
 {
-    char *rest = NULL;
-    (void)buf_text(words);
+    const char *lines = buf_text(words);
     out->failed |= words->failed;
     if (words->len == 0 || words->failed)
         return;
     terminal_put_colour(out, &history->terminal, colour);
-    for (char *line = strtok_r(words->data, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
-        terminal_put_wrapped(out, line, 0, history->terminal.width);
+    sentences_put_lines(out, &history->terminal, lines);
     terminal_put_colour(out, &history->terminal, "");
     buf_clear(words);
 }

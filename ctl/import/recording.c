@@ -18,7 +18,7 @@ int recording_open(struct recording *recording, struct error *error)
 {
     *recording = (struct recording){
         .processes = DICT_OF(struct recorded_process),
-        .labels = DICT_OF(char),
+        .labels = DICT_OF(const char *),
     };
     return spool_open(&recording->spool, error);
 }
@@ -43,11 +43,12 @@ int recording_label(struct recording *recording, const char *text, size_t len, c
     if (len == 0)
         return 0;
 
-    /* A dictionary keeps each key, with a NUL, right after its value. */
-    const char *value = dict_add(&recording->labels, text, len, NULL);
-    if (!value)
+    const char **kept = dict_add(&recording->labels, text, len, NULL);
+    if (!kept)
         return out_of_memory(error);
-    *label = value + recording->labels.value_size;
+    if (!*kept)
+        *kept = dict_key(&recording->labels, recording->labels.count - 1, NULL);
+    *label = *kept;
     return 0;
 }
 

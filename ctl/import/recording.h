@@ -50,7 +50,7 @@ struct recording {
     struct spool *spool;
     struct dict processes; /* of struct recorded_process */
     size_t gpu_count;
-    struct dict labels;
+    struct dict labels; /* of const char *: each one's own key */
 };
 
 extern const struct gpu_limits recording_unknown_limits;

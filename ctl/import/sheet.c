@@ -249,8 +249,8 @@ static int use_row(struct sheet *sheet)
 
     check_encoding(sheet);
     if (sheet->surplus || sheet->is_short)
-        rc = error_set(reading->error, -EINVAL, "the row has %zu cells and the header %zu%s", cells,
-                       sheet->column_count,
+        rc = error_set(reading->error, -EINVAL, "the row has %zu cell%s and the header %zu%s",
+                       cells, cells == 1 ? "" : "s", sheet->column_count,
                        sheet->surplus ? ": a cell with the delimiter in it needs quotes" : "");
     else
         rc = clean_numbers(sheet, reading->error);

@@ -2,7 +2,7 @@
 #ifndef CTL_OCCUPANCY_RECORDED_H
 #define CTL_OCCUPANCY_RECORDED_H
 
-#include "ctl/command.h"
+#include "ctl/invocation.h"
 
 /* A row for each shape, by total time. What the command line says of the launch replaces what was
  * recorded, and so does `model` if it has an architecture. Fails after printing if one of the

@@ -9,12 +9,10 @@ enum {
 
 int request_set_model(const struct option_value *value, struct error *error)
 {
-    if (gpu_model_find(value->text, value->field))
-        return 0;
-    char names[GPU_MODEL_NAMES_SIZE];
-    gpu_model_format_names(names);
-    return error_set(error, -EINVAL, "it takes %s. Describe another device with --arch-file",
-                     names);
+    int rc = option_set_model(value, error);
+    if (rc < 0)
+        error_format(error, "%s. Describe another device with --arch-file", error->text);
+    return rc;
 }
 
 static bool read_between(const char *text, int64_t least, int64_t most, int64_t *number)

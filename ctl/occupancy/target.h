@@ -2,7 +2,7 @@
 #ifndef CTL_OCCUPANCY_TARGET_H
 #define CTL_OCCUPANCY_TARGET_H
 
-#include "ctl/command.h"
+#include "ctl/invocation.h"
 #include "ctl/occupancy/arch_file.h"
 
 /* `model` points into it, so it cannot be copied. */

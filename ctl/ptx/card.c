@@ -77,15 +77,13 @@ static void put_title(struct card *card)
 {
     const struct ptx_result *result = card->result;
     const struct terminal *terminal = &card->style->terminal;
-    put_printable(&card->line, result->demangled_name);
     terminal_put_colour(card->out, terminal, COLOUR_BOLD);
     if (card->style->full)
-        buf_puts(card->out, buf_text(&card->line));
+        put_printable(card->out, result->demangled_name);
     else
-        kernel_name_put_short(card->out, buf_text(&card->line), terminal->width);
+        kernel_name_put_short(card->out, result->demangled_name, terminal->width);
     terminal_put_colour(card->out, terminal, "");
     buf_putc(card->out, '\n');
-    buf_clear(&card->line);
 
     put_printable(&card->line, result->file);
     buf_printf(&card->line, ", PTX line %d, judged for %s", result->line, result->arch->name);

@@ -11,11 +11,8 @@ int ptx_request_set_arch(const struct option_value *value, struct error *error)
 {
     struct ptx_request *request = value->field;
     struct gpu_model model;
-    if (!gpu_model_find(value->text, &model)) {
-        char names[GPU_MODEL_NAMES_SIZE];
-        gpu_model_format_names(names);
-        return error_set(error, -EINVAL, "give one of %s", names);
-    }
+    if (option_set_model(&(struct option_value){.text = value->text, .field = &model}, error) < 0)
+        return -EINVAL;
     if (model.arch->vendor == GPU_VENDOR_AMD)
         return error_set(error, -EINVAL, "PTX is for NVIDIA's GPUs, and this one is AMD's");
     request->analysis.arch = model.arch;

@@ -10,7 +10,6 @@
 
 enum {
     WHOLE_CARDS = 5,
-    PROSE_WIDTH_MAX = 100,
 };
 
 static const struct column columns[] = {
@@ -57,13 +56,6 @@ static json_t *overview_rows(const struct ptx_results *results, size_t shown)
     return rows;
 }
 
-static void put_hint(struct buf *out, const struct terminal *terminal, const char *hint)
-{
-    terminal_put_colour(out, terminal, COLOUR_DIM);
-    terminal_put_wrapped(out, hint, 0, terminal->width);
-    terminal_put_colour(out, terminal, "");
-}
-
 static void put_overview(struct buf *out, const struct table_style *style,
                          const struct ptx_results *results, size_t shown)
 {
@@ -75,9 +67,8 @@ static void put_overview(struct buf *out, const struct table_style *style,
 
     if (shown < results->count) {
         terminal_put_colour(out, &terminal, COLOUR_DIM);
-        buf_puts(out, "... and ");
-        units_put_count(out, (int64_t)(results->count - shown));
-        buf_puts(out, " more (--limit all shows all functions)\n");
+        table_put_left_out(out, (int64_t)(results->count - shown), false, layout.noun);
+        buf_putc(out, '\n');
         terminal_put_colour(out, &terminal, "");
     }
     buf_putc(out, '\n');
@@ -120,9 +111,7 @@ static void put_totals(struct buf *out, const struct terminal *terminal,
         units_put_counted(&line, failures, "input", "inputs");
         buf_puts(&line, " could not be read");
     }
-    terminal_put_colour(out, terminal, COLOUR_BOLD);
-    terminal_put_wrapped(out, buf_text(&line), 0, terminal->width);
-    terminal_put_colour(out, terminal, "");
+    terminal_put_paragraph(out, terminal, "", buf_text(&line), COLOUR_BOLD);
     out->failed |= line.failed;
     buf_free(&line);
 }
@@ -130,14 +119,13 @@ static void put_totals(struct buf *out, const struct terminal *terminal,
 int ptx_text_print(const struct table_style *style, const struct ptx_results *results,
                    int64_t failures, struct error *error)
 {
-    struct terminal terminal = terminal_of(style->stream);
+    struct terminal terminal = terminal_for_prose(style->stream);
     size_t shown = (size_t)min_i64((int64_t)results->count, table_row_limit(style));
     struct buf out = {0};
     int rc = 0;
 
     if (results->count == 0 && failures)
         return 0;
-    terminal.width = min_size(terminal.width, PROSE_WIDTH_MAX);
     if (results->count > 1)
         put_overview(&out, style, results, shown);
     for (size_t i = 0; rc == 0 && i < shown; i++) {
@@ -153,11 +141,15 @@ int ptx_text_print(const struct table_style *style, const struct ptx_results *re
         rc = stream_write(style->stream, &out, error);
     }
     if (!style->full && shown > WHOLE_CARDS)
-        put_hint(&out, &terminal, "--kernel TEXT or --full shows the measures of the others.");
+        terminal_put_paragraph(&out, &terminal, "",
+                               "--kernel TEXT or --full shows the measures of the others.",
+                               COLOUR_DIM);
     if (lacks_ptxas(results))
-        put_hint(&out, &terminal,
-                 "Physical registers, spills and occupancy need a ptxas on the PATH that takes "
-                 "this PTX.");
+        terminal_put_paragraph(
+            &out, &terminal, "",
+            "Physical registers, spills and occupancy need a ptxas on the PATH that takes "
+            "this PTX.",
+            COLOUR_DIM);
     put_totals(&out, &terminal, results, failures);
     if (rc == 0)
         rc = stream_write(style->stream, &out, error);

@@ -60,15 +60,11 @@ void html_put_note(struct buf *out, struct buf *words)
 
 void html_put_kernel(struct buf *out, const char *name, size_t width)
 {
-    struct buf printable = {0};
     struct buf words = {0};
-    text_put_printable(&printable, name, strlen(name));
-    kernel_name_put_short(&words, buf_text(&printable), width);
+    kernel_name_put_short(&words, name, width);
     buf_puts(out, "<code>");
     html_put_words(out, &words);
     buf_puts(out, "</code>");
-    out->failed |= printable.failed;
-    buf_free(&printable);
 }
 
 static bool is_known(const json_t *value)

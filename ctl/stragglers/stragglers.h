@@ -2,7 +2,7 @@
 #ifndef CTL_STRAGGLERS_STRAGGLERS_H
 #define CTL_STRAGGLERS_STRAGGLERS_H
 
-#include "ctl/command.h"
+#include "ctl/invocation.h"
 #include "ctl/output/column.h"
 #include "ctl/output/coverage.h"
 

@@ -73,15 +73,13 @@ static void draw_occupancy(struct pen pen, const struct pane *shapes)
 
 static void draw_name(const struct view *view, struct area area)
 {
-    struct buf name = {0};
+    const char *name = row_text(view->subject.chosen[PANE_KERNELS], "name");
     struct buf shown = {0};
     struct pen pen = pen_at(area, 0);
     pen.x++;
-    units_put_value(&name, json_object_get(view->subject.chosen[PANE_KERNELS], "name"), UNIT_TEXT);
     if (pen_room(&pen) > 0)
-        kernel_name_put_short(&shown, buf_text(&name), (size_t)pen_room(&pen));
+        kernel_name_put_short(&shown, name, (size_t)pen_room(&pen));
     pen_put(&pen, INK_CYAN | STYLE_BOLD, buf_text(&shown));
-    buf_free(&name);
     buf_free(&shown);
 }
 

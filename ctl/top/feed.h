@@ -2,7 +2,7 @@
 #ifndef CTL_TOP_FEED_H
 #define CTL_TOP_FEED_H
 
-#include "ctl/command.h"
+#include "ctl/invocation.h"
 #include "ctl/top/sample.h"
 
 struct feed;

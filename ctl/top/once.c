@@ -28,7 +28,7 @@ static int add_sparklines(json_t *gpus)
     return rc < 0 ? -ENOMEM : 0;
 }
 
-/* Takes the reference to `annex`, which may be NULL. */
+/* Takes the reference to `annex`. */
 static int print_pane(struct invocation *invocation, const struct view *view, enum pane_kind kind,
                       json_t *annex)
 {
@@ -52,18 +52,9 @@ static int print_pane(struct invocation *invocation, const struct view *view, en
     if (kind == PANE_GPUS && style.limit == LIMIT_DEFAULT)
         style.limit = LIMIT_NONE;
 
-    struct error *error = &invocation->error;
-    struct table *table = NULL;
-    int rc = table_open(&style, &layout, &table, error);
-    if (rc == 0 && annex)
-        table_annex(table, json_incref(annex));
-    for (size_t i = 0; rc == 0 && i < json_array_size(pane->rows); i++)
-        rc = table_add(table, json_incref(json_array_get(pane->rows, i)), error);
-    if (rc == 0)
-        rc = table_finish(table, kind == PANE_KERNELS ? &view->sample->coverage : NULL, error);
-    table_free(table);
-    json_decref(annex);
-    return rc;
+    return table_print_annexed(&style, &layout, pane->rows, annex,
+                               kind == PANE_KERNELS ? &view->sample->coverage : NULL,
+                               &invocation->error);
 }
 
 static int print_text(struct invocation *invocation, struct view *view)
@@ -83,7 +74,7 @@ static int print_text(struct invocation *invocation, struct view *view)
         buf_puts(&out, ":\n");
         rc = stream_write(stream, &out, &invocation->error);
         if (rc == 0)
-            rc = print_pane(invocation, view, kind, NULL);
+            rc = print_pane(invocation, view, kind, json_object());
     }
 
     buf_clear(&line);
@@ -103,8 +94,6 @@ static int print_exact(struct invocation *invocation, struct view *view)
         json_pack("{s:s, s:I, s:O, s:O}", "window", window_label(view->subject.window),
                   "untimed_launches", (json_int_t)view->sample->untimed, "gpus",
                   view->panes[PANE_GPUS].rows, "processes", view->panes[PANE_PROCESSES].rows);
-    if (!annex)
-        return question_explain(-ENOMEM, &invocation->error);
     return print_pane(invocation, view, PANE_KERNELS, annex);
 }
 

@@ -2,7 +2,7 @@
 #ifndef CTL_TOP_ONCE_H
 #define CTL_TOP_ONCE_H
 
-#include "ctl/command.h"
+#include "ctl/invocation.h"
 #include "ctl/top/subject.h"
 
 /* Text has the three panes. The rows of JSON and CSV are the kernels, and JSON has "gpus" and

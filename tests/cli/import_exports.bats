@@ -137,6 +137,8 @@ END
     refused mark.csv 'line 2: elapsed_ms is "1.500": its mark may be decimal'
     printf 'kernel_name,elapsed_ms\nf<a,b>,1\n' >unquoted.csv
     refused unquoted.csv "line 2: the row has 3 cells and the header 2"
+    printf 'kernel_name,elapsed_ms\nf\ng,1\n' >short.csv
+    refused short.csv "line 2: the row has 1 cell and the header 2"
     printf 'kernel_name,start_ns\nk,1\nk,\n' >mixed.csv
     refused mixed.csv "line 3: start_ns is missing"
     printf 'kernel_name,elapsed_ms,Elapsed MS\nk,1,2\n' >twice.csv
