@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/units.h"
 #include "ctl/output/grid.h"
+#include "ctl/output/kernel_name.h"
 #include "ctl/output/stream.h"
 #include "ctl/ptx/card.h"
 #include "ctl/ptx/rows.h"
@@ -62,7 +63,8 @@ static void put_overview(struct buf *out, const struct table_style *style,
     struct terminal terminal = terminal_of(style->stream);
     json_t *rows = overview_rows(results, shown);
     out->failed |= !rows;
-    grid_put(out, &layout, rows, &terminal, style->full);
+    if (grid_put(out, &layout, rows, &terminal, style->full))
+        terminal_put_paragraph(out, &terminal, "", KERNEL_LABELS_NOTE, COLOUR_DIM);
     json_decref(rows);
 
     if (shown < results->count) {

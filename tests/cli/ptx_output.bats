@@ -108,3 +108,14 @@ after()"
     run -1 --separate-stderr ptx ./*.ptx --format json
     same "$(jq -r '.rows[0].findings[0].source_file' <<<"$output")" $'s\e[2J.cu'
 }
+
+@test "the table says what the number after a name means, when there is one" {
+    module _Z4sortPf _Z4sortPi >overloads.ptx
+    run -0 ptx overloads.ptx
+    contains "$output" 'sort #2'
+    contains "$output" '#N marks different kernels that look alike'
+
+    module one two >plain.ptx
+    run -0 ptx plain.ptx
+    [[ $output != *'#N'* ]]
+}
