@@ -23,8 +23,9 @@ static struct traits traits_of(const json_t *shape)
     return traits;
 }
 
-static int add_row(struct side *side, const json_t *row)
+static int add_shape(void *side, json_t *row, const struct page *page)
 {
+    (void)page;
     const char *raw_name = row_text(row, "raw_name");
     struct traits traits = traits_of(json_object_get(row, "shape"));
     struct stats stats = {0};
@@ -35,23 +36,12 @@ static int add_row(struct side *side, const json_t *row)
     return rc;
 }
 
-static int take_shapes(void *side, const struct page *page, struct error *error)
-{
-    const json_t *rows = json_object_get(page->head, "rows");
-    int rc = json_is_array(rows) ? 0 : -EBADMSG;
-    for (size_t i = 0; rc == 0 && i < json_array_size(rows); i++)
-        rc = add_row(side, json_array_get(rows, i));
-    return question_explain(rc, error);
-}
-
-static int count_processes(void *context, const struct page *page, struct error *error)
+static int count_process(void *context, json_t *row, const struct page *page)
 {
     struct side *side = context;
-    const json_t *rows = json_object_get(page->head, "rows");
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        side->processes +=
-            row_number(json_object_get(json_array_get(rows, i), "stats"), "launches") > 0;
-    return json_is_array(rows) ? 0 : service_bad_reply(error);
+    (void)page;
+    side->processes += row_number(json_object_get(row, "stats"), "launches") > 0;
+    return 0;
 }
 
 /* A process that was killed lacks only its end, as if the window had cut it there. */
@@ -74,13 +64,13 @@ static int gather_side(struct selections *selections, enum side_name name,
     *coverage = (struct coverage){0};
 
     json_t *request = json_pack("{s:s, s:s}", "op", "kernels", "by", "shape");
-    int rc = question_ask_about(invocation, filter, request, take_shapes, side, coverage);
+    int rc = question_ask_rows(invocation, filter, request, add_shape, side, coverage);
     if (rc < 0 || side->launches == 0)
         return rc;
 
     struct coverage repeated = {0};
     request = json_pack("{s:s}", "op", "processes");
-    rc = question_ask_about(invocation, filter, request, count_processes, side, &repeated);
+    rc = question_ask_rows(invocation, filter, request, count_process, side, &repeated);
     side->processes += side->processes == 0; /* they were deleted between the two questions */
     side->missing = missing_launches(coverage);
     return rc;

@@ -3,10 +3,6 @@
 #include "ctl/options.h"
 #include "gpu/model.h"
 
-enum {
-    BLOCK_THREADS_MAX = 1024,
-};
-
 int ptx_request_set_arch(const struct option_value *value, struct error *error)
 {
     struct ptx_request *request = value->field;
@@ -26,9 +22,9 @@ int ptx_request_set_block(const struct option_value *value, struct error *error)
     int64_t sizes[3];
     if (request_set_dimensions(&(struct option_value){.text = value->text, .field = sizes}, error) <
             0 ||
-        sizes[0] * sizes[1] * sizes[2] > BLOCK_THREADS_MAX)
+        sizes[0] * sizes[1] * sizes[2] > PTX_THREADS_MAX)
         return error_set(error, -EINVAL, "give a size such as 256 or 16x16, of at most %d threads",
-                         BLOCK_THREADS_MAX);
+                         PTX_THREADS_MAX);
     for (size_t i = 0; i < 3; i++)
         block[i] = (int32_t)sizes[i];
     return 0;

@@ -31,18 +31,13 @@ static const char *keep(struct ptx_results *results, const char *text, bool *fai
     return kept ? *kept : NULL;
 }
 
-static int64_t threads_of(const int32_t block[3])
-{
-    return min_i64(min_i64((int64_t)block[0] * block[1], INT32_MAX) * block[2], INT32_MAX);
-}
-
 /* One --block stands for many kernels, so it yields to a kernel that says it takes fewer. */
 static void find_occupancy(struct ptx_result *result, const struct ptx_function *function,
                            const struct ptx_options *options)
 {
     int64_t shared_bytes = result->report.shared_bytes + max_i64(options->dynamic_shared_bytes, 0);
-    int64_t given = threads_of(options->block);
-    int64_t largest = threads_of(function->largest_block);
+    int64_t given = ptx_block_threads(options->block);
+    int64_t largest = ptx_block_threads(function->largest_block);
     struct occupancy_demand *demand = &result->demand;
     *demand = (struct occupancy_demand){
         .threads = result->arch->threads_per_block,
@@ -51,9 +46,9 @@ static void find_occupancy(struct ptx_result *result, const struct ptx_function 
         .barriers = (int32_t)max_i64(result->assembly.barriers, 0),
     };
 
-    if (threads_of(function->required_block)) {
+    if (ptx_block_threads(function->required_block)) {
         result->block_origin = PTX_BLOCK_REQUIRED;
-        demand->threads = threads_of(function->required_block);
+        demand->threads = ptx_block_threads(function->required_block);
     } else if (given && (!largest || given <= largest)) {
         result->block_origin = PTX_BLOCK_GIVEN;
         demand->threads = given;

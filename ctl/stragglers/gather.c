@@ -108,15 +108,16 @@ static int note_job(struct roster *roster, struct member *member)
     return first ? 0 : -ENOMEM;
 }
 
-static int add_member(struct roster *roster, const char *node, json_t *row)
+static int add_member(void *context, json_t *row, const struct page *page)
 {
+    struct roster *roster = context;
     roster->selected = add_saturated(roster->selected, max_i64(row_number(row, "selected"), 0));
     if (row_number(row, "rank") == UNKNOWN)
         return 0;
 
     struct buf key = {0};
     bool added = false;
-    put_key(&key, node, row);
+    put_key(&key, page->node, row);
     struct member *member =
         key.failed ? NULL : dict_add(&roster->members, key.data, key.len, &added);
     buf_free(&key);
@@ -126,15 +127,16 @@ static int add_member(struct roster *roster, const char *node, json_t *row)
     member->rank = row_number(row, "rank");
     member->about = json_copy(row);
     json_object_del(member->about, "work");
-    row_set_text(&member->about, "node", node);
+    row_set_text(&member->about, "node", page->node);
     int rc = member->about ? read_chores(json_object_get(row, "work"), &member->all_work) : -ENOMEM;
     return rc < 0 ? rc : note_job(roster, member);
 }
 
-static int add_stretch(struct roster *roster, const char *node, json_t *row)
+static int add_stretch(void *context, json_t *row, const struct page *page)
 {
+    struct roster *roster = context;
     struct buf key = {0};
-    put_key(&key, node, row);
+    put_key(&key, page->node, row);
     int rc = buf_status(&key);
     struct member *member = rc < 0 ? NULL : dict_find(&roster->members, key.data, key.len);
     buf_free(&key);
@@ -144,21 +146,6 @@ static int add_stretch(struct roster *roster, const char *node, json_t *row)
     member->shed = row_flag(row, "shed");
     rc = read_beats(json_object_get(row, "collectives"), &member->beats);
     return rc < 0 ? rc : read_chores(json_object_get(row, "work"), &member->work);
-}
-
-struct taking {
-    struct roster *roster;
-    int (*add)(struct roster *roster, const char *node, json_t *row);
-};
-
-static int take_page(void *context, const struct page *page, struct error *error)
-{
-    const struct taking *taking = context;
-    const json_t *rows = json_object_get(page->head, "rows");
-    int rc = json_is_array(rows) ? 0 : -EBADMSG;
-    for (size_t i = 0; rc == 0 && i < json_array_size(rows); i++)
-        rc = taking->add(taking->roster, page->node, json_array_get(rows, i));
-    return question_explain(rc, error);
 }
 
 static int64_t number_of(const struct member *member, const char *key)
@@ -243,8 +230,8 @@ static int gather_stretches(struct roster *roster, struct invocation *invocation
 
     /* The holes are those that the first question counted. */
     struct coverage second = {0};
-    int rc = question_ask_about(invocation, filter, stretch_request(roster), take_page,
-                                &(struct taking){roster, add_stretch}, &second);
+    int rc = question_ask_rows(invocation, filter, stretch_request(roster), add_stretch, roster,
+                               &second);
     coverage_add_losses(coverage, &second);
     return rc;
 }
@@ -253,8 +240,8 @@ int roster_gather(struct roster *roster, struct invocation *invocation, const st
                   struct coverage *coverage)
 {
     *roster = (struct roster){.members = DICT_OF(struct member), .jobs = DICT_OF(struct member *)};
-    int rc = question_ask_about(invocation, filter, json_pack("{s:s}", "op", "ranks"), take_page,
-                                &(struct taking){roster, add_member}, coverage);
+    int rc = question_ask_rows(invocation, filter, json_pack("{s:s}", "op", "ranks"), add_member,
+                               roster, coverage);
     if (rc < 0 || roster->jobs.count != 1 || roster->selected == 0)
         return rc;
     rc = question_explain(choose_members(roster), &invocation->error);
