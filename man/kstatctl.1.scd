@@ -698,7 +698,7 @@ and the keys of the JSON.
 	*--socket-dir*. kstatctl starts a private kstatd, which ends with it. Only
 	*import* and *run* create the file, and only they and *purge* change it.
 	*doctor*, *pause* and *resume* need the service, and refuse it. *ptx* needs no
-	daemon, and passes over both options.
+	daemon, and passes over this and *--socket-dir*.
 
 *--nodes* _LIST_
 	Ask these machines, all at once, and merge their answers. It is for *status*

@@ -49,7 +49,8 @@ int sentences_print_footer(const struct table_style *style, const json_t *notes,
     coverage_put_words(&words, coverage);
     sentences_add(&missing, &words);
 
-    int rc = sentences_print_heading(style, "", error);
+    bool any = json_array_size(notes) || json_array_size(missing);
+    int rc = any ? sentences_print_heading(style, "", error) : 0;
     if (rc == 0)
         rc = sentences_print(style, notes, COLOUR_DIM, error);
     if (rc == 0)

@@ -49,6 +49,12 @@ Ranks that match the rest: 0, 1."
     same "${lines[3]}" "The nearest are at 2025-06-15 15:06:40 and at 2025-06-15 17:06:40."
 }
 
+@test "every list says alike that nothing matches" {
+    for name in summary kernels advise stragglers last gaps launches processes jobs gpus history; do
+        same "$(kstatctl "$name" --job absent | sed -n 2p)" "Searched for: job 'absent'."
+    done
+}
+
 @test "what is offered never claims to match a kernel or a silence that it does not" {
     two_jobs
     run -0 kstatctl kernels --job resnet --rank 2 --kernel absent
