@@ -1,6 +1,9 @@
 #include "ctl/ptx/request.h"
 
-#include "ctl/options.h"
+#include <errno.h>
+
+#include "ctl/occupancy/request.h"
+#include "ctl/option_value.h"
 #include "gpu/model.h"
 
 int ptx_request_set_arch(const struct option_value *value, struct error *error)

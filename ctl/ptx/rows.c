@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "ctl/occupancy/rows.h"
 
+/* NOLINTNEXTLINE(misc-redundant-expression): that they are the same is the point */
 _Static_assert(PTX_NONE == UNKNOWN, "a figure that is not known becomes null");
 
 enum {
