@@ -388,6 +388,7 @@ libdaemon_a_SOURCES = \
 	daemon/store/cells.c daemon/store/cells.h \
 	daemon/store/chunk.c daemon/store/chunk.h \
 	daemon/store/chunk_column.c daemon/store/chunk_column.h \
+	daemon/store/chunk_decode.c daemon/store/chunk_encode.c daemon/store/chunk_model.h \
 	daemon/store/damage.c daemon/store/damage.h \
 	daemon/store/db.c daemon/store/db.h \
 	daemon/store/definitions.c daemon/store/definitions.h \

@@ -75,10 +75,7 @@ int histogram_merge(struct histogram *into, const struct histogram *from)
 
 int64_t histogram_middle(uint32_t bin)
 {
-    if (bin < 128)
-        return bin;
-    uint32_t shift = bin / 64 - 1;
-    return ((int64_t)(64 + bin % 64) << shift) + (INT64_C(1) << (shift - 1));
+    return histogram_bin_start(bin) + (bin < 128 ? 0 : INT64_C(1) << (bin / 64 - 2));
 }
 
 int64_t histogram_percentile(const struct histogram *histogram, int percent)

@@ -32,10 +32,25 @@ size_t text_decode(const char *text, size_t len, uint32_t *code_point)
 /* Writes the character's other spelling and returns true, or returns false to have it copied. */
 typedef bool escape_fn(struct buf *out, uint32_t code_point);
 
+/* How many bytes at the start no format escapes. Most texts have no others. */
+static size_t plain_len(const char *text, size_t len)
+{
+    size_t at = 0;
+    while (at < len && text[at] >= ' ' && text[at] <= '~' && text[at] != '"' && text[at] != '\\')
+        at++;
+    return at;
+}
+
 static void put_escaped(struct buf *out, const char *text, size_t len, const char *byte_prefix,
                         escape_fn *escape)
 {
     for (size_t at = 0; at < len;) {
+        size_t plain = plain_len(text + at, len - at);
+        buf_put(out, text + at, plain);
+        at += plain;
+        if (at == len)
+            break;
+
         uint32_t code_point = 0;
         size_t size = text_decode(text + at, len - at, &code_point);
         if (code_point == 0) {

@@ -111,7 +111,7 @@ static int walk_slice(void *context, const struct entries *slice, bool whole)
         pass_launch(walk, &slice->items[i].launch, kernel);
     }
     walk->whole &= whole;
-    return tally_add(&walk->tally, slice, 0, INT64_MAX);
+    return tally_add(&walk->tally, slice);
 }
 
 static json_t *ring_to_json(const struct walk *walk)

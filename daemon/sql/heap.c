@@ -65,6 +65,9 @@ void sql_heap_install(void)
 {
     if (installed || sqlite3_config(SQLITE_CONFIG_GETMALLOC, &plain) != SQLITE_OK)
         return;
+
+    /* SQLite's own count, which nothing reads, takes one lock for all threads at each call. */
+    (void)sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     sqlite3_mem_methods counted = plain;
     counted.xMalloc = counted_malloc;
     counted.xRealloc = counted_realloc;

@@ -64,6 +64,7 @@ int allowance_load(struct allowance *allowance, struct db *db, int64_t process_i
                  DB_ARGS(db_integer(process_id)));
     allowance->loaded = db_next(&rows);
     if (allowance->loaded) {
+        allowance->nameless_id = 0;
         allowance->uid = db_integer_at(&rows, 0);
         allowance->process = read_usage(&rows, 1);
         allowance->user = read_usage(&rows, 4);

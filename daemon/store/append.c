@@ -35,7 +35,7 @@ static int store_chunk(struct appender *appender, struct db *db, const struct en
         end_ns = max_i64(end_ns, launch_end_ns(&entries[i].launch));
 
     buf_clear(chunk);
-    int rc = chunk_encode(&appender->codec, entries, count, chunk);
+    int rc = chunk_encode(&appender->codec, entries, count, PACK_QUICK, chunk);
     if (rc == 0)
         rc = find_cell(db, entries, stamp, &cell_id);
     if (rc == 0)

@@ -8,6 +8,7 @@
 #include "base/idmap.h"
 #include "daemon/store/entries.h"
 #include "daemon/store/pack.h"
+#include "daemon/store/window.h"
 
 enum {
     CHUNK_LAUNCHES_MAX = 16384,
@@ -26,10 +27,11 @@ void chunk_codec_free(struct chunk_codec *codec);
 
 /* Appends a chunk of 1 to CHUNK_LAUNCHES_MAX valid, sorted entries. Returns 0 or -ENOMEM. */
 int chunk_encode(struct chunk_codec *codec, const struct entry *entries, size_t count,
-                 struct buf *out);
+                 enum pack_effort effort, struct buf *out);
 
-/* Appends the chunk's launches. Returns 0, -ENOMEM, or -EBADMSG with nothing appended. */
+/* Appends the chunk's launches that start in the window. Returns 0, -ENOMEM, or -EBADMSG with
+ * nothing appended. */
 int chunk_decode(struct chunk_codec *codec, const void *data, size_t len, int64_t track_id,
-                 struct entries *out);
+                 struct window window, struct entries *out);
 
 #endif

@@ -27,7 +27,8 @@ struct handle_block {
  * when a transaction is undone, and when the process is deleted. */
 struct handles {
     int64_t process_id;
-    struct idmap known; /* blocks */
+    struct idmap known;                                    /* blocks */
+    const struct handle_block *last_found[WIRE_SHAPE + 1]; /* by type; or NULL */
     struct handle_block *changed;
     struct allowance allowance;
 };
@@ -62,8 +63,10 @@ static inline uint64_t handle_block_key(enum wire_type type, uint32_t handle)
 static inline int handles_find(struct handles *handles, struct db *db, enum wire_type type,
                                uint32_t handle, int64_t *target)
 {
-    const struct handle_block *block =
-        idmap_get_pointer(&handles->known, handle_block_key(type, handle));
+    uint64_t key = handle_block_key(type, handle);
+    const struct handle_block *block = handles->last_found[type];
+    if (!block || block->key != key)
+        block = handles->last_found[type] = idmap_get_pointer(&handles->known, key);
     *target = block ? block->targets[handle % BLOCK_HANDLES] : 0;
     return *target ? 0 : handles_load(handles, db, type, handle, target);
 }

@@ -31,7 +31,7 @@ static int add_chunk(struct merge *merge, struct chunk_codec *codec, const struc
     int rc =
         array_reserve(&merge->chunks, &merge->capacity, merge->count + 1, sizeof(*merge->chunks));
     if (rc == 0)
-        rc = chunk_encode(codec, entries, count, &merge->data);
+        rc = chunk_encode(codec, entries, count, PACK_TIGHT, &merge->data);
     if (rc < 0)
         return rc;
     merge->chunks[merge->count++] = (struct merged_chunk){
@@ -86,7 +86,8 @@ int merge_prepare(struct merge *merge, struct reader *reader, const struct chunk
             old->items[old->count++] = *chunk;
     }
 
-    if (rc == 0 && old->count > 1)
+    /* Even one alone, since a new chunk was packed in haste. */
+    if (rc == 0 && old->count)
         rc = rewrite(merge, reader);
     if (rc < 0 || !loses_nothing(merge))
         merge_free(merge);

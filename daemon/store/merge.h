@@ -1,4 +1,4 @@
-/* Merging a cell's small chunks into full ones, which compress better and do not overlap. */
+/* Merging a cell's small chunks into full ones, which are packed tightly and do not overlap. */
 #ifndef DAEMON_STORE_MERGE_H
 #define DAEMON_STORE_MERGE_H
 

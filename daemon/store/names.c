@@ -99,6 +99,8 @@ static int hold_kernel(const struct holder *holder, struct db_value raw_name, st
                "INSERT INTO kernels (uid, holders, hash, raw_name, name) VALUES (?, 1, ?, ?, ?)",
                DB_ARGS(db_integer(holder->allowance->uid), hash_of_name(raw_name), raw_name, name));
     *id = db_inserted_id(holder->db);
+    if (raw_name.len == strlen(FOLDED_NAME))
+        holder->allowance->nameless_id = 0;
     return rc;
 }
 
@@ -249,11 +251,11 @@ static int hold_shape(const struct holder *holder, int64_t kernel_id, struct sha
 int names_hold_shape(const struct holder *holder, int64_t kernel_id, const struct shape *shape,
                      int64_t *id)
 {
-    int64_t nameless;
-    int rc = find_kernel(holder, folded_name(), &nameless);
+    int64_t *nameless_id = &holder->allowance->nameless_id;
+    int rc = *nameless_id ? 0 : find_kernel(holder, folded_name(), nameless_id);
     if (rc < 0)
         return rc;
-    enum fold fold = kernel_id == nameless ? FOLD_ALL : FOLD_NOTHING;
+    enum fold fold = kernel_id == *nameless_id ? FOLD_ALL : FOLD_NOTHING;
     while ((rc = hold_shape(holder, kernel_id, fold_shape(*shape, fold), fold, id)) == NO_ROOM) {
         refusal_note(REFUSAL_DEFINITION, holder->allowance->uid);
         fold++;

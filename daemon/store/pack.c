@@ -4,7 +4,8 @@
 #include <zstd_errors.h>
 
 enum {
-    LEVEL = 1,
+    TIGHT_LEVEL = 1,
+    QUICK_LEVEL = -3,    /* below 0, zstd looks only for repeats */
     MATCH_MIN = 7,       /* shorter ones are mostly chance, in jitter */
     HASH_LOG = 11,       /* the level's own table is larger than a chunk, and is cleared for each */
     OWN_BLOCK_MIN = 128, /* a smaller part would not pay for its code table */
@@ -19,14 +20,15 @@ void packer_free(struct packer *packer)
     *packer = (struct packer){0};
 }
 
-static int begin_frame(struct packer *packer, size_t len)
+static int begin_frame(struct packer *packer, size_t len, enum pack_effort effort)
 {
     if (!packer->compressor)
         packer->compressor = ZSTD_createCCtx();
     if (!packer->compressor)
         return -ENOMEM;
     ZSTD_CCtx_reset(packer->compressor, ZSTD_reset_session_only);
-    ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_compressionLevel, LEVEL);
+    ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_compressionLevel,
+                           effort == PACK_QUICK ? QUICK_LEVEL : TIGHT_LEVEL);
     ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_hashLog, HASH_LOG);
     ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_minMatch, MATCH_MIN);
     ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_checksumFlag, 1);
@@ -43,7 +45,8 @@ static int put_part(struct packer *packer, const struct bytes *part, ZSTD_EndDir
     return !ZSTD_isError(unwritten) && whole ? 0 : -ENOMEM;
 }
 
-int pack(struct packer *packer, const struct bytes *parts, size_t count, struct buf *out)
+int pack(struct packer *packer, const struct bytes *parts, size_t count, enum pack_effort effort,
+         struct buf *out)
 {
     size_t len = 0;
     for (size_t i = 0; i < count; i++)
@@ -51,12 +54,13 @@ int pack(struct packer *packer, const struct bytes *parts, size_t count, struct 
 
     ZSTD_outBuffer frame = {.size = ZSTD_compressBound(len) + count * BLOCK_OVERHEAD};
     frame.dst = buf_room(out, frame.size);
-    int rc = frame.dst ? begin_frame(packer, len) : -ENOMEM;
+    int rc = frame.dst ? begin_frame(packer, len, effort) : -ENOMEM;
 
     for (size_t i = 0; rc == 0 && i < count; i++) {
+        bool own_block = effort == PACK_TIGHT && parts[i].left >= OWN_BLOCK_MIN;
         ZSTD_EndDirective directive = ZSTD_e_end;
         if (i + 1 < count)
-            directive = parts[i].left >= OWN_BLOCK_MIN ? ZSTD_e_flush : ZSTD_e_continue;
+            directive = own_block ? ZSTD_e_flush : ZSTD_e_continue;
         rc = put_part(packer, &parts[i], directive, &frame);
     }
     if (rc == 0)

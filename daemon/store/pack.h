@@ -12,11 +12,17 @@ struct packer {
     struct buf unpacked;
 };
 
+enum pack_effort {
+    PACK_TIGHT,
+    PACK_QUICK, /* without entropy codes, for what will soon be packed again */
+};
+
 void packer_free(struct packer *packer);
 
-/* Appends one zstd frame of the parts, one after another. Each large part gets an entropy code of
- * its own, which is what makes columns small. Returns 0 or -ENOMEM. */
-int pack(struct packer *packer, const struct bytes *parts, size_t count, struct buf *out);
+/* Appends one zstd frame of the parts, one after another. Packed tightly, each large part gets an
+ * entropy code of its own, which is what makes columns small. Returns 0 or -ENOMEM. */
+int pack(struct packer *packer, const struct bytes *parts, size_t count, enum pack_effort effort,
+         struct buf *out);
 
 /* The content lasts until the next call. Returns 0, -ENOMEM, or -EBADMSG if the frame is damaged or
  * holds more than `len_max` bytes. */

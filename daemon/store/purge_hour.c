@@ -76,7 +76,7 @@ static int rewrite_chunk(struct reader *reader, const struct chunk_ref *chunk, s
         return db_run(reader->db, "DELETE FROM chunks WHERE id = ?", DB_ARGS(id));
 
     struct buf data = {0};
-    int rc = chunk_encode(&reader->codec, entries, kept, &data);
+    int rc = chunk_encode(&reader->codec, entries, kept, PACK_TIGHT, &data);
     if (rc == 0)
         rc = db_run(reader->db,
                     "UPDATE chunks SET first_ns = ?2, last_ns = ?3, launches = ?4,"
@@ -95,7 +95,7 @@ static int cut_chunk(struct reader *reader, const struct chunk_ref *chunk, struc
     struct entries *entries = &reader->decoded;
     size_t kept = 0;
     entries->count = 0;
-    int rc = reader_read_chunk(reader, chunk->id, chunk->track_id, entries);
+    int rc = reader_read_chunk(reader, chunk->id, chunk->track_id, WINDOW_ALL, entries);
     for (size_t i = 0; i < entries->count; i++) {
         const struct launch *launch = &entries->items[i].launch;
         if (launch->start_ns < window.since_ns || launch->start_ns >= window.until_ns) {

@@ -62,7 +62,7 @@ static int forgive_damage(struct reader *reader, int rc, int64_t key)
 }
 
 int reader_read_chunk(struct reader *reader, int64_t chunk_id, int64_t track_id,
-                      struct entries *out)
+                      struct window window, struct entries *out)
 {
     struct db_rows rows =
         db_query(reader->db, "SELECT data FROM chunks WHERE id = ?", DB_ARGS(db_integer(chunk_id)));
@@ -71,7 +71,7 @@ int reader_read_chunk(struct reader *reader, int64_t chunk_id, int64_t track_id,
     if (db_next(&rows)) {
         size_t len;
         const void *data = db_blob_at(&rows, 0, &len);
-        rc = chunk_decode(&reader->codec, data, len, track_id, out);
+        rc = chunk_decode(&reader->codec, data, len, track_id, window, out);
     }
     return db_done(&rows, rows.status < 0 ? rows.status : forgive_damage(reader, rc, chunk_id));
 }
@@ -80,8 +80,8 @@ int reader_tally_chunk(struct reader *reader, int64_t chunk_id, struct window wi
                        struct tally *tally)
 {
     reader->decoded.count = 0;
-    int rc = reader_read_chunk(reader, chunk_id, 0, &reader->decoded);
-    return rc < 0 ? rc : tally_add(tally, &reader->decoded, window.since_ns, window.until_ns);
+    int rc = reader_read_chunk(reader, chunk_id, 0, window, &reader->decoded);
+    return rc < 0 ? rc : tally_add(tally, &reader->decoded);
 }
 
 static int tally_rows(struct reader *reader, struct db_rows *rows, int64_t kind,
@@ -124,9 +124,9 @@ int reader_count_after(struct reader *reader, const struct cell *cell, int64_t t
         if (chunk->first_ns > time_ns)
             *count += chunk->launches;
         else if (chunk->last_ns > time_ns)
-            rc = reader_read_chunk(reader, chunk->id, 0, &reader->decoded);
-        for (size_t j = 0; j < reader->decoded.count; j++)
-            *count += reader->decoded.items[j].launch.start_ns > time_ns;
+            rc = reader_read_chunk(reader, chunk->id, 0, (struct window){time_ns + 1, INT64_MAX},
+                                   &reader->decoded);
+        *count += (int64_t)reader->decoded.count;
     }
     free(chunks.items);
     return rc;

@@ -42,11 +42,12 @@ void reader_free(struct reader *reader);
 /* Frees working memory, for a reader that is about to wait. */
 void reader_rest(struct reader *reader);
 
-/* Appends a chunk's launches to `out`. A damaged chunk adds none, is noted, and is no failure. */
+/* Appends a chunk's launches in the window. A damaged chunk adds none, is noted, and is no failure.
+ */
 int reader_read_chunk(struct reader *reader, int64_t chunk_id, int64_t track_id,
-                      struct entries *out);
+                      struct window window, struct entries *out);
 
-/* Adds the launches of a chunk that are in the window. The same holds for damage. */
+/* Adds those launches to a tally. The same holds for damage. */
 int reader_tally_chunk(struct reader *reader, int64_t chunk_id, struct window window,
                        struct tally *tally);
 

@@ -60,7 +60,7 @@ static int count_once(void *context, int64_t chunk_id, const struct entries *lau
     if (!idmap_get(&rollup->uncounted, (uint64_t)chunk_id))
         return 0;
     idmap_remove(&rollup->uncounted, (uint64_t)chunk_id);
-    return tally_add(&rollup->tally, launches, 0, INT64_MAX);
+    return tally_add(&rollup->tally, launches);
 }
 
 static void add_to_union(void *context, const struct entries *slice)
@@ -68,8 +68,8 @@ static void add_to_union(void *context, const struct entries *slice)
     cell_union_add(&((struct rollup *)context)->own, slice);
 }
 
-/* Statistics and busy time are taken as the merge reads each chunk. What it did not read, such as
- * a cell's only chunk, is read afterwards. */
+/* Statistics and busy time are taken as the merge reads each chunk. What it did not read, as when
+ * it met damage, is read afterwards. */
 static int count_and_merge(struct rollup *rollup, struct reader *reader,
                            const struct chunk_refs *chunks)
 {

@@ -9,6 +9,7 @@ struct gathering {
     size_t repeats_to_skip;
     bool full; /* a whole slice is known to come no later than `cutoff` */
     struct entry cutoff;
+    bool unsorted; /* a chunk has begun before the end of the slice */
 };
 
 void scan_free(struct scan *scan)
@@ -58,12 +59,22 @@ static bool all_belong(const struct gathering *gathering, const struct entries *
            launches->items[launches->count - 1].launch.start_ns < scan->window.until_ns;
 }
 
+/* The starts that can still get into the slice. */
+static struct window open_starts(const struct gathering *gathering)
+{
+    const struct scan *scan = gathering->scan;
+    return (struct window){max_i64(scan->window.since_ns, scan->last.launch.start_ns),
+                           gathering->full ? gathering->cutoff.launch.start_ns + 1
+                                           : scan->window.until_ns};
+}
+
 static int gather_chunk(struct gathering *gathering, const struct chunk_ref *chunk)
 {
     struct scan *scan = gathering->scan;
     struct entries *slice = &scan->slice;
     size_t kept = slice->count;
-    int rc = reader_read_chunk(gathering->reader, chunk->id, chunk->track_id, slice);
+    int rc = reader_read_chunk(gathering->reader, chunk->id, chunk->track_id,
+                               scan->watcher ? WINDOW_ALL : open_starts(gathering), slice);
     if (rc == 0 && slice->count > kept) {
         struct entries launches = {.items = slice->items + kept, .count = slice->count - kept};
         rc = scan->watcher ? scan->watcher(scan->context, chunk->id, &launches) : 0;
@@ -80,10 +91,17 @@ static int gather_chunk(struct gathering *gathering, const struct chunk_ref *chu
     return rc < 0 ? rc : 0;
 }
 
+static bool is_in_order_at(const struct entries *slice, size_t seam)
+{
+    return seam == 0 || seam == slice->count ||
+           entry_compare(&slice->items[seam - 1], &slice->items[seam]) <= 0;
+}
+
 static int sort_and_trim(struct gathering *gathering)
 {
     struct entries *slice = &gathering->scan->slice;
-    int rc = entries_sort(slice, &gathering->reader->scratch);
+    int rc = gathering->unsorted ? entries_sort(slice, &gathering->reader->scratch) : 0;
+    gathering->unsorted = false;
     if (rc == 0 && slice->count >= SCAN_SLICE) {
         slice->count = SCAN_SLICE;
         gathering->cutoff = slice->items[SCAN_SLICE - 1];
@@ -109,7 +127,6 @@ static void move_past_slice(struct scan *scan)
 int scan_next(struct scan *scan, struct reader *reader, struct chunk_refs *chunks)
 {
     struct gathering gathering = {scan, reader, .repeats_to_skip = scan->last_count};
-    int64_t from_ns = max_i64(scan->window.since_ns, scan->last.launch.start_ns);
     int rc = 0;
 
     scan->slice.count = 0;
@@ -118,12 +135,14 @@ int scan_next(struct scan *scan, struct reader *reader, struct chunk_refs *chunk
 
     for (size_t i = 0; rc == 0 && i < chunks->count; i++) {
         const struct chunk_ref *chunk = &chunks->items[i];
-        if (chunk->first_ns >= scan->window.until_ns ||
-            (gathering.full && chunk->first_ns > gathering.cutoff.launch.start_ns))
+        struct window open = open_starts(&gathering);
+        if (chunk->first_ns >= open.until_ns)
             break;
-        if (chunk->last_ns < from_ns)
+        if (chunk->last_ns < open.since_ns)
             continue;
+        size_t seam = scan->slice.count;
         rc = gather_chunk(&gathering, chunk);
+        gathering.unsorted |= !is_in_order_at(&scan->slice, seam);
         if (rc == 0 && scan->slice.count >= SCAN_SLICE + (gathering.full ? SCAN_SLICE / 2 : 0))
             rc = sort_and_trim(&gathering);
     }

@@ -72,7 +72,7 @@ int segment_encode(struct packer *packer, const struct tally *tally, struct buf 
         views[i] = bytes_over(parts[i].data, parts[i].len);
         failed |= parts[i].failed;
     }
-    int rc = failed ? -ENOMEM : pack(packer, views, PARTS, out);
+    int rc = failed ? -ENOMEM : pack(packer, views, PARTS, PACK_TIGHT, out);
     for (size_t i = 0; i < PARTS; i++)
         buf_free(&parts[i]);
     return rc;

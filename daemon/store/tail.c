@@ -73,12 +73,10 @@ static int read_chunk(struct search *search, const struct chunk_ref *chunk, int6
     struct entries *decoded = &search->reader->decoded;
     decoded->count = 0;
     search->tail->read += chunk->launches;
-    int rc = reader_read_chunk(search->reader, chunk->id, chunk->track_id, decoded);
-    for (size_t i = decoded->count; rc == 0 && i-- > 0;) {
-        const struct launch *launch = &decoded->items[i].launch;
-        if (launch->start_ns >= floor_ns && launch->start_ns < search->order->window.until_ns)
-            rc = offer(search, launch);
-    }
+    int rc = reader_read_chunk(search->reader, chunk->id, chunk->track_id,
+                               (struct window){floor_ns, search->order->window.until_ns}, decoded);
+    for (size_t i = decoded->count; rc == 0 && i-- > 0;)
+        rc = offer(search, &decoded->items[i].launch);
     return rc;
 }
 

@@ -109,13 +109,10 @@ struct stats *tally_of(struct tally *tally, uint32_t shape)
     return &tally->shapes[tally->count++].stats;
 }
 
-int tally_add(struct tally *tally, const struct entries *entries, int64_t since_ns,
-              int64_t until_ns)
+int tally_add(struct tally *tally, const struct entries *entries)
 {
     for (size_t i = 0; i < entries->count; i++) {
         const struct launch *launch = &entries->items[i].launch;
-        if (launch->start_ns < since_ns || launch->start_ns >= until_ns)
-            continue;
         size_t number = number_of(tally, launch->shape);
         struct stats *stats =
             number ? &tally->shapes[number - 1].stats : tally_of(tally, launch->shape);

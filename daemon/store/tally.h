@@ -33,9 +33,8 @@ void tally_free(struct tally *tally);
 /* The shape's statistics, empty if it is new, until the next call. NULL when out of memory. */
 struct stats *tally_of(struct tally *tally, uint32_t shape);
 
-/* Adds the launches that start in [since_ns, until_ns). Returns 0 or -ENOMEM. */
-int tally_add(struct tally *tally, const struct entries *entries, int64_t since_ns,
-              int64_t until_ns);
+/* Returns 0 or -ENOMEM. */
+int tally_add(struct tally *tally, const struct entries *entries);
 
 /* By rising shape. */
 void tally_sort(struct tally *tally);

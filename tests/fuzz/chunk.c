@@ -40,7 +40,7 @@ static void assert_same_stats(const struct stats *a, const struct stats *b)
 
 static void put_segment(const struct entries *entries, struct tally *tally, struct buf *frame)
 {
-    assert_int_equal(tally_add(tally, entries, 0, INT64_MAX), 0);
+    assert_int_equal(tally_add(tally, entries), 0);
     assert_int_equal(segment_encode(&codec.packer, tally, frame), 0);
 }
 
@@ -65,8 +65,8 @@ static void round_trip(const struct entries *entries)
     struct entries again = {0};
     struct buf frame = {0};
 
-    assert_int_equal(chunk_encode(&codec, entries->items, entries->count, &frame), 0);
-    assert_int_equal(chunk_decode(&codec, frame.data, frame.len, TRACK, &again), 0);
+    assert_int_equal(chunk_encode(&codec, entries->items, entries->count, PACK_TIGHT, &frame), 0);
+    assert_int_equal(chunk_decode(&codec, frame.data, frame.len, TRACK, WINDOW_ALL, &again), 0);
     assert_int_equal(again.count, entries->count);
     assert_true(memcmp(again.items, entries->items, again.count * sizeof(*again.items)) == 0);
     entries_free(&again);
@@ -78,7 +78,7 @@ static void round_trip(const struct entries *entries)
 static void try_chunk(const void *frame, size_t len)
 {
     struct entries entries = {0};
-    int rc = chunk_decode(&codec, frame, len, TRACK, &entries);
+    int rc = chunk_decode(&codec, frame, len, TRACK, WINDOW_ALL, &entries);
 
     assert_int_equal(rc, entries.count ? 0 : -EBADMSG);
     assert_true(entries.count <= CHUNK_LAUNCHES_MAX);
@@ -138,7 +138,7 @@ static void try_content(const uint8_t *data, size_t len, void (*try_frame)(const
     struct bytes content = bytes_over(data, len);
     struct buf frame = {0};
 
-    assert_int_equal(pack(&codec.packer, &content, 1, &frame), 0);
+    assert_int_equal(pack(&codec.packer, &content, 1, PACK_TIGHT, &frame), 0);
     try_frame(frame.data, frame.len);
     buf_free(&frame);
 }
@@ -211,7 +211,7 @@ static void seed_launches(size_t count, int64_t unit_ns)
     }
     fuzz_seed(&out);
 
-    assert_int_equal(chunk_encode(&codec, entries.items, count, &out), 0);
+    assert_int_equal(chunk_encode(&codec, entries.items, count, PACK_TIGHT, &out), 0);
     seed_frame(&out, KIND_CHUNK_CONTENT);
     put_segment(&entries, &tally, &out);
     seed_frame(&out, KIND_SEGMENT_CONTENT);

@@ -47,8 +47,8 @@ static size_t assert_round_trip(const struct entries *entries)
     struct entries decoded = {0};
     struct buf chunk = {0};
 
-    assert_int_equal(chunk_encode(&codec, entries->items, entries->count, &chunk), 0);
-    assert_int_equal(chunk_decode(&codec, chunk.data, chunk.len, TRACK, &decoded), 0);
+    assert_int_equal(chunk_encode(&codec, entries->items, entries->count, PACK_TIGHT, &chunk), 0);
+    assert_int_equal(chunk_decode(&codec, chunk.data, chunk.len, TRACK, WINDOW_ALL, &decoded), 0);
     assert_int_equal(decoded.count, entries->count);
     assert_memory_equal(decoded.items, entries->items, entries->count * sizeof(*entries->items));
 
@@ -98,14 +98,15 @@ static void a_damaged_chunk_is_refused_or_still_right(void **state)
     struct chunk_codec codec = {0};
     struct buf chunk = {0};
 
-    assert_int_equal(chunk_encode(&codec, entries.items, entries.count, &chunk), 0);
+    assert_int_equal(chunk_encode(&codec, entries.items, entries.count, PACK_TIGHT, &chunk), 0);
     for (size_t len = 0; len < chunk.len; len++)
-        assert_int_equal(chunk_decode(&codec, chunk.data, len, TRACK, &decoded), -EBADMSG);
+        assert_int_equal(chunk_decode(&codec, chunk.data, len, TRACK, WINDOW_ALL, &decoded),
+                         -EBADMSG);
 
     uint8_t *bytes = (uint8_t *)chunk.data;
     for (size_t bit = 0; bit < chunk.len * 8; bit++, decoded.count = 0) {
         bytes[bit / 8] ^= (uint8_t)(1 << bit % 8);
-        if (chunk_decode(&codec, chunk.data, chunk.len, TRACK, &decoded) == 0)
+        if (chunk_decode(&codec, chunk.data, chunk.len, TRACK, WINDOW_ALL, &decoded) == 0)
             assert_memory_equal(decoded.items, entries.items, 40 * sizeof(*entries.items));
         else
             assert_int_equal(decoded.count, 0);
@@ -125,7 +126,7 @@ static void forge(const struct buf *frame, uint64_t *seed, struct buf *forged)
     assert_int_equal(unpack(&packer, frame->data, frame->len, SIZE_MAX / 2, &content), 0);
     packer.unpacked.data[random_below(seed, (uint32_t)content.left)] = (char)random_next(seed);
     buf_clear(forged);
-    assert_int_equal(pack(&packer, &content, 1, forged), 0);
+    assert_int_equal(pack(&packer, &content, 1, PACK_TIGHT, forged), 0);
     packer_free(&packer);
 }
 
@@ -139,11 +140,12 @@ static void a_forged_chunk_never_gives_an_impossible_launch(void **state)
     struct buf forged = {0};
     int refused = 0;
 
-    assert_int_equal(chunk_encode(&codec, entries.items, entries.count, &chunk), 0);
+    assert_int_equal(chunk_encode(&codec, entries.items, entries.count, PACK_TIGHT, &chunk), 0);
     for (int i = 0; i < 3000; i++) {
         forge(&chunk, &seed, &forged);
         entries.count = 0;
-        refused += chunk_decode(&codec, forged.data, forged.len, TRACK, &entries) == -EBADMSG;
+        refused +=
+            chunk_decode(&codec, forged.data, forged.len, TRACK, WINDOW_ALL, &entries) == -EBADMSG;
         for (size_t j = 0; j < entries.count; j++)
             assert_true(launch_is_valid(&entries.items[j].launch) && entries.items[j].launch.shape);
     }
@@ -165,7 +167,7 @@ static void a_segment_gives_back_its_tally_and_a_forged_one_does_no_harm(void **
     struct buf segment = {0};
     struct buf again = {0};
 
-    assert_int_equal(tally_add(&tally, &entries, 0, INT64_MAX), 0);
+    assert_int_equal(tally_add(&tally, &entries), 0);
     assert_int_equal(segment_encode(&packer, &tally, &segment), 0);
     assert_int_equal(segment_decode(&packer, segment.data, segment.len - 1, &decoded), -EBADMSG);
     assert_int_equal(segment_decode(&packer, segment.data, segment.len, &decoded), 0);

@@ -314,7 +314,7 @@ static void a_bounded_tally_counts_every_launch_once_over_its_passes(void **stat
     }
     do {
         struct tally tally = {.bytes_max = 100000, .from = from};
-        assert_int_equal(tally_add(&tally, &entries, 0, INT64_MAX), 0);
+        assert_int_equal(tally_add(&tally, &entries), 0);
         assert_in_range(tally.count, 1, 600);
         for (size_t i = 0; i < tally.count; i++) {
             assert_int_equal(tally.shapes[i].stats.launches, 10);

@@ -20,16 +20,16 @@ static struct sums sums_of(const struct counted_launch *counted)
 {
     const struct launch *launch = counted->launch;
     double time_ns = (double)(launch_end_ns(launch) - launch->start_ns);
-    struct sums sums = {.of = {[SUM_LAUNCHES] = 1, [SUM_TIME] = time_ns}};
-    if (counted->shape->theoretical >= 0) {
-        sums.of[SUM_THEORETICAL] = time_ns * counted->shape->theoretical;
-        sums.of[SUM_THEORETICAL_TIME] = time_ns;
-    }
-    if (launch->achieved >= 0) {
-        sums.of[SUM_ACHIEVED] = time_ns * launch->achieved / OCCUPANCY_ONE;
-        sums.of[SUM_ACHIEVED_TIME] = time_ns;
-    }
-    return sums;
+    double theoretical_ns = counted->shape->theoretical >= 0 ? time_ns : 0;
+    double achieved_ns = launch->achieved >= 0 ? time_ns : 0;
+    return (struct sums){{
+        [SUM_LAUNCHES] = 1,
+        [SUM_TIME] = time_ns,
+        [SUM_THEORETICAL] = theoretical_ns * counted->shape->theoretical,
+        [SUM_THEORETICAL_TIME] = theoretical_ns,
+        [SUM_ACHIEVED] = achieved_ns * launch->achieved / OCCUPANCY_ONE,
+        [SUM_ACHIEVED_TIME] = achieved_ns,
+    }};
 }
 
 static void count_busy(struct activity *activity, struct usage_series *usage,
