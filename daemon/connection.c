@@ -17,8 +17,9 @@ struct exchange {
     struct connection *connection;
     struct exchange *next; /* in the queue of replies */
     struct buf bytes;
+    struct buf rest; /* of a reply; it becomes `bytes` when those have been sent */
     size_t route_len;
-    enum flow flow; /* that `bytes` count against */
+    enum flow flow; /* that they count against */
 };
 
 enum awaited {
@@ -149,6 +150,7 @@ static void free_exchange(struct exchange *exchange)
 {
     exchange->connection->exchanges--;
     free_message(exchange->connection, exchange->flow, &exchange->bytes);
+    free_message(exchange->connection, exchange->flow, &exchange->rest);
     free(exchange);
 }
 
@@ -198,7 +200,7 @@ static void proceed(struct connection *connection)
     }
 }
 
-static void send_reply(struct request *request, const void *data, size_t len);
+static void send_reply(struct request *request, const void *data, size_t len, struct buf rest);
 
 static struct exchange *take_request(struct connection *connection)
 {
@@ -250,7 +252,11 @@ static void after_sending(struct task *task)
     struct connection *connection = CONTAINER_OF(task, struct connection, out.finished);
     struct exchange *sent = connection->replies;
 
-    if (connection->greeted) {
+    if (connection->greeted && sent->rest.len) {
+        free_message(connection, FLOW_OUT, &sent->bytes);
+        sent->bytes = sent->rest;
+        sent->rest = (struct buf){0};
+    } else if (connection->greeted) {
         connection->replies = sent->next;
         free_exchange(sent);
     }
@@ -277,16 +283,18 @@ void request_reject(struct request *request)
     request_drop(request);
 }
 
-static void send_reply(struct request *request, const void *data, size_t len)
+static void send_reply(struct request *request, const void *data, size_t len, struct buf rest)
 {
     struct exchange *exchange = CONTAINER_OF(request, struct exchange, request);
     struct connection *connection = exchange->connection;
     struct buf reply = {0};
 
-    framing_put(&reply, exchange->bytes.data, exchange->route_len, data, len);
-    budget_take(connection->budget, FLOW_OUT, reply.len);
+    framing_begin(&reply, exchange->bytes.data, exchange->route_len, len + rest.len);
+    buf_put(&reply, data, len);
+    budget_take(connection->budget, FLOW_OUT, reply.len + rest.len);
     free_message(connection, FLOW_IN, &exchange->bytes);
     exchange->bytes = reply;
+    exchange->rest = rest;
     exchange->flow = FLOW_OUT;
 
     /* Without a reply the peer would wait for ever. */

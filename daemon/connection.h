@@ -10,6 +10,7 @@
 #ifndef DAEMON_CONNECTION_H
 #define DAEMON_CONNECTION_H
 
+#include "base/buf.h"
 #include "daemon/budget.h"
 #include "daemon/mailbox.h"
 
@@ -42,7 +43,7 @@ struct request {
     const void *data;
     size_t len;
     atomic_bool *abandoned; /* set once its sender has gone, or the socket is closing */
-    void (*reply)(struct request *request, const void *data, size_t len);
+    void (*reply)(struct request *request, const void *data, size_t len, struct buf rest);
 };
 
 /* What the connections of one socket share. */
@@ -80,7 +81,15 @@ void connection_abandon(struct connection *connection);
 
 static inline void request_reply(struct request *request, const void *data, size_t len)
 {
-    request->reply(request, data, len);
+    request->reply(request, data, len, (struct buf){0});
+}
+
+/* The same for a reply that goes on with `rest`, which it takes over, and so need not copy. */
+static inline void request_reply_long(struct request *request, const void *data, size_t len,
+                                      struct buf *rest)
+{
+    request->reply(request, data, len, *rest);
+    *rest = (struct buf){0};
 }
 
 /* Ends a local sender's connection with no reply. The second counts a bad message too. */

@@ -41,20 +41,19 @@ static inline size_t framing_route_len(const struct buf *body)
     return 0;
 }
 
-static inline void framing_put_over_tcp(struct buf *out, const void *route, size_t route_len,
-                                        const void *message, size_t len)
+/* These two put what comes before a message of `len` bytes. */
+static inline void framing_begin_over_tcp(struct buf *out, const void *route, size_t route_len,
+                                          size_t len)
 {
     uint64_t wire_len = htobe64(route_len + len);
     buf_put(out, &wire_len, sizeof(wire_len));
     buf_put(out, route, route_len);
-    buf_put(out, message, len);
 }
 
-static inline void framing_put(struct buf *out, const void *route, size_t route_len,
-                               const void *message, size_t len)
+static inline void framing_begin(struct buf *out, const void *route, size_t route_len, size_t len)
 {
     buf_putc(out, 1);
-    framing_put_over_tcp(out, route, route_len, message, len);
+    framing_begin_over_tcp(out, route, route_len, len);
 }
 
 #endif

@@ -102,7 +102,8 @@ int tls_channel_send(struct tls_channel *channel, const void *route, size_t rout
                      const void *body, size_t len, int64_t deadline_ns, struct error *error)
 {
     struct buf frame = {0};
-    framing_put_over_tcp(&frame, route, route_len, body, len);
+    framing_begin_over_tcp(&frame, route, route_len, len);
+    buf_put(&frame, body, len);
     int rc = frame.failed
                  ? error_set(error, -ENOMEM, "out of memory")
                  : take_step(channel, STEP_WRITE, frame.data, frame.len, deadline_ns, error);

@@ -30,6 +30,7 @@ struct link {
     uint32_t requests;
     uint32_t replies;
     uint32_t awaited; /* the id of the last link_send() */
+    nng_msg *reply;   /* the last that came, or NULL */
     atomic_bool lost;
     bool stalled;
 };
@@ -144,35 +145,39 @@ static int send_request(struct link *link, const char *request, uint32_t *id)
     return rv != 0 && link->lost ? -ECONNRESET : errno_of(rv);
 }
 
+static void drop_reply(struct link *link)
+{
+    if (link->reply)
+        nng_msg_free(link->reply);
+    link->reply = NULL;
+}
+
 /* Waits up to POLL_MS for a message, and sets `id` to that of its request, or to 0. */
-static int poll_reply(struct link *link, uint32_t *id, struct buf *reply)
+static int poll_reply(struct link *link, uint32_t *id)
 {
     /* Read first, so that a reply that came just before the end is still taken. */
     bool lost = link->lost;
-    nng_msg *message;
     *id = 0;
-    int rv = nng_recvmsg(link->socket, &message, 0);
+    drop_reply(link);
+    int rv = nng_recvmsg(link->socket, &link->reply, 0);
     if (rv == NNG_ETIMEDOUT)
         return lost ? -ECONNRESET : 0;
     if (rv != 0)
         return errno_of(rv);
 
     link->replies++;
-    (void)nng_msg_header_trim_u32(message, id);
-    buf_clear(reply);
-    buf_put(reply, nng_msg_body(message), nng_msg_len(message));
-    nng_msg_free(message);
-    return buf_status(reply);
+    (void)nng_msg_header_trim_u32(link->reply, id);
+    return 0;
 }
 
 /* Time is counted in polls, so that a while in which we were suspended is not held against the
  * daemon. One that is working on a long answer still answers a ping. */
-static int await_reply(struct link *link, uint32_t request, int64_t timeout_ms, struct buf *reply)
+static int await_reply(struct link *link, uint32_t request, int64_t timeout_ms)
 {
     int64_t quiet_ms = 0;
     for (int64_t waited_ms = 0; waited_ms < timeout_ms; waited_ms += POLL_MS) {
         uint32_t id;
-        int rc = poll_reply(link, &id, reply);
+        int rc = poll_reply(link, &id);
         if (rc < 0 || id == request)
             return rc;
         quiet_ms = id ? 0 : quiet_ms + POLL_MS;
@@ -191,9 +196,11 @@ int link_send(struct link *link, const char *request)
     return rc;
 }
 
-int link_receive(struct link *link, int64_t timeout_ns, struct buf *reply)
+int link_receive(struct link *link, int64_t timeout_ns, struct bytes *reply)
 {
-    int rc = await_reply(link, link->awaited, timeout_ns / NS_PER_MS, reply);
+    int rc = await_reply(link, link->awaited, timeout_ns / NS_PER_MS);
+    if (rc == 0)
+        *reply = bytes_over(nng_msg_body(link->reply), nng_msg_len(link->reply));
     link->stalled = rc == -ETIMEDOUT || rc == -ETIME;
     return rc;
 }
@@ -201,11 +208,10 @@ int link_receive(struct link *link, int64_t timeout_ns, struct buf *reply)
 /* nng's threads greet even when the daemon itself is stuck. */
 static int check_alive(struct link *link)
 {
-    struct buf reply = {0};
+    struct bytes reply;
     int rc = link_send(link, PING);
     if (rc == 0)
         rc = link_receive(link, SILENCE_MS * NS_PER_MS, &reply);
-    buf_free(&reply);
     return rc == -ETIME ? -ETIMEDOUT : rc;
 }
 
@@ -228,6 +234,9 @@ int link_open(const char *socket_dir, struct link **out)
 
 void link_close(struct link *link)
 {
+    if (link)
+        drop_reply(link);
+
     /* nng can deadlock if it closes a socket while a reply is coming in, so that is left to exit.
      */
     if (link && link->replies != link->requests && !link->lost)

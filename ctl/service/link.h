@@ -4,7 +4,7 @@
 #ifndef CTL_SERVICE_LINK_H
 #define CTL_SERVICE_LINK_H
 
-#include "base/buf.h"
+#include "base/bytes.h"
 
 struct link;
 
@@ -14,12 +14,12 @@ int link_open(const char *socket_dir, struct link **out);
 /* Takes NULL. */
 void link_close(struct link *link);
 
-/* An exchange is one of each, and the second replaces the content of `reply`. They return 0 or a
+/* An exchange is one of each, and its reply lasts until the next is received. They return 0 or a
  * negative errno, among them -ECONNRESET (the daemon went away), -ETIMEDOUT (it shows no sign of
  * life), -ETIME (it is alive, but `timeout_ns` has passed) and -EMSGSIZE (the request is too long).
  */
 int link_send(struct link *link, const char *request);
-int link_receive(struct link *link, int64_t timeout_ns, struct buf *reply);
+int link_receive(struct link *link, int64_t timeout_ns, struct bytes *reply);
 
 /* Whether the last exchange was given up for lack of an answer. */
 bool link_is_stalled(const struct link *link);

@@ -139,19 +139,19 @@ static int send_request(struct service *service, json_t *request)
     return rc;
 }
 
-/* `sent` is the outcome of sending. On success the caller owns page->head, and the text points
- * into `reply`. */
-static int receive_page(struct service *service, int sent, struct buf *reply, struct page *page,
-                        struct error *error)
+/* `sent` is the outcome of sending. On success the caller owns page->head, and the text lasts
+ * until the next page. */
+static int receive_page(struct service *service, int sent, struct page *page, struct error *error)
 {
     if (sent == -ENOMEM)
         return error_set(error, sent, "out of memory");
     if (sent == -EMSGSIZE)
         return error_set(error, sent, "the question is too long: shorten its filters");
-    int rc = sent < 0 ? sent : link_receive(service->link, service->timeout_ns, reply);
+    struct bytes reply = {0};
+    int rc = sent < 0 ? sent : link_receive(service->link, service->timeout_ns, &reply);
     if (rc < 0)
         return explain(service, rc, error);
-    return page_parse(page, buf_text(reply), reply->len) ? 0 : service_bad_reply(error);
+    return page_parse(page, (const char *)reply.at, reply.left) ? 0 : service_bad_reply(error);
 }
 
 static int check_head(const json_t *head, struct error *error)
@@ -169,13 +169,12 @@ int service_query(struct service *service, json_t *request, page_fn *on_page, vo
     if (service->fleet)
         return fleet_query(service->fleet, request, on_page, context, error);
 
-    struct buf reply = {0};
     struct page page = {.first = true};
     json_t *node = NULL;
     int sent = send_request(service, request);
     int rc = 0;
     for (bool more = true; more && rc == 0; page.first = false) {
-        rc = receive_page(service, sent, &reply, &page, error);
+        rc = receive_page(service, sent, &page, error);
         if (rc < 0)
             break;
         if (page.first)
@@ -191,10 +190,9 @@ int service_query(struct service *service, json_t *request, page_fn *on_page, vo
             rc = on_page(context, &page, error);
         json_decref(page.head);
         if (rc != 0 && more && sent == 0)
-            (void)link_receive(service->link, service->timeout_ns, &reply);
+            (void)link_receive(service->link, service->timeout_ns, &(struct bytes){0});
     }
     json_decref(node);
-    buf_free(&reply);
     return rc;
 }
 

@@ -141,6 +141,12 @@ void answer_free(struct answer *answer)
     free(answer);
 }
 
+void page_parts_free(struct page_parts *page)
+{
+    buf_free(&page->head);
+    buf_free(&page->body);
+}
+
 size_t answer_bytes(const struct answer *answer)
 {
     const struct selection *selection = &answer->selection;
@@ -244,25 +250,24 @@ static int take_rows(struct answer *answer, struct buf *list)
     return answer->more_rows || answer->rows_sent < rows->len;
 }
 
-static int put_page(struct answer *answer, const struct buf *body, struct buf *page)
+/* Rows become the last key of the head's object, and a text follows its line. */
+static int put_head(struct answer *answer, struct page_parts *page)
 {
-    int rc = query_put_json(page, answer->head);
+    int rc = query_put_json(&page->head, answer->head);
     if (rc < 0)
         return rc;
 
     if (answer->operation->write) {
-        buf_putc(page, '\n');
-        buf_put(page, body->data, body->len);
+        buf_putc(&page->head, '\n');
     } else {
-        page->len -= strlen("}");
-        buf_puts(page, json_object_size(answer->head) ? ",\"rows\":[" : "\"rows\":[");
-        buf_put(page, body->data, body->len);
-        buf_puts(page, "]}\n");
+        page->head.len -= strlen("}");
+        buf_puts(&page->head, json_object_size(answer->head) ? ",\"rows\":[" : "\"rows\":[");
+        buf_puts(&page->body, "]}\n");
     }
-    return body->failed ? -ENOMEM : buf_status(page);
+    return page->body.failed ? -ENOMEM : buf_status(&page->head);
 }
 
-static int make_page(struct answer *answer, const char *cursor, struct buf *page)
+static int make_page(struct answer *answer, const char *cursor, struct page_parts *page)
 {
     bool first = !answer->head;
     json_decref(answer->head);
@@ -271,16 +276,15 @@ static int make_page(struct answer *answer, const char *cursor, struct buf *page
     if (rc < 0)
         return rc;
 
-    struct buf body = {0};
-    int more = (answer->operation->write ? answer->operation->write : take_rows)(answer, &body);
+    int more =
+        (answer->operation->write ? answer->operation->write : take_rows)(answer, &page->body);
     rc = more > 0 ? answer_set(answer, "next", json_string(cursor)) : more;
     if (rc == 0)
-        rc = put_page(answer, &body, page);
-    buf_free(&body);
+        rc = put_head(answer, page);
     return rc < 0 ? rc : more;
 }
 
-int answer_page(struct answer *answer, struct db *db, const char *cursor, struct buf *page)
+int answer_page(struct answer *answer, struct db *db, const char *cursor, struct page_parts *page)
 {
     int rc = admit(answer);
     if (rc == 0)

@@ -111,9 +111,17 @@ int answer_open(const struct node *node, json_t *request, const struct peer *ask
                 struct answer **out, struct error *error);
 void answer_free(struct answer *answer);
 
-/* Appends the next page. Returns 1 if the page names `cursor` as the way to more, 0 if it is the
- * last, or a failure with the answer's error set. */
-int answer_page(struct answer *answer, struct db *db, const char *cursor, struct buf *page);
+/* A reply is the one and then the other. The head is written last, and the body is never moved. */
+struct page_parts {
+    struct buf head;
+    struct buf body;
+};
+
+void page_parts_free(struct page_parts *page);
+
+/* Makes the next page in a zeroed one. Returns 1 if the page names `cursor` as the way to more, 0
+ * if it is the last, or a failure with the answer's error set. */
+int answer_page(struct answer *answer, struct db *db, const char *cursor, struct page_parts *page);
 
 /* About how much memory it holds between pages. */
 size_t answer_bytes(const struct answer *answer);

@@ -38,7 +38,7 @@ struct paging {
     struct answer *answer; /* NULL while it is still with the cursors, as `claimed` */
     char claimed[CURSOR_SIZE];
     char cursor[CURSOR_SIZE];
-    struct buf page;
+    struct page_parts page;
     int result; /* of answer_page() */
 };
 
@@ -96,11 +96,12 @@ static void send_page(uv_work_t *work, int status)
     if (rc < 0)
         reply_error(paging->request, rc, answer->error.text);
     else
-        request_reply(paging->request, paging->page.data, paging->page.len);
+        request_reply_long(paging->request, paging->page.head.data, paging->page.head.len,
+                           &paging->page.body);
 
     if (rc <= 0)
         answer_free(answer);
-    buf_free(&paging->page);
+    page_parts_free(&paging->page);
     turns_remove(&paging->pager->turns, &paging->turn);
     start_pages(paging->pager);
     free(paging);

@@ -41,10 +41,12 @@ static void hand_over_request(struct task *task)
     session->host->on_request(session->host, session, &session->request);
 }
 
-static void take_reply(struct request *request, const void *data, size_t len)
+static void take_reply(struct request *request, const void *data, size_t len, struct buf rest)
 {
     struct session *session = CONTAINER_OF(request, struct session, request);
     buf_put(&session->reply, data, len);
+    buf_put(&session->reply, rest.data, rest.len);
+    buf_free(&rest);
     session->has_reply = true;
     (void)eventfd_write(session->answered, 1);
 }

@@ -89,7 +89,11 @@ int node_ask(json_t *request, int64_t uid, struct buf *pages)
 
     int rc = answer_open(&node, request, &(struct peer){.uid = uid}, &answer, &error);
     for (bool more = rc == 0; more; buf_clear(&page)) {
-        rc = answer_page(answer, rig->db, "cursor", &page);
+        struct page_parts parts = {0};
+        rc = answer_page(answer, rig->db, "cursor", &parts);
+        buf_put(&page, parts.head.data, parts.head.len);
+        buf_put(&page, parts.body.data, parts.body.len);
+        page_parts_free(&parts);
         more = rc > 0;
         error = answer->error;
         if (rc >= 0)
