@@ -255,6 +255,7 @@ sql/migrations.c: sql/embed.awk $(migrations)
 nodist_libdaemon_a_SOURCES = sql/migrations.c
 libdaemon_a_SOURCES = \
 	daemon/budget.h \
+	daemon/chore.h \
 	daemon/clock_watch.c daemon/clock_watch.h \
 	daemon/connection.c daemon/connection.h \
 	daemon/endpoint.c daemon/endpoint.h \

@@ -63,6 +63,12 @@ void *dict_add(struct dict *dict, const void *key, size_t key_len, bool *added)
     return entry->value_then_key;
 }
 
+const char *dict_intern(struct dict *dict, const char *text, size_t len)
+{
+    const char *value = dict_add(dict, text, len, NULL);
+    return value ? value + dict->value_size : NULL;
+}
+
 void *dict_value(const struct dict *dict, size_t index)
 {
     return dict->entries[index]->value_then_key;

@@ -27,6 +27,11 @@ void *dict_find(const struct dict *dict, const void *key, size_t key_len);
 /* The key's value, zeroed if the key is new; NULL when out of memory. `added` may be NULL. */
 void *dict_add(struct dict *dict, const void *key, size_t key_len, bool *added);
 
+/* The dictionary's copy of a text, with a NUL after it; NULL when out of memory. One that only
+ * keeps texts may start zeroed.
+ */
+const char *dict_intern(struct dict *dict, const char *text, size_t len);
+
 /* By order of addition, from 0 to count - 1. The key has a NUL after it; `key_len` may be NULL. */
 void *dict_value(const struct dict *dict, size_t index);
 const char *dict_key(const struct dict *dict, size_t index, size_t *key_len);

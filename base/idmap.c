@@ -11,6 +11,13 @@ void idmap_free(struct idmap *map)
     *map = (struct idmap){0};
 }
 
+void idmap_free_with_values(struct idmap *map)
+{
+    for (size_t i = 0; i < map->capacity; i++)
+        free(map->slots[i].pointer);
+    idmap_free(map);
+}
+
 void idmap_clear(struct idmap *map)
 {
     if (map->count)

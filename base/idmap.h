@@ -21,6 +21,9 @@ struct idmap {
 
 void idmap_free(struct idmap *map);
 
+/* The same for one whose values are pointers to free(). */
+void idmap_free_with_values(struct idmap *map);
+
 /* Empties the map and keeps its memory. */
 void idmap_clear(struct idmap *map);
 

@@ -30,11 +30,12 @@ bool capture_is_allowed(const char *socket_dir, struct obstacle *obstacle)
 /* The driver takes one library, and to replace a profiler's would break the profiler. */
 static bool is_place_free(const char *ours, struct obstacle *obstacle)
 {
-    const char *present = environment_value(INJECTION_VARIABLE);
+    const char *present = environment_value(CUDA_INJECTION_VARIABLE);
     if (!present || strcmp(basename(present), LIBRARY_NAME) == 0 ||
         (ours && strcmp(present, ours) == 0))
         return true;
-    error_format(&obstacle->what, INJECTION_VARIABLE " already names another tool, %s", present);
+    error_format(&obstacle->what, CUDA_INJECTION_VARIABLE " already names another tool, %s",
+                 present);
     error_format(&obstacle->fix, "unset it, or run the program outside that tool");
     return false;
 }
@@ -57,7 +58,7 @@ bool capture_find_library(char path[PATH_MAX], struct obstacle *obstacle)
         "../lib/kstat/" LIBRARY_NAME,
         "../lib64/kstat/" LIBRARY_NAME,
         PKGLIBDIR "/" LIBRARY_NAME,
-        environment_value(INJECTION_VARIABLE),
+        environment_value(CUDA_INJECTION_VARIABLE),
         NULL,
     };
     if (locate_file(places, R_OK, path))

@@ -6,9 +6,9 @@
 
 #include "base/buf.h"
 #include "base/error.h"
+#include "driver/cuda.h"
 #include "driver/survey.h"
 
-#define INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
 #define SURVEY_ARGUMENT "--survey"
 
 /* What is wrong, and what to do about it. Neither ends with a full stop. */

@@ -198,7 +198,7 @@ const struct command commands[] = {
     {
         .name = "occupancy",
         .run = command_occupancy,
-        .check = request_check,
+        .check = occupancy_request_check,
         .option_groups = OPTIONS_QUESTION | OPTIONS_OCCUPANCY | OPTIONS_TABLE,
         .summary = "Work out how many blocks fit on an SM, and what would fit more",
         .details = "The GPU is that of --arch or --arch-file, or else this node's, chosen with "

@@ -17,14 +17,6 @@ static const char *const shape_keys[] = {
     "folded",
 };
 
-static const char *keep_name(struct kernel_totals *totals, const char *text)
-{
-    const char **kept = dict_add(&totals->names, text, strlen(text), NULL);
-    if (kept && !*kept)
-        *kept = dict_key(&totals->names, totals->names.count - 1, NULL);
-    return kept ? *kept : NULL;
-}
-
 static void put_shape(struct buf *key, const json_t *shape)
 {
     json_t *values = json_array();
@@ -43,7 +35,7 @@ static struct kernel_total *find_total(struct kernel_totals *totals, const char 
 {
     buf_clear(key);
     if (totals->by_shape) {
-        raw_name = keep_name(totals, raw_name);
+        raw_name = dict_intern(&totals->names, raw_name, strlen(raw_name));
         buf_put(key, &raw_name, sizeof(raw_name));
         put_shape(key, shape);
     } else {
@@ -59,7 +51,8 @@ static struct kernel_total *find_total(struct kernel_totals *totals, const char 
     const char *kept_key = dict_key(&totals->kernels, totals->kernels.count - 1, NULL);
     total->shape = totals->by_shape ? kept_key + sizeof(raw_name) : NULL;
     total->raw_name = totals->by_shape ? raw_name : kept_key;
-    total->name = strcmp(name, raw_name) == 0 ? total->raw_name : keep_name(totals, name);
+    total->name = strcmp(name, raw_name) == 0 ? total->raw_name
+                                              : dict_intern(&totals->names, name, strlen(name));
     return total->name ? total : NULL;
 }
 

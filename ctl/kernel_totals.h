@@ -25,9 +25,7 @@ struct kernel_totals {
     struct coverage coverage;
 };
 
-#define KERNEL_TOTALS_EMPTY                                                                        \
-    ((struct kernel_totals){.kernels = DICT_OF(struct kernel_total),                               \
-                            .names = DICT_OF(const char *)})
+#define KERNEL_TOTALS_EMPTY ((struct kernel_totals){.kernels = DICT_OF(struct kernel_total)})
 
 /* Asks, and merges the answer in. */
 int kernel_totals_add(struct kernel_totals *totals, struct invocation *invocation);

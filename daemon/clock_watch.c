@@ -1,6 +1,7 @@
 #include "daemon/clock_watch.h"
 
 #include "base/clock.h"
+#include "daemon/chore.h"
 #include "daemon/faults.h"
 #include "daemon/task.h"
 
@@ -30,6 +31,7 @@ static void look(uv_timer_t *timer)
     int64_t now_ns = clock_read_ns(CLOCK_BOOTTIME);
     double seconds = (double)step_ns / NS_PER_SECOND;
     watch->boot_wall_ns += step_ns;
+    chore_schedule(timer, look, PERIOD_MS);
 
     if (step_ns >= STEP_NS) {
         watch->stepped_ns = now_ns;
@@ -53,5 +55,5 @@ void clock_watch_start(struct clock_watch *watch, uv_loop_t *loop)
 {
     watch->boot_wall_ns = read_boot_wall_ns();
     uv_timer_init(loop, &watch->timer);
-    uv_timer_start(&watch->timer, look, PERIOD_MS, PERIOD_MS);
+    chore_schedule(&watch->timer, look, PERIOD_MS);
 }

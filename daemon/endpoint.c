@@ -11,6 +11,7 @@
 
 #include "base/clock.h"
 #include "base/idmap.h"
+#include "daemon/chore.h"
 #include "daemon/log.h"
 #include "daemon/refusals.h"
 
@@ -83,8 +84,8 @@ static void check_connections(uv_timer_t *check)
         if (endpoint->connections.slots[i].key)
             connection_check(endpoint->connections.slots[i].pointer, now_ns,
                              endpoint->limits.stall_timeout_ns);
-    if (endpoint->connections.count == 0)
-        uv_timer_stop(check);
+    if (endpoint->connections.count)
+        chore_schedule(check, check_connections, CHECK_PERIOD_MS);
 }
 
 static void for_each_connection(struct endpoint *endpoint, void (*call)(struct connection *))
@@ -157,7 +158,7 @@ static void add_connection(struct endpoint *endpoint, nng_stream *stream)
     }
     endpoint->connection_count++;
     if (!uv_is_active((uv_handle_t *)&endpoint->check))
-        uv_timer_start(&endpoint->check, check_connections, CHECK_PERIOD_MS, CHECK_PERIOD_MS);
+        chore_schedule(&endpoint->check, check_connections, CHECK_PERIOD_MS);
     if (idmap_put_pointer(&endpoint->connections, peer.connection, connection) < 0)
         connection_hang_up(connection);
 }

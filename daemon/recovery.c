@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "daemon/chore.h"
 #include "daemon/faults.h"
 #include "daemon/log.h"
 #include "daemon/store/aside.h"
@@ -84,6 +85,7 @@ static void on_tick(uv_timer_t *timer)
     struct recovery *recovery = CONTAINER_OF(timer, struct recovery, timer);
     struct aside aside;
 
+    chore_schedule(timer, on_tick, PERIOD_MS);
     if (fault_get(FAULT_DAMAGED_DATABASE, NULL) && !aside_find(store_path(recovery->store), &aside))
         fault_clear(FAULT_DAMAGED_DATABASE, "the damaged database has been taken away");
 
@@ -102,7 +104,7 @@ int recovery_start(uv_loop_t *loop, struct store *store, struct recovery **out)
         return -ENOMEM;
     recovery->store = store;
     uv_timer_init(loop, &recovery->timer);
-    uv_timer_start(&recovery->timer, on_tick, PERIOD_MS, PERIOD_MS);
+    chore_schedule(&recovery->timer, on_tick, PERIOD_MS);
     *out = recovery;
     return 0;
 }

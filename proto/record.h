@@ -17,6 +17,9 @@
 #define INGEST_SOCKET_NAME "ingest.sock"
 #define QUERY_SOCKET_NAME "query.sock"
 
+/* "kstd", in the header of every kstat database. */
+#define DATABASE_APPLICATION_ID 0x6b737464
+
 /* What stands for every name past a limit. */
 #define FOLDED_NAME "(other kernels)"
 

@@ -57,14 +57,6 @@ static struct workload_launch launch_of(const json_t *shape)
     return launch;
 }
 
-static const char *keep_name(struct gathered *gathered, const char *name)
-{
-    const char **kept = dict_add(&gathered->names, name, strlen(name), NULL);
-    if (kept && !*kept)
-        *kept = dict_key(&gathered->names, gathered->names.count - 1, NULL);
-    return kept ? *kept : NULL;
-}
-
 static struct workload_kernel *find_kernel(struct gathered *gathered, const json_t *row)
 {
     struct workload *workload = &gathered->workload;
@@ -73,7 +65,8 @@ static struct workload_kernel *find_kernel(struct gathered *gathered, const json
     if (known)
         return &workload->kernels[*known];
 
-    const char *name = keep_name(gathered, row_text(row, "name"));
+    const char *given = row_text(row, "name");
+    const char *name = dict_intern(&gathered->names, given, strlen(given));
     if (!name || array_reserve(&workload->kernels, &gathered->kernel_capacity,
                                workload->kernel_count + 1, sizeof(*workload->kernels)) < 0)
         return NULL;
@@ -220,7 +213,6 @@ static int gather_swarms(struct gathered *gathered, struct invocation *invocatio
 int gather_workload(struct gathered *gathered, struct invocation *invocation)
 {
     *gathered = (struct gathered){.kernels = DICT_OF(size_t),
-                                  .names = DICT_OF(const char *),
                                   .sums = DICT_OF(struct shape_sums)};
     json_t *request = json_pack("{s:s, s:s}", "op", "kernels", "by", "shape_and_gpu");
     int rc = question_ask_rows(invocation, &invocation->options.filter, request, take_shape,

@@ -1,6 +1,4 @@
-#include <fcntl.h>
 #include <fnmatch.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +7,7 @@
 #include "base/array.h"
 #include "ctl/listing.h"
 #include "ctl/nearby.h"
+#include "ctl/output/destination.h"
 #include "ctl/output/order.h"
 #include "ctl/output/outfile.h"
 #include "ctl/output/stream.h"
@@ -81,36 +80,13 @@ static int write_page(void *context, const struct page *page, struct error *erro
     return outfile_write(part->file, page->text, page->text_len, error);
 }
 
-static bool has_sqlite_header(const char *path)
-{
-    static const char magic[] = "SQLite format 3";
-    char head[sizeof(magic)];
-    struct stat file;
-    int fd =
-        stat(path, &file) == 0 && S_ISREG(file.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (fd < 0)
-        return false;
-    ssize_t len = read(fd, head, sizeof(head));
-    close(fd);
-    return len == (ssize_t)sizeof(head) && memcmp(head, magic, sizeof(head)) == 0;
-}
-
-/* Whether it is a database, or one of the files that SQLite keeps beside one. */
-static bool belongs_to_database(const char *path)
-{
-    char database[PATH_MAX];
-    size_t suffix = is_named(path, "*-wal") || is_named(path, "*-shm") ? strlen("-wal") : 0;
-    (void)snprintf(database, sizeof(database), "%.*s", (int)(strlen(path) - suffix), path);
-    return has_sqlite_header(path) || has_sqlite_header(database);
-}
-
 static int write_part(struct export_run *run, struct part *part, const char *path)
 {
     struct options *options = &run->invocation->options;
     struct error *error = &run->invocation->error;
-    if (path && belongs_to_database(path))
-        return error_set(error, -EINVAL, "%s holds a database: export to another file", path);
-    int rc = outfile_open(path, &part->file, error);
+    int rc = destination_check(path, error);
+    if (rc == 0)
+        rc = outfile_open(path, &part->file, error);
     if (rc < 0)
         return rc;
 

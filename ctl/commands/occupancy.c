@@ -27,7 +27,7 @@ int command_occupancy(struct invocation *invocation)
     int rc = target_find(invocation, &target);
     if (rc < 0)
         return rc;
-    if (request_is_about_launches(&invocation->options))
+    if (occupancy_request_is_about_launches(&invocation->options))
         return recorded_print(invocation, &target.model);
 
     struct plan plan = plan_of_request(request, &target.model);

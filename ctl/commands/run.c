@@ -114,7 +114,8 @@ static int prepare(struct invocation *invocation, struct run *run, struct progra
     /* The injection obeys the node's off file itself, but would not see it from a private folder.
      */
     if (found)
-        program_set_variable(program, INJECTION_VARIABLE, allowed || !*run->db ? library : NULL);
+        program_set_variable(program, CUDA_INJECTION_VARIABLE,
+                             allowed || !*run->db ? library : NULL);
     return 0;
 }
 

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/parse.h"
 #include "ctl/doctor/checks.h"
 #include "ctl/doctor/trials.h"
 #include "ctl/question.h"
 #include "driver/cupti.h"
+#include "gpu/arch.h"
 
 enum {
     CUPTI_13_OLDEST_ARCH = 75,
@@ -71,9 +71,8 @@ enum verdict check_injection(struct examination *examination, struct obstacle *f
 static const struct device *find_older_than(const struct survey *survey, int64_t oldest)
 {
     for (size_t i = 0; i < survey->count; i++) {
-        const char *arch = survey->devices[i].arch;
-        int64_t number;
-        if (*arch && parse_i64(arch + strlen("sm_"), &number) == 0 && number < oldest)
+        long generation = gpu_arch_generation(survey->devices[i].arch);
+        if (generation && generation < oldest)
             return &survey->devices[i];
     }
     return NULL;

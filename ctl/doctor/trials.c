@@ -56,7 +56,7 @@ static bool try_cupti(struct trial *trial)
 {
     struct cuda cuda;
     struct cupti cupti;
-    (void)unsetenv(INJECTION_VARIABLE);
+    (void)unsetenv(CUDA_INJECTION_VARIABLE);
     if (!load_driver(&cuda, trial) || !CALL(cuInit, 0) || cupti_load(&cupti, &trial->failure) < 0)
         return false;
     memcpy(trial->path, cupti.path, sizeof(trial->path));
@@ -75,7 +75,7 @@ static bool try_cupti(struct trial *trial)
 static bool try_launch(const char *library, const char *socket_dir, const char *job,
                        struct trial *trial)
 {
-    (void)setenv(INJECTION_VARIABLE, library, 1);
+    (void)setenv(CUDA_INJECTION_VARIABLE, library, 1);
     (void)setenv("KSTAT_SOCKET_DIR", socket_dir, 1);
     (void)setenv("KSTAT_JOB", job, 1);
     (void)unsetenv("KSTAT_DUTY");

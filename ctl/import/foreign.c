@@ -6,8 +6,6 @@
 #include "ctl/import/csv_header.h"
 #include "ctl/import/paths.h"
 
-#define KSTAT_APPLICATION_ID 0x6b737464 /* as in daemon/store/schema.h */
-
 #define NCU_PAGE "--page raw --csv --print-units base"
 #define ROCPROF_AGAIN "'rocprofv3 --kernel-trace --output-format csv -- PROGRAM'"
 #define NVPROF_ADVICE                                                                              \
@@ -197,7 +195,7 @@ const struct foreign *foreign_find(const char *head, size_t len, const char *pat
 
 const struct foreign *foreign_find_database(struct database *database)
 {
-    if (database->application_id == KSTAT_APPLICATION_ID)
+    if (database->application_id == DATABASE_APPLICATION_ID)
         return &kstat_database;
     for (size_t i = 0; i < ARRAY_LEN(formats); i++)
         if (formats[i].table && database_has_table(database, formats[i].table) > 0)

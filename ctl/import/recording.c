@@ -18,7 +18,6 @@ int recording_open(struct recording *recording, struct error *error)
 {
     *recording = (struct recording){
         .processes = DICT_OF(struct recorded_process),
-        .labels = DICT_OF(const char *),
     };
     return spool_open(&recording->spool, error);
 }
@@ -43,13 +42,8 @@ int recording_label(struct recording *recording, const char *text, size_t len, c
     if (len == 0)
         return 0;
 
-    const char **kept = dict_add(&recording->labels, text, len, NULL);
-    if (!kept)
-        return out_of_memory(error);
-    if (!*kept)
-        *kept = dict_key(&recording->labels, recording->labels.count - 1, NULL);
-    *label = *kept;
-    return 0;
+    *label = dict_intern(&recording->labels, text, len);
+    return *label ? 0 : out_of_memory(error);
 }
 
 int recording_process(struct recording *recording, const void *key, size_t key_len,

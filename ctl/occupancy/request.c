@@ -7,7 +7,7 @@ enum {
     BARRIERS_PER_BLOCK = 16
 };
 
-int request_set_model(const struct option_value *value, struct error *error)
+int occupancy_request_set_model(const struct option_value *value, struct error *error)
 {
     int rc = option_set_model(value, error);
     if (rc < 0)
@@ -40,7 +40,7 @@ static bool read_dimensions(const char *text, int64_t sizes[3])
     return false;
 }
 
-int request_set_dimensions(const struct option_value *value, struct error *error)
+int occupancy_request_set_dimensions(const struct option_value *value, struct error *error)
 {
     if (!read_dimensions(value->text, value->field))
         return error_set(error, -EINVAL,
@@ -48,7 +48,7 @@ int request_set_dimensions(const struct option_value *value, struct error *error
     return 0;
 }
 
-int request_set_bytes(const struct option_value *value, struct error *error)
+int occupancy_request_set_bytes(const struct option_value *value, struct error *error)
 {
     uint64_t bytes;
     if (parse_size(value->text, &bytes) < 0 || bytes > INT32_MAX)
@@ -57,21 +57,21 @@ int request_set_bytes(const struct option_value *value, struct error *error)
     return 0;
 }
 
-int request_set_barriers(const struct option_value *value, struct error *error)
+int occupancy_request_set_barriers(const struct option_value *value, struct error *error)
 {
     if (!read_between(value->text, 0, BARRIERS_PER_BLOCK, value->field))
         return error_set(error, -EINVAL, "a block has from 0 to %d barriers", BARRIERS_PER_BLOCK);
     return 0;
 }
 
-int request_set_sm_count(const struct option_value *value, struct error *error)
+int occupancy_request_set_sm_count(const struct option_value *value, struct error *error)
 {
     if (!read_between(value->text, 1, INT32_MAX, value->field))
         return error_set(error, -EINVAL, "give a whole number from 1 to %d", INT32_MAX);
     return 0;
 }
 
-bool request_is_about_launches(const struct options *options)
+bool occupancy_request_is_about_launches(const struct options *options)
 {
     const struct filter *filter = &options->filter;
     return filter->kernel || filter->job || options->window || filter->rank != FILTER_ANY ||
@@ -79,14 +79,14 @@ bool request_is_about_launches(const struct options *options)
            filter->since_ns != FILTER_ANY || filter->until_ns != FILTER_ANY;
 }
 
-int request_check(const struct options *options, struct error *error)
+int occupancy_request_check(const struct options *options, struct error *error)
 {
     const struct occupancy_request *request = &options->occupancy;
     const char *sweep = request->sweep ? request->sweep : "";
 
     if (request->model.arch && request->arch_file)
         return error_set(error, -EINVAL, "give either --arch or --arch-file");
-    if (request_is_about_launches(options))
+    if (occupancy_request_is_about_launches(options))
         return 0;
     if (options->filter.gpu && (request->model.arch || request->arch_file))
         return error_set(error, -EINVAL, "give either --gpu or --arch%s",

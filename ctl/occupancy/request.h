@@ -33,16 +33,16 @@ struct options;
 struct option_value;
 
 /* For the table of options. */
-int request_set_model(const struct option_value *value, struct error *error);
-int request_set_dimensions(const struct option_value *value, struct error *error);
-int request_set_bytes(const struct option_value *value, struct error *error);
-int request_set_barriers(const struct option_value *value, struct error *error);
-int request_set_sm_count(const struct option_value *value, struct error *error);
+int occupancy_request_set_model(const struct option_value *value, struct error *error);
+int occupancy_request_set_dimensions(const struct option_value *value, struct error *error);
+int occupancy_request_set_bytes(const struct option_value *value, struct error *error);
+int occupancy_request_set_barriers(const struct option_value *value, struct error *error);
+int occupancy_request_set_sm_count(const struct option_value *value, struct error *error);
 
 /* Whether a filter selects launches. --gpu alone only names a GPU. */
-bool request_is_about_launches(const struct options *options);
+bool occupancy_request_is_about_launches(const struct options *options);
 
 /* Returns 0, or -EINVAL if an option is missing or contradicts another. */
-int request_check(const struct options *options, struct error *error);
+int occupancy_request_check(const struct options *options, struct error *error);
 
 #endif

@@ -104,7 +104,7 @@ int target_find(struct invocation *invocation, struct target *out)
         out->model = (struct gpu_model){out->file.name, &out->file.arch, out->file.sm_count};
         return rc;
     }
-    if (out->model.arch || request_is_about_launches(&invocation->options))
+    if (out->model.arch || occupancy_request_is_about_launches(&invocation->options))
         return 0;
     return find_gpu(invocation, out);
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "ctl/output/destination.h"
 #include "ctl/output/temporary.h"
 #include "ctl/output/terminal.h"
 
@@ -22,11 +23,6 @@ struct outfile {
     bool is_terminal;
     char name[];
 };
-
-static bool is_standard_output(const char *path)
-{
-    return !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
-}
 
 /* These may lead to a regular file, but whoever holds the descriptor would not see a new one. */
 static bool names_descriptor(const char *path)
@@ -58,7 +54,7 @@ static int open_temporary(struct outfile *file, const char *path, const struct s
 /* Returns a descriptor or a negative errno. */
 static int open_descriptor(struct outfile *file, const char *path)
 {
-    if (is_standard_output(path))
+    if (destination_is_standard_output(path))
         return or_errno(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
     struct stat existing;
     if (stat(path, &existing) < 0)
@@ -91,7 +87,7 @@ static int explain(const struct outfile *file, int rc, struct error *error)
 
 int outfile_open(const char *path, struct outfile **out, struct error *error)
 {
-    const char *name = is_standard_output(path) ? "standard output" : path;
+    const char *name = destination_is_standard_output(path) ? "standard output" : path;
     struct outfile *file = calloc(1, sizeof(*file) + strlen(name) + 1);
     if (!file)
         return error_set(error, -ENOMEM, "out of memory");

@@ -23,8 +23,8 @@ int ptx_request_set_block(const struct option_value *value, struct error *error)
 {
     int32_t *block = value->field;
     int64_t sizes[3];
-    if (request_set_dimensions(&(struct option_value){.text = value->text, .field = sizes}, error) <
-            0 ||
+    if (occupancy_request_set_dimensions(
+            &(struct option_value){.text = value->text, .field = sizes}, error) < 0 ||
         sizes[0] * sizes[1] * sizes[2] > PTX_THREADS_MAX)
         return error_set(error, -EINVAL, "give a size such as 256 or 16x16, of at most %d threads",
                          PTX_THREADS_MAX);

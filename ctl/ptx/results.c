@@ -9,7 +9,7 @@
 
 struct ptx_results ptx_results_for(const struct ptx_request *request)
 {
-    return (struct ptx_results){.request = request, .texts = DICT_OF(const char *)};
+    return (struct ptx_results){.request = request};
 }
 
 void ptx_results_free(struct ptx_results *results)
@@ -23,12 +23,9 @@ void ptx_results_free(struct ptx_results *results)
 /* A copy that lasts, which equal texts share. NULL stays NULL. */
 static const char *keep(struct ptx_results *results, const char *text, bool *failed)
 {
-    bool is_new;
-    const char **kept = text ? dict_add(&results->texts, text, strlen(text), &is_new) : NULL;
+    const char *kept = text ? dict_intern(&results->texts, text, strlen(text)) : NULL;
     *failed |= text && !kept;
-    if (kept && is_new)
-        *kept = dict_key(&results->texts, results->texts.count - 1, NULL);
-    return kept ? *kept : NULL;
+    return kept;
 }
 
 /* One --block stands for many kernels, so it yields to a kernel that says it takes fewer. */

@@ -27,8 +27,7 @@ static const char *keep_unique(struct dict *texts, struct buf *text)
         text->len = len;
         buf_printf(text, ":%d", number);
     }
-    bool kept = !text->failed && dict_add(texts, text->data, text->len, NULL);
-    return kept ? dict_key(texts, texts->count - 1, NULL) : NULL;
+    return text->failed ? NULL : dict_intern(texts, text->data, text->len);
 }
 
 static int add_column(struct sql_columns *columns, const char *name, bool full)

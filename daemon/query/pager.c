@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "daemon/chore.h"
 #include "daemon/query/cursors.h"
 #include "daemon/query/reply.h"
 #include "daemon/query/turns.h"
@@ -201,6 +202,7 @@ static void on_expiry(uv_timer_t *expiry)
 {
     struct pager *pager = CONTAINER_OF(expiry, struct pager, expiry);
     cursors_expire(&pager->cursors, clock_steady_ns() - pager->cursor_life_ns);
+    chore_schedule(expiry, on_expiry, EXPIRY_PERIOD_MS);
 }
 
 void pager_set_limits(struct pager *pager, int64_t user_queries, int64_t cursor_life_ns)
@@ -218,7 +220,7 @@ int pager_open(uv_loop_t *loop, const struct node *node, struct pager **out)
     pager_set_limits(pager, INT64_MAX, INT64_MAX);
     pthread_mutex_init(&pager->lock, NULL);
     uv_timer_init(loop, &pager->expiry);
-    uv_timer_start(&pager->expiry, on_expiry, EXPIRY_PERIOD_MS, EXPIRY_PERIOD_MS);
+    chore_schedule(&pager->expiry, on_expiry, EXPIRY_PERIOD_MS);
     return 0;
 }
 

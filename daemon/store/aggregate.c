@@ -15,8 +15,7 @@ static int tally_chunks(struct reader *reader, const struct cell *cell, int64_t 
     int rc = cell->stored ? chunks_of_cell(reader->db, cell, &chunks) : 0;
     for (size_t i = 0; rc == 0 && i < chunks.count; i++) {
         const struct chunk_ref *chunk = &chunks.items[i];
-        if (chunk->id > after_id && chunk->last_ns >= window.since_ns &&
-            chunk->first_ns < window.until_ns)
+        if (chunk->id > after_id && window_touches(window, chunk->first_ns, chunk->last_ns))
             rc = reader_tally_chunk(reader, chunk->id, window, tally);
     }
     free(chunks.items);

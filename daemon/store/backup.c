@@ -46,20 +46,13 @@ static void free_pass(struct task *task)
     free(pass);
 }
 
-static int write_nothing(struct write_job *job, struct db *db)
-{
-    (void)job;
-    (void)db;
-    return 0;
-}
-
 static void end_pass(struct backup *backup)
 {
     struct pass *pass = backup->pass;
     backup->pass = NULL;
     if (!pass)
         return;
-    pass->farewell = (struct write_job){.done.run = free_pass, .apply = write_nothing};
+    pass->farewell = (struct write_job){.done.run = free_pass};
     if (pass->writer)
         writer_submit(pass->writer, &pass->farewell);
     else

@@ -18,17 +18,10 @@ struct known_kernel {
     char names[];
 };
 
-static void free_values(struct idmap *map)
-{
-    for (size_t i = 0; i < map->capacity; i++)
-        free(map->slots[i].pointer);
-    idmap_free(map);
-}
-
 void catalog_clear(struct catalog *catalog)
 {
-    free_values(&catalog->kernels);
-    free_values(&catalog->shapes);
+    idmap_free_with_values(&catalog->kernels);
+    idmap_free_with_values(&catalog->shapes);
     catalog->bytes = 0;
 }
 
@@ -132,7 +125,10 @@ static int load_shape(struct catalog *catalog, struct db *db, uint32_t id)
 int catalog_shape(struct catalog *catalog, struct db *db, uint32_t id,
                   const struct kernel_shape **out)
 {
-    int rc = idmap_get(&catalog->shapes, id) ? 0 : load_shape(catalog, db, id);
+    *out = idmap_get_pointer(&catalog->shapes, id);
+    if (*out)
+        return 0;
+    int rc = load_shape(catalog, db, id);
     *out = idmap_get_pointer(&catalog->shapes, id);
     return rc;
 }

@@ -62,13 +62,6 @@ static void *sync_until_stopped(void *argument)
     return NULL;
 }
 
-static int write_nothing(struct write_job *job, struct db *db)
-{
-    (void)job;
-    (void)db;
-    return 0;
-}
-
 /* The work is done last, when the job may be submitted again, so that no change is missed. */
 static void change_mode(struct task *task)
 {
@@ -96,8 +89,7 @@ int durability_start(struct store *store, struct writer *writer, struct durabili
         return error_set(error, -ENOMEM, "out of memory");
     durability->store = store;
     durability->writer = writer;
-    durability->change =
-        (struct write_job){.done.run = change_mode, .outside = true, .apply = write_nothing};
+    durability->change = (struct write_job){.done.run = change_mode, .outside = true};
     (void)snprintf(durability->wal, sizeof(durability->wal), "%s-wal", store_path(store));
 
     int rc = task_thread_start(&durability->thread, "sync", sync_until_stopped, durability);

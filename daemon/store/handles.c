@@ -8,9 +8,7 @@ enum {
 
 void handles_free(struct handles *handles)
 {
-    for (size_t i = 0; i < handles->known.capacity; i++)
-        free(handles->known.slots[i].pointer);
-    idmap_free(&handles->known);
+    idmap_free_with_values(&handles->known);
 }
 
 /* Each target is a varint of its difference from the one before, up to the last that is defined. */

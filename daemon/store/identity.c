@@ -59,7 +59,7 @@ int identity_check(int fd, struct error *error)
     if (len < 0)
         return error_set(error, -EIO, "%s", strerror(errno));
 
-    bool has_id = number_at(fd, APPLICATION_ID_OFFSET) == SCHEMA_APPLICATION_ID;
+    bool has_id = number_at(fd, APPLICATION_ID_OFFSET) == DATABASE_APPLICATION_ID;
     if (len == HEADER_SIZE && is_sqlite_header(header))
         return has_id ? 0
                       : error_set(error, -EINVAL,

@@ -27,7 +27,7 @@ struct producers {
     int64_t run; /* in the upper half of a stored connection: tells this daemon's from an earlier
                     one's */
     struct idmap handles; /* struct handles, by process id */
-    size_t handle_count;
+    size_t block_count;
     struct appender appender;
     struct entries entries;
     struct buf texts;
@@ -77,7 +77,7 @@ void producers_forget(struct producers *producers)
     for (size_t i = 0; i < producers->handles.capacity; i++)
         free_handles(producers->handles.slots[i].pointer);
     idmap_free(&producers->handles);
-    producers->handle_count = 0;
+    producers->block_count = 0;
 }
 
 void producers_close(struct producers *producers)
@@ -92,7 +92,7 @@ void producers_close(struct producers *producers)
 static void forget_process(struct producers *producers, int64_t process_id)
 {
     struct handles *handles = idmap_get_pointer(&producers->handles, (uint64_t)process_id);
-    producers->handle_count -= handles ? handles->known.count : 0;
+    producers->block_count -= handles ? handles->known.count : 0;
     idmap_remove(&producers->handles, (uint64_t)process_id);
     free_handles(handles);
 }
@@ -100,7 +100,7 @@ static void forget_process(struct producers *producers, int64_t process_id)
 static struct handles *handles_of(struct producers *producers, int64_t process_id)
 {
     if (producers->handles.count > REMEMBERED_PRODUCERS_MAX ||
-        producers->handle_count > REMEMBERED_BLOCKS_MAX)
+        producers->block_count > REMEMBERED_BLOCKS_MAX)
         producers_forget(producers);
 
     struct handles *handles = idmap_get_pointer(&producers->handles, (uint64_t)process_id);
@@ -239,10 +239,10 @@ static int store_batch(struct applying *applying, struct bytes records)
     if (applying->process.state == PROCESS_NO_GOODBYE)
         applying->process.state = PROCESS_RUNNING;
 
-    size_t handles_before = applying->handles->known.count;
+    size_t blocks_before = applying->handles->known.count;
     producers->entries.count = 0;
     int rc = take_records(applying, records);
-    producers->handle_count += applying->handles->known.count - handles_before;
+    producers->block_count += applying->handles->known.count - blocks_before;
 
     if (rc == 0)
         rc = handles_save(applying->handles, applying->db);

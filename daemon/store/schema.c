@@ -26,7 +26,7 @@ static int take_step(struct db *db, const char *step, int version)
 {
     char marks[96];
     (void)snprintf(marks, sizeof(marks), "PRAGMA application_id = %d; PRAGMA user_version = %d",
-                   SCHEMA_APPLICATION_ID, version);
+                   DATABASE_APPLICATION_ID, version);
 
     /* auto_vacuum can only be chosen before the first page is written. */
     int rc = db_script(db, version == 1 ? "BEGIN; PRAGMA auto_vacuum = INCREMENTAL" : "BEGIN");

@@ -3,9 +3,7 @@
 #define DAEMON_STORE_SCHEMA_H
 
 #include "daemon/store/db.h"
-
-/* "kstd", in the header of every kstat database. */
-#define SCHEMA_APPLICATION_ID 0x6b737464
+#include "proto/record.h"
 
 struct schema {
     const char *const *steps; /* steps[n] takes a database from version n to n + 1 */

@@ -9,6 +9,11 @@ static void tell_undone(struct write_job *job)
         job->undone(job);
 }
 
+static int apply(struct write_job *job, struct db *db)
+{
+    return job->apply ? job->apply(job, db) : 0;
+}
+
 /* Returns a failure only if the transaction cannot go on. */
 static int apply_job(struct db *db, struct write_job *job)
 {
@@ -16,7 +21,7 @@ static int apply_job(struct db *db, struct write_job *job)
     if (rc < 0)
         return rc;
 
-    job->status = job->apply(job, db);
+    job->status = apply(job, db);
     if (job->status == -EBADMSG || job->status == -ESTALE) {
         tell_undone(job);
         rc = db_run(db, "ROLLBACK TO job", NULL);
@@ -61,7 +66,7 @@ struct outcome transaction_run(struct space *space, struct task *jobs)
     struct outcome outcome = {0};
     struct write_job *first = write_job_of(jobs);
     if (first->outside) {
-        first->status = first->apply(first, space->db);
+        first->status = apply(first, space->db);
         return outcome;
     }
 

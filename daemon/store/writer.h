@@ -27,7 +27,8 @@ struct write_job {
 
     /* On the writer's thread. A failure undoes what the job wrote. -EBADMSG and -ESTALE are the
      * job's own fault and touch no other; any other fails the whole transaction. A job that
-     * was undone for want of room may be applied again. */
+     * was undone for want of room may be applied again. NULL for one that only has to get its turn.
+     */
     int (*apply)(struct write_job *job, struct db *db);
 
     /* May be NULL. Called after something has been undone, before another job is applied. */

@@ -64,7 +64,7 @@ static void a_new_database_can_give_room_back(void **state)
     (void)state;
     assert_int_equal(open_at(1, false), 0);
     assert_int_equal(value_of("PRAGMA auto_vacuum"), 2);
-    assert_int_equal(value_of("PRAGMA application_id"), SCHEMA_APPLICATION_ID);
+    assert_int_equal(value_of("PRAGMA application_id"), DATABASE_APPLICATION_ID);
 }
 
 static void only_the_missing_steps_are_taken(void **state)

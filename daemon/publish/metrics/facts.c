@@ -16,17 +16,10 @@ enum {
 
 const struct shape_facts facts_of_many_shapes = {.theoretical = UNKNOWN};
 
-static void free_values(struct idmap *map)
-{
-    for (size_t i = 0; i < map->capacity; i++)
-        free(map->slots[i].pointer);
-    idmap_free(map);
-}
-
 void facts_clear(struct facts *facts)
 {
-    free_values(&facts->kernels);
-    free_values(&facts->shapes);
+    idmap_free_with_values(&facts->kernels);
+    idmap_free_with_values(&facts->shapes);
     catalog_clear(&facts->catalog);
 }
 

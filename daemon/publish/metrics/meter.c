@@ -64,9 +64,7 @@ static int64_t lock_activity(struct meter *meter)
         &meter->activity,
         &(struct activity_limits){meter->kernels_max, meter->usages_max, meter->expire_ns});
 
-    const struct survey *survey = NULL;
-    if (meter->probe)
-        (void)probe_outcome(meter->probe, &survey);
+    const struct survey *survey = meter->probe ? probe_survey(meter->probe) : NULL;
     if (survey) {
         census_adopt(&meter->activity.census, survey);
         meter->probe = NULL;
