@@ -1,5 +1,6 @@
 #include "ctl/service/link.h"
 
+#include <malloc.h>
 #include <nng/nng.h>
 #include <nng/protocol/reqrep0/req.h>
 #include <pthread.h>
@@ -19,6 +20,7 @@
 #define PING "{\"op\":\"next\"}"
 
 enum {
+    MAPPED_FROM_BYTES = 2 * 1024 * 1024, /* more than a page takes */
     POLL_MS = 100,
     PING_AFTER_MS = 2000,
     SILENCE_MS = 5000, /* for what the daemon does at once: to greet, and to answer a ping */
@@ -29,8 +31,7 @@ struct link {
     char url[sizeof(SCHEME) - 1 + sizeof(((struct sockaddr_un *)0)->sun_path)];
     uint32_t requests;
     uint32_t replies;
-    uint32_t awaited; /* the id of the last link_send() */
-    nng_msg *reply;   /* the last that came, or NULL */
+    nng_msg *reply; /* the last that came, or NULL */
     atomic_bool lost;
     bool stalled;
 };
@@ -118,6 +119,8 @@ static int open_socket(struct link *link)
     if (rv == 0)
         rv = nng_socket_set_ms(link->socket, NNG_OPT_SENDTIMEO, SILENCE_MS);
     if (rv == 0)
+        rv = nng_socket_set_int(link->socket, NNG_OPT_RECVBUF, LINK_AWAITED_MAX);
+    if (rv == 0)
         rv = nng_pipe_notify(link->socket, NNG_PIPE_EV_REM_POST, on_pipe_removed, link);
     return rv == 0 ? dial_in_time(link->socket, link->url) : errno_of(rv);
 }
@@ -189,16 +192,16 @@ static int await_reply(struct link *link, uint32_t request, int64_t timeout_ms)
     return -ETIME;
 }
 
-int link_send(struct link *link, const char *request)
+int link_send(struct link *link, const char *request, uint32_t *id)
 {
-    int rc = send_request(link, request, &link->awaited);
+    int rc = send_request(link, request, id);
     link->stalled = rc == -ETIMEDOUT;
     return rc;
 }
 
-int link_receive(struct link *link, int64_t timeout_ns, struct bytes *reply)
+int link_receive(struct link *link, uint32_t id, int64_t timeout_ns, struct bytes *reply)
 {
-    int rc = await_reply(link, link->awaited, timeout_ns / NS_PER_MS);
+    int rc = await_reply(link, id, timeout_ns / NS_PER_MS);
     if (rc == 0)
         *reply = bytes_over(nng_msg_body(link->reply), nng_msg_len(link->reply));
     link->stalled = rc == -ETIMEDOUT || rc == -ETIME;
@@ -209,14 +212,27 @@ int link_receive(struct link *link, int64_t timeout_ns, struct bytes *reply)
 static int check_alive(struct link *link)
 {
     struct bytes reply;
-    int rc = link_send(link, PING);
+    uint32_t id;
+    int rc = link_send(link, PING, &id);
     if (rc == 0)
-        rc = link_receive(link, SILENCE_MS * NS_PER_MS, &reply);
+        rc = link_receive(link, id, SILENCE_MS * NS_PER_MS, &reply);
     return rc == -ETIME ? -ETIMEDOUT : rc;
+}
+
+/* Left alone, glibc keeps a few pages' worth for each of nng's threads, or with one heap gives each
+ * page back to the system and takes it again. */
+static void keep_pages_in_one_heap(void)
+{
+#ifdef __GLIBC__
+    (void)mallopt(M_ARENA_MAX, 1);
+    (void)mallopt(M_MMAP_THRESHOLD, MAPPED_FROM_BYTES);
+    (void)mallopt(M_TRIM_THRESHOLD, 2 * MAPPED_FROM_BYTES);
+#endif
 }
 
 int link_open(const char *socket_dir, struct link **out)
 {
+    keep_pages_in_one_heap();
     struct link *link = calloc(1, sizeof(*link));
     if (!link)
         return -ENOMEM;

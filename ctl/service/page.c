@@ -33,3 +33,8 @@ json_t *page_next_request(const struct page *page)
 {
     return json_pack("{s:s, s:O}", "op", "next", "cursor", json_object_get(page->head, "next"));
 }
+
+json_t *page_second_request(const struct page *page)
+{
+    return json_pack("{s:s, s:O}", "op", "next", "after", json_object_get(page->head, "next"));
+}

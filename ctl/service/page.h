@@ -33,4 +33,7 @@ char *page_request_text(json_t *request);
 bool page_has_next(const struct page *page);
 json_t *page_next_request(const struct page *page);
 
+/* For the page after the next. It is refused if the next turns out to be the last. */
+json_t *page_second_request(const struct page *page);
+
 #endif

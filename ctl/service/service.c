@@ -129,26 +129,40 @@ int service_bad_reply(struct error *error)
                      "same version");
 }
 
-/* Takes ownership of `request`. Returns as link_send(). */
-static int send_request(struct service *service, json_t *request)
+/* A request on its way. */
+struct sending {
+    int status; /* of link_send() */
+    uint32_t id;
+};
+
+/* Takes ownership of `request`. */
+static struct sending send_request(struct service *service, json_t *request)
 {
+    struct sending sending = {-ENOMEM, 0};
     char *text = page_request_text(request);
     json_decref(request);
-    int rc = text ? link_send(service->link, text) : -ENOMEM;
+    if (text)
+        sending.status = link_send(service->link, text, &sending.id);
     free(text);
-    return rc;
+    return sending;
 }
 
-/* `sent` is the outcome of sending. On success the caller owns page->head, and the text lasts
- * until the next page. */
-static int receive_page(struct service *service, int sent, struct page *page, struct error *error)
+static int await(struct service *service, struct sending sending, struct bytes *reply)
 {
-    if (sent == -ENOMEM)
-        return error_set(error, sent, "out of memory");
-    if (sent == -EMSGSIZE)
-        return error_set(error, sent, "the question is too long: shorten its filters");
+    return sending.status < 0 ? sending.status
+                              : link_receive(service->link, sending.id, service->timeout_ns, reply);
+}
+
+/* On success the caller owns page->head, and the text lasts until the next page. */
+static int receive_page(struct service *service, struct sending sending, struct page *page,
+                        struct error *error)
+{
+    if (sending.status == -ENOMEM)
+        return error_set(error, -ENOMEM, "out of memory");
+    if (sending.status == -EMSGSIZE)
+        return error_set(error, -EMSGSIZE, "the question is too long: shorten its filters");
     struct bytes reply = {0};
-    int rc = sent < 0 ? sent : link_receive(service->link, service->timeout_ns, &reply);
+    int rc = await(service, sending, &reply);
     if (rc < 0)
         return explain(service, rc, error);
     return page_parse(page, (const char *)reply.at, reply.left) ? 0 : service_bad_reply(error);
@@ -171,27 +185,33 @@ int service_query(struct service *service, json_t *request, page_fn *on_page, vo
 
     struct page page = {.first = true};
     json_t *node = NULL;
-    int sent = send_request(service, request);
+    struct sending next = send_request(service, request);
+    struct sending second = {-ENOENT, 0};
     int rc = 0;
     for (bool more = true; more && rc == 0; page.first = false) {
-        rc = receive_page(service, sent, &page, error);
-        if (rc < 0)
+        rc = receive_page(service, next, &page, error);
+        if (rc < 0) {
+            second.status = rc;
             break;
+        }
         if (page.first)
             node = json_incref(json_object_get(page.head, "node"));
         page.node = json_is_string(node) ? json_string_value(node) : "";
         rc = check_head(page.head, error);
 
-        /* kstatd makes the next page while this one is used. */
+        /* While this page is used, the next one travels and kstatd makes the one after. */
         more = rc == 0 && page_has_next(&page);
-        if (more)
-            sent = send_request(service, page_next_request(&page));
+        if (more) {
+            next = page.first ? send_request(service, page_next_request(&page)) : second;
+            second = send_request(service, page_second_request(&page));
+        }
         if (rc == 0)
             rc = on_page(context, &page, error);
         json_decref(page.head);
-        if (rc != 0 && more && sent == 0)
-            (void)link_receive(service->link, service->timeout_ns, &(struct bytes){0});
     }
+
+    /* Its reply is the last to come, and leaves the link clear. */
+    (void)await(service, second, &(struct bytes){0});
     json_decref(node);
     return rc;
 }

@@ -2,13 +2,24 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
+
+static void spell(uint64_t number, char name[CURSOR_SIZE])
+{
+    (void)snprintf(name, CURSOR_SIZE, "%016" PRIx64, number);
+}
 
 int cursor_make_name(char name[CURSOR_SIZE])
 {
     uint64_t bits = 0;
     int rc = uv_random(NULL, NULL, &bits, sizeof(bits), 0, NULL);
-    (void)snprintf(name, CURSOR_SIZE, "%016" PRIx64, bits);
+    spell(bits, name);
     return rc;
+}
+
+void cursor_name_after(const char *name, char after[CURSOR_SIZE])
+{
+    spell(strtoull(name, NULL, 16) + 1, after);
 }
 
 static void drop(struct cursor *cursor)

@@ -33,8 +33,11 @@ struct cursors {
     struct cursor slots[CURSORS_MAX];
 };
 
-/* A name that nobody can guess. */
+/* A name that nobody can guess, for an answer's first cursor. */
 int cursor_make_name(char name[CURSOR_SIZE]);
+
+/* The name of the cursor that the page for `name` will give. */
+void cursor_name_after(const char *name, char after[CURSOR_SIZE]);
 
 /* Takes ownership of the answer, or returns -EBUSY if its user has too many. */
 int cursors_keep(struct cursors *cursors, struct answer *answer, const char *name,

@@ -39,6 +39,7 @@ struct paging {
     struct answer *answer; /* NULL while it is still with the cursors, as `claimed` */
     char claimed[CURSOR_SIZE];
     char cursor[CURSOR_SIZE];
+    struct paging *follower; /* has asked for the page after this one already; or NULL */
     struct page_parts page;
     int result; /* of answer_page() */
 };
@@ -81,17 +82,50 @@ static void make_page(uv_work_t *work)
     return_connection(paging->pager, db);
 }
 
+static enum lane lane_of(const struct operation *operation)
+{
+    bool brief = operation == &status_operation || operation == &pause_operation ||
+                 operation == &resume_operation;
+    return brief ? LANE_BRIEF : LANE_LONG;
+}
+
+/* Returns false if the cursor is gone. An answer that has begun is never refused a turn: cursors
+ * are few. */
+static bool claim_turn(struct paging *paging)
+{
+    struct pager *pager = paging->pager;
+    const struct answer *answer =
+        cursors_claim(&pager->cursors, paging->claimed, &paging->request->peer);
+    if (!answer)
+        return false;
+    paging->turn.lane = lane_of(answer->operation);
+    return turns_add(&pager->turns, &paging->turn, INT64_MAX);
+}
+
+/* For one whose request has been answered. */
+static void end_turn(struct paging *paging)
+{
+    struct paging *follower = paging->follower;
+    turns_remove(&paging->pager->turns, &paging->turn);
+    free(paging);
+    if (follower && !claim_turn(follower)) {
+        reply_error(follower->request, -ESTALE, expired);
+        free(follower);
+    }
+}
+
 static void start_pages(struct pager *pager);
 
 static void send_page(uv_work_t *work, int status)
 {
     struct paging *paging = CONTAINER_OF(work, struct paging, work);
+    struct pager *pager = paging->pager;
     struct answer *answer = paging->answer;
     int rc = paging->result;
     (void)status;
 
-    if (rc > 0 && cursors_keep(&paging->pager->cursors, answer, paging->cursor,
-                               &paging->request->peer, clock_steady_ns()) < 0)
+    if (rc > 0 && cursors_keep(&pager->cursors, answer, paging->cursor, &paging->request->peer,
+                               clock_steady_ns()) < 0)
         rc = error_set(&answer->error, -EBUSY,
                        "too many long answers are being read at once: try again when one is done");
     if (rc < 0)
@@ -103,9 +137,8 @@ static void send_page(uv_work_t *work, int status)
     if (rc <= 0)
         answer_free(answer);
     page_parts_free(&paging->page);
-    turns_remove(&paging->pager->turns, &paging->turn);
-    start_pages(paging->pager);
-    free(paging);
+    end_turn(paging);
+    start_pages(pager);
 }
 
 /* Queueing work fails only for want of a function to run. */
@@ -119,41 +152,53 @@ static void start_pages(struct pager *pager)
             (void)uv_queue_work(pager->expiry.loop, &paging->work, make_page, send_page);
             continue;
         }
-        turns_remove(&pager->turns, turn);
         reply_error(paging->request, -ESTALE, expired);
-        free(paging);
+        end_turn(paging);
     }
 }
 
-static enum lane lane_of(const struct operation *operation)
+/* Puts it behind the page that is to give its cursor, if that has been asked for and not sent. */
+static bool follow(struct paging *paging)
 {
-    bool brief = operation == &status_operation || operation == &pause_operation ||
-                 operation == &resume_operation;
-    return brief ? LANE_BRIEF : LANE_LONG;
+    const struct peer *peer = &paging->request->peer;
+    for (struct turn *turn = paging->pager->turns.first[LANE_LONG]; turn; turn = turn->next) {
+        struct paging *before = CONTAINER_OF(turn, struct paging, turn);
+        const struct peer *asker = &before->request->peer;
+        if (asker->connection == peer->connection && asker->kind == peer->kind &&
+            !before->follower && strcmp(before->cursor, paging->claimed) == 0) {
+            before->follower = paging;
+            return true;
+        }
+    }
+    return false;
 }
 
-/* An answer that has begun is never refused a turn: cursors are few. */
 static int queue_next(struct paging *paging, const json_t *message, struct error *error)
 {
-    struct pager *pager = paging->pager;
     const char *cursor = json_string_value(json_object_get(message, "cursor"));
-    if (!cursor)
-        return error_set(error, -EINVAL, "the request \"next\" needs a \"cursor\"");
-    const struct answer *answer = cursors_claim(&pager->cursors, cursor, &paging->request->peer);
-    if (!answer)
+    const char *after = json_string_value(json_object_get(message, "after"));
+    if (!cursor == !after)
+        return error_set(error, -EINVAL,
+                         "the request \"next\" needs a \"cursor\", or one to come \"after\"");
+    if (strlen(cursor ? cursor : after) != CURSOR_SIZE - 1)
         return error_set(error, -ESTALE, "%s", expired);
 
-    memcpy(paging->claimed, cursor, CURSOR_SIZE);
-    paging->turn.lane = lane_of(answer->operation);
-    (void)turns_add(&pager->turns, &paging->turn, INT64_MAX);
-    return 0;
+    if (cursor)
+        memcpy(paging->claimed, cursor, CURSOR_SIZE);
+    else
+        cursor_name_after(after, paging->claimed);
+    cursor_name_after(paging->claimed, paging->cursor);
+    return claim_turn(paging) || follow(paging) ? 0 : error_set(error, -ESTALE, "%s", expired);
 }
 
 static int queue_first(struct paging *paging, json_t *message, struct error *error)
 {
     struct pager *pager = paging->pager;
     const struct peer *peer = &paging->request->peer;
-    int rc = answer_open(pager->node, json_incref(message), peer, &paging->answer, error);
+    int rc = cursor_make_name(paging->cursor);
+    if (rc < 0)
+        return error_set(error, rc, "cannot get random bytes: %s", strerror(-rc));
+    rc = answer_open(pager->node, json_incref(message), peer, &paging->answer, error);
     if (rc < 0)
         return rc;
 
@@ -178,14 +223,8 @@ int pager_take(struct pager *pager, struct request *request, json_t *message, st
         return error_set(error, -ENOMEM, "out of memory");
     *paging = (struct paging){.turn.uid = request->peer.uid, .pager = pager, .request = request};
 
-    int rc = cursor_make_name(paging->cursor);
-    if (rc < 0)
-        error_format(error, "cannot get random bytes: %s", strerror(-rc));
-    else if (op && strcmp(op, "next") == 0)
-        rc = queue_next(paging, message, error);
-    else
-        rc = queue_first(paging, message, error);
-
+    bool goes_on = op && strcmp(op, "next") == 0;
+    int rc = goes_on ? queue_next(paging, message, error) : queue_first(paging, message, error);
     if (rc < 0)
         free(paging);
     else
