@@ -1341,6 +1341,7 @@ EXTRA_DIST = \
 	tests/ptx/shared_bounds.cu \
 	tests/ptx/stores.cu \
 	tests/ptx/thrust.cu \
+	tests/tools/ask_at_once.py \
 	tests/tools/ask_prometheus.py \
 	tests/tools/browser.py \
 	tests/tools/clickhouse_relay.py \

@@ -49,7 +49,6 @@ struct grouping {
     /* For each track, the launches that the first page counted and that are yet to be gathered. One
      * sum would let a running process make up for a deleted one. */
     int64_t *owed;
-    const struct track *tracks;
     size_t damage_counted; /* by the first page */
 };
 
@@ -98,16 +97,6 @@ static void add_to_counts(struct grouping *grouping, const struct stats *stats)
 {
     grouping->counts.launches += stats->launches;
     grouping->counts.timed += stats->timed;
-}
-
-static int add_to_owed(void *context, const struct track *track, const struct kernel_shape *shape,
-                       const struct stats *stats)
-{
-    struct grouping *grouping = context;
-    (void)shape;
-    grouping->owed[track - grouping->tracks] += stats->launches;
-    add_to_counts(grouping, stats);
-    return 0;
 }
 
 static int add_to_group(void *context, const struct track *track, const struct kernel_shape *shape,
@@ -174,19 +163,15 @@ static int gather_first(struct answer *answer, struct grouping *grouping)
 static int count_the_rest(struct answer *answer, struct grouping *grouping)
 {
     const struct selection *selection = &answer->selection;
-    uint32_t shape = grouping->shape;
-    grouping->tracks = selection->tracks;
     grouping->owed = calloc(selection->track_count + 1, sizeof(*grouping->owed));
     int rc = grouping->owed ? 0 : -ENOMEM;
-    size_t track = grouping->track;
-    for (; rc == 0 && shape; track += shape == 0)
-        rc = aggregate_some(&answer->reader, &selection->tracks[track], selection->window, &shape,
-                            add_to_owed, grouping);
-    for (; rc == 0 && track < selection->track_count; track++) {
-        struct stats all = {0};
-        rc = aggregate_count(&answer->reader, &selection->tracks[track], selection->window, &all);
-        add_to_owed(grouping, &selection->tracks[track], NULL, &all);
-        stats_free(&all);
+    for (size_t i = grouping->track; rc == 0 && i < selection->track_count; i++) {
+        struct stats rest = {0};
+        rc = aggregate_count_rest(&answer->reader, &selection->tracks[i], selection->window,
+                                  i == grouping->track ? grouping->shape : 0, &rest);
+        grouping->owed[i] = rest.launches;
+        add_to_counts(grouping, &rest);
+        stats_free(&rest);
     }
     grouping->damage_counted = answer->reader.damaged.count;
     return rc;

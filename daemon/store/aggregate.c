@@ -168,15 +168,20 @@ int aggregate_together(struct reader *reader, const struct track *tracks, size_t
     return rc;
 }
 
-int aggregate_by_shape(struct reader *reader, const struct track *track, struct window window,
-                       aggregate_fn *each, void *context)
+static int aggregate_rest(struct reader *reader, const struct track *track, struct window window,
+                          uint32_t from, aggregate_fn *each, void *context)
 {
-    uint32_t from = 0;
     int rc;
     do {
         rc = aggregate_some(reader, track, window, &from, each, context);
     } while (rc == 0 && from);
     return rc;
+}
+
+int aggregate_by_shape(struct reader *reader, const struct track *track, struct window window,
+                       aggregate_fn *each, void *context)
+{
+    return aggregate_rest(reader, track, window, 0, each, context);
 }
 
 static int merge_shape(void *sum, const struct track *track, const struct kernel_shape *shape,
@@ -196,14 +201,20 @@ int aggregate_into(struct reader *reader, const struct track *track, struct wind
 int aggregate_count(struct reader *reader, const struct track *track, struct window window,
                     struct stats *sum)
 {
-    if (reader->catalog.wanted)
-        return aggregate_into(reader, track, window, sum);
+    return aggregate_count_rest(reader, track, window, 0, sum);
+}
 
-    /* It takes no shape, so every launch ends up among those that it ignores. */
-    struct tally tally = {.from = 1, .until = 1};
+int aggregate_count_rest(struct reader *reader, const struct track *track, struct window window,
+                         uint32_t from, struct stats *sum)
+{
+    if (reader->catalog.wanted)
+        return aggregate_rest(reader, track, window, from, merge_shape, sum);
+
+    /* It takes no shape. There is none with the id 0. */
+    struct tally tally = {.from = from ? from : 1, .until = from ? from : 1};
     int rc = tally_track(reader, track, window, &tally);
     if (rc == 0)
-        rc = stats_merge(sum, &tally.ignored);
+        rc = stats_merge(sum, &tally.later);
     tally_free(&tally);
     return rc;
 }

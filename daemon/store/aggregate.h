@@ -36,4 +36,8 @@ int aggregate_into(struct reader *reader, const struct track *track, struct wind
 int aggregate_count(struct reader *reader, const struct track *track, struct window window,
                     struct stats *sum);
 
+/* The same for the shapes that aggregate_some() has left for later. */
+int aggregate_count_rest(struct reader *reader, const struct track *track, struct window window,
+                         uint32_t from, struct stats *sum);
+
 #endif

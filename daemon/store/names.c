@@ -11,6 +11,7 @@ enum {
     KERNEL_BYTES = 48,
     SHAPE_BYTES = 64,
 
+    ENDING_BYTES = 2,
     NO_ROOM = 1,
 };
 
@@ -26,9 +27,16 @@ static struct db_value folded_name(void)
     return db_optional_text(FOLDED_NAME, strlen(FOLDED_NAME));
 }
 
+/* Compilers number the kernels that they make, as in "fusion_123". Names that differ only in their
+ * last two bytes get neighbouring keys, so a flood of them writes few pages of the index. */
 static struct db_value hash_of_name(struct db_value raw_name)
 {
-    return db_integer((int64_t)XXH3_64bits(raw_name.data, raw_name.len));
+    const uint8_t *bytes = raw_name.data;
+    size_t stem_len = raw_name.len > ENDING_BYTES ? raw_name.len - ENDING_BYTES : 0;
+    uint64_t hash = XXH3_64bits(bytes, stem_len);
+    for (size_t i = stem_len; i < raw_name.len; i++)
+        hash = hash << 8 | bytes[i];
+    return db_integer((int64_t)hash);
 }
 
 static int find_kernel(const struct holder *holder, struct db_value raw_name, int64_t *id)

@@ -18,7 +18,8 @@ void tally_free(struct tally *tally)
         stats_free(&tally->shapes[i].stats);
     free(tally->shapes);
     idmap_free(&tally->numbers);
-    stats_free(&tally->ignored);
+    stats_free(&tally->earlier);
+    stats_free(&tally->later);
     *tally = (struct tally){0};
 }
 
@@ -95,7 +96,7 @@ struct stats *tally_of(struct tally *tally, uint32_t shape)
     if (takes(tally, shape))
         shed_if_due(tally, 1);
     if (!takes(tally, shape))
-        return &tally->ignored;
+        return shape < tally->from ? &tally->earlier : &tally->later;
 
     size_t number = number_of(tally, shape);
     if (number)

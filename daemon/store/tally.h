@@ -25,7 +25,8 @@ struct tally {
     uint32_t from;
     uint32_t until;
     size_t calls;
-    struct stats ignored;
+    struct stats earlier; /* the shapes before `from`, as one */
+    struct stats later;   /* and those from `until` on, or some of them if it has shed any */
 };
 
 void tally_free(struct tally *tally);

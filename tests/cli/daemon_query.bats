@@ -21,6 +21,12 @@ next() {
     request "{\"op\": \"next\", \"cursor\": $1}"
 }
 
+# next_two CURSOR: the number and the first line of each reply, to it and to the page after it.
+next_two() {
+    python3 "$BATS_TEST_DIRNAME/../tools/ask_at_once.py" "$KSTAT_SOCKET_DIR/query.sock" \
+        "{\"op\": \"next\", \"cursor\": $1}" "{\"op\": \"next\", \"after\": $1}"
+}
+
 @test "a request that makes no sense gets a code and a reason" {
     start_daemon
     while IFS='|' read -r message code reason; do
@@ -42,7 +48,10 @@ next() {
 {"op": "collectives", "launches": 0}|bad_request|is a count from 1
 {"op": "export", "format": "xml"}|bad_request|xml
 {"op": "next"}|bad_request|cursor
+{"op": "next", "cursor": "a", "after": "b"}|bad_request|cursor
 {"op": "next", "cursor": "0123456789abcdef"}|expired|ask again
+{"op": "next", "cursor": "0123456789abcdef0123"}|expired|ask again
+{"op": "next", "after": "0123456789abcdef"}|expired|ask again
 END
 }
 
@@ -79,6 +88,31 @@ END
     done
     same "$(sort -u names | wc -l) $(wc -l <names)" "40 40"
     same "$(next "$first" | jq -r .error.code)" expired
+}
+
+@test "the page after the next can be asked for at once, or later, and comes once" {
+    start_daemon
+    store_long_names
+    request '{"op": "kernels"}' >page1
+    next_two "$(jq .next page1)" >replies
+    same "$(cut -c 1 replies | xargs)" "1 2"
+    sed -n 's/^1 //p' replies >page2
+    sed -n 's/^2 //p' replies >page3
+    same "$(next "$(jq .next page2)" | jq -r .error.code)" expired
+
+    next "$(jq .next page3)" >page4
+    request "{\"op\": \"next\", \"after\": $(jq .next page3)}" >page5
+    same "$(jq .next page5)" null
+    same "$(jq -r '.rows[].name' page? | sort | uniq -u | wc -l)" 40
+}
+
+@test "the page after the last is refused, and only once the last has been sent" {
+    start_daemon
+    store_long_names
+    second=$(request '{"op": "launches", "limit": 12}' | sed -n 1p | jq .next)
+    next_two "$second" >replies
+    same "$(sed -n '1s/^1 //p' replies | jq -c '[.launches > 0, .next]')" '[true,null]'
+    same "$(sed -n '2s/^2 //p' replies | jq -r .error.code)" expired
 }
 
 @test "answers that their readers left do not pile up or hold the WAL" {

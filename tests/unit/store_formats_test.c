@@ -41,13 +41,13 @@ static struct entries wild_entries(uint64_t *seed, size_t count, int64_t unit_ns
 }
 
 /* Returns the chunk's size. */
-static size_t assert_round_trip(const struct entries *entries)
+static size_t assert_round_trip(const struct entries *entries, enum pack_effort effort)
 {
     struct chunk_codec codec = {0};
     struct entries decoded = {0};
     struct buf chunk = {0};
 
-    assert_int_equal(chunk_encode(&codec, entries->items, entries->count, PACK_TIGHT, &chunk), 0);
+    assert_int_equal(chunk_encode(&codec, entries->items, entries->count, effort, &chunk), 0);
     assert_int_equal(chunk_decode(&codec, chunk.data, chunk.len, TRACK, WINDOW_ALL, &decoded), 0);
     assert_int_equal(decoded.count, entries->count);
     assert_memory_equal(decoded.items, entries->items, entries->count * sizeof(*entries->items));
@@ -65,9 +65,44 @@ static void any_launches_come_back_exactly(void **state)
     uint64_t seed = 1;
     for (size_t count = 1; count <= CHUNK_LAUNCHES_MAX; count *= 2) {
         struct entries entries = wild_entries(&seed, count, count % 3 == 1 ? 1 : 1000);
-        assert_round_trip(&entries);
+        assert_round_trip(&entries, PACK_TIGHT);
+        assert_round_trip(&entries, PACK_QUICK);
         entries_free(&entries);
     }
+}
+
+static void a_window_of_a_chunk_gives_just_the_launches_that_start_in_it(void **state)
+{
+    (void)state;
+    enum {
+        COUNT = 1000,
+        ALIKE = 3
+    };
+    struct entry sent[COUNT];
+    struct chunk_codec codec = {0};
+    struct entries decoded = {0};
+    struct buf chunk = {0};
+
+    for (uint32_t i = 0; i < COUNT; i++)
+        sent[i] = (struct entry){{10 + i / ALIKE, i, 7, i, 1 + i % 9, .achieved = UNKNOWN}, TRACK};
+    assert_int_equal(chunk_encode(&codec, sent, COUNT, PACK_TIGHT, &chunk), 0);
+
+    for (int64_t since_ns = 0; since_ns < 360; since_ns++) {
+        for (int64_t len_ns = 0; len_ns < 400; len_ns = 3 * len_ns + 1) {
+            struct window window = {since_ns, since_ns + len_ns};
+            int64_t first = min_i64(max_i64(ALIKE * (since_ns - 10), 0), COUNT);
+            int64_t end = min_i64(max_i64(ALIKE * (window.until_ns - 10), 0), COUNT);
+            size_t before = decoded.count %= 5;
+            assert_int_equal(chunk_decode(&codec, chunk.data, chunk.len, TRACK, window, &decoded),
+                             0);
+            assert_int_equal(decoded.count - before, end - first);
+            assert_memory_equal(decoded.items + before, sent + first,
+                                (size_t)(end - first) * sizeof(*sent));
+        }
+    }
+    buf_free(&chunk);
+    entries_free(&decoded);
+    chunk_codec_free(&codec);
 }
 
 static void a_loop_of_2000_shapes_with_jitter_takes_under_4_bytes_a_launch(void **state)
@@ -85,7 +120,7 @@ static void a_loop_of_2000_shapes_with_jitter_takes_under_4_bytes_a_launch(void 
         entries.items[entries.count++] = (struct entry){launch, TRACK};
         time_ns += duration_ns + 2000 + random_below(&seed, 120);
     }
-    assert_in_range(assert_round_trip(&entries), 1, 4 * CHUNK_LAUNCHES_MAX);
+    assert_in_range(assert_round_trip(&entries, PACK_TIGHT), 1, 4 * CHUNK_LAUNCHES_MAX);
     entries_free(&entries);
 }
 
@@ -221,6 +256,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_launches_come_back_exactly),
+        cmocka_unit_test(a_window_of_a_chunk_gives_just_the_launches_that_start_in_it),
         cmocka_unit_test(a_loop_of_2000_shapes_with_jitter_takes_under_4_bytes_a_launch),
         cmocka_unit_test(a_damaged_chunk_is_refused_or_still_right),
         cmocka_unit_test(a_forged_chunk_never_gives_an_impossible_launch),

@@ -148,6 +148,14 @@ static void the_grid_folds_first_and_the_name_last(void **state)
                      0);
 }
 
+static void a_name_that_folds_amid_a_batch_takes_its_shapes_along(void **state)
+{
+    struct rig *rig = *state;
+    allowance_set_limits((struct usage){2, 100, 1 << 30}, PLENTY);
+    send_kernels(rig, 0, 0, 0, 5);
+    assert_kept(rig, 0, (struct kept){.whole = 2, .nameless = 3});
+}
+
 static void a_users_limit_spares_others_and_what_is_stored_already(void **state)
 {
     struct rig *rig = *state;
@@ -333,6 +341,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         LIMITS_TEST(the_grid_folds_first_and_the_name_last),
+        LIMITS_TEST(a_name_that_folds_amid_a_batch_takes_its_shapes_along),
         LIMITS_TEST(a_users_limit_spares_others_and_what_is_stored_already),
         LIMITS_TEST(a_small_cap_bounds_the_bytes_of_a_user),
         LIMITS_TEST(a_release_deletes_what_nobody_else_holds_and_makes_room),

@@ -192,6 +192,22 @@ static void tangled_chunks_merge_into_full_ones_that_do_not_overlap(void **state
                      rig_value(rig, "SELECT count(*) FROM chunks"));
 }
 
+static void a_cells_only_chunk_is_packed_tightly_by_its_rollup(void **state)
+{
+    struct rig *rig = *state;
+    struct launch launches[2000];
+    uint64_t seed = 4;
+    for (int64_t i = 0; i < 2000; i++)
+        launches[i] = plain_launch(BASE_NS + i * 1000, 500 + random_below(&seed, 4));
+    rig_send(rig, 0, launches, 2000, 2000);
+    assert_int_equal(rig_value(rig, "SELECT count(*) FROM chunks"), 1);
+    assert_in_range(rig_value(rig, "SELECT chunk_bytes FROM cells"), 2001, 20000);
+
+    rig_roll_up(rig, UPKEEP_EVERYTHING);
+    assert_in_range(rig_value(rig, "SELECT chunk_bytes FROM cells"), 1, 2000);
+    rig_assert_sums(rig);
+}
+
 static void playback_survives_a_merge_between_its_slices(void **state)
 {
     struct rig *rig = *state;
@@ -345,6 +361,7 @@ int main(void)
         RIG_TEST(rollups_and_chunks_agree_with_what_was_sent),
         RIG_TEST(whole_minutes_are_answered_without_chunks),
         RIG_TEST(tangled_chunks_merge_into_full_ones_that_do_not_overlap),
+        RIG_TEST(a_cells_only_chunk_is_packed_tightly_by_its_rollup),
         RIG_TEST(playback_survives_a_merge_between_its_slices),
         RIG_TEST(a_busy_minute_is_rolled_up_while_it_fills),
         RIG_TEST(the_ends_of_time_are_stored_and_found),
