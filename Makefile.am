@@ -1349,6 +1349,7 @@ EXTRA_DIST = \
 	tests/tools/client_user.c \
 	tests/tools/cuda_user.c \
 	tests/tools/make_job.py \
+	tests/tools/many_producers.py \
 	tests/tools/odd_node.py \
 	tests/tools/page_text.py \
 	tests/tools/rude_http.py \

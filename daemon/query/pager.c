@@ -161,13 +161,15 @@ static void start_pages(struct pager *pager)
 static bool follow(struct paging *paging)
 {
     const struct peer *peer = &paging->request->peer;
-    for (struct turn *turn = paging->pager->turns.first[LANE_LONG]; turn; turn = turn->next) {
-        struct paging *before = CONTAINER_OF(turn, struct paging, turn);
-        const struct peer *asker = &before->request->peer;
-        if (asker->connection == peer->connection && asker->kind == peer->kind &&
-            !before->follower && strcmp(before->cursor, paging->claimed) == 0) {
-            before->follower = paging;
-            return true;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        for (struct turn *turn = paging->pager->turns.first[lane]; turn; turn = turn->next) {
+            struct paging *before = CONTAINER_OF(turn, struct paging, turn);
+            const struct peer *asker = &before->request->peer;
+            if (asker->connection == peer->connection && asker->kind == peer->kind &&
+                !before->follower && strcmp(before->cursor, paging->claimed) == 0) {
+                before->follower = paging;
+                return true;
+            }
         }
     }
     return false;

@@ -115,6 +115,17 @@ END
     same "$(sed -n '2s/^2 //p' replies | jq -r .error.code)" expired
 }
 
+@test "a resume that lists more than a page of processes comes to its end" {
+    start_daemon
+    # JSON spells each of these bytes with six.
+    label=$(text "$(head -c 255 /dev/zero | tr '\0' '\1')")
+    batch 1 0 "$(record 1 0 "$(le 4 0 -1 3)$(text nng)$label$label$(text '')")" >hello.bin
+    python3 "$BATS_TEST_DIRNAME/../tools/many_producers.py" "$KSTAT_SOCKET_DIR/ingest.sock" \
+        hello.bin 800 kstatctl resume --format json --timeout 10s >resumed.json
+    (($(stat -c %s resumed.json) > 2 * 1024 * 1024))
+    same "$(jq -c '[.rows[].process] | [length, (unique | length)]' resumed.json)" '[800,800]'
+}
+
 @test "answers that their readers left do not pile up or hold the WAL" {
     start_daemon
     store_long_names
