@@ -2,6 +2,7 @@
 #ifndef CTL_INVOCATION_H
 #define CTL_INVOCATION_H
 
+#include "base/buf.h"
 #include "ctl/options.h"
 #include "ctl/service/service.h"
 
@@ -16,6 +17,7 @@ struct invocation {
     struct options options;
     struct service *service; /* set by invocation_connect(), and closed by main() */
     bool partial;            /* an answer has lacked some nodes */
+    struct buf statement;    /* of `sql`, which may begin again after standard input has ended */
     struct error error;
 };
 

@@ -33,7 +33,7 @@ static int take_columns(struct result *result, const struct page *page, struct e
     if (json_equal(result->columns.names, names))
         return 0;
 
-    /* To begin again without that node would read the statement, and print the rows, twice. */
+    /* To begin again without that node might print the rows twice. */
     return error_set(error, -EPROTO,
                      "%s has other columns than the nodes before it: name the columns that you "
                      "want, or ask it apart",
@@ -85,17 +85,31 @@ static json_t *make_request(const struct options *options, const char *statement
     return request;
 }
 
+static int refuse_to_repeat(struct invocation *invocation)
+{
+    struct buf reasons = {0};
+    absences_put_reasons(&reasons, service_absences(invocation->service));
+    error_format(&invocation->error,
+                 "the rows are cut short, since a node failed after some were printed: ask again "
+                 "without it. %s",
+                 buf_text(&reasons));
+    buf_free(&reasons);
+    return -EPROTO;
+}
+
 int command_sql(struct invocation *invocation)
 {
     const struct options *options = &invocation->options;
     struct result result = {.style = &options->output};
     struct coverage coverage = {0};
-    struct buf text = {0};
+    struct buf *text = &invocation->statement;
 
-    int rc = sql_text_read(options->operands[0], &text, &invocation->error);
+    int rc = text->len ? 0 : sql_text_read(options->operands[0], text, &invocation->error);
     if (rc == 0)
-        rc = question_ask(invocation, make_request(options, buf_text(&text)), take_page, &result,
+        rc = question_ask(invocation, make_request(options, buf_text(text)), take_page, &result,
                           &coverage);
+    if (rc == -ERESTART && result.table && table_has_written(result.table))
+        rc = refuse_to_repeat(invocation);
     if (rc == 0) {
         sql_columns_fit(&result.columns, result.style);
         table_annex(result.table,
@@ -107,6 +121,5 @@ int command_sql(struct invocation *invocation)
 
     table_free(result.table);
     sql_columns_free(&result.columns);
-    buf_free(&text);
     return rc;
 }

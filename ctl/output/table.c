@@ -28,6 +28,7 @@ struct table {
     int64_t left_out;
     bool maybe_more; /* than were counted as left out */
     bool exported;
+    bool flushed;
 };
 
 int64_t table_row_limit(const struct table_style *style)
@@ -74,7 +75,13 @@ static int flush(struct table *table, struct error *error)
         buf_free(&table->out);
         table->out = printable;
     }
+    table->flushed = true;
     return stream_write(stream, &table->out, error);
+}
+
+bool table_has_written(const struct table *table)
+{
+    return table->flushed;
 }
 
 static void put_row(struct table *table, json_t *row)

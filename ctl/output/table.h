@@ -50,6 +50,9 @@ int table_add(struct table *table, json_t *row, struct error *error);
  * its own columns, brackets and header, and is not held to the limit. */
 int table_add_exported(struct table *table, const char *text, size_t len, struct error *error);
 
+/* Whether any of it has gone to the stream. */
+bool table_has_written(const struct table *table);
+
 /* Counts rows that exist but were never fetched. */
 void table_skip(struct table *table, int64_t rows);
 

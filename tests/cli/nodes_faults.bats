@@ -153,6 +153,21 @@ incompatible: its reply makes no sense"
     contains "$output" "odd has other columns than the nodes before it"
 }
 
+@test "sql begins again with the statement that it read, unless rows are out already" {
+    start_node a
+    start_odd odd ragged
+    for list in "$(address_of odd),$NODES" "$NODES,$(address_of odd)"; do
+        run -3 --separate-stderr kstatctl sql --nodes "$list" --format json <<<'SELECT 7 AS n'
+        same "$(jq -c "[[.rows[].n], $MISSING]" <<<"$output")" '[[7],["incompatible"]]'
+    done
+
+    run -1 kstatctl sql --nodes "$NODES,$(address_of odd)" --format csv \
+        'WITH t(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t LIMIT 30000) SELECT n FROM t'
+    contains "$output" "the rows are cut short"
+    contains "$output" "its reply makes no sense"
+    same "$(sort <<<"$output" | uniq -d)" ""
+}
+
 @test "nodes that hang up while a slow one is waited for are connected to again" {
     start_node a --stall-timeout 1s
     start_node b

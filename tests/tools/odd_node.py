@@ -7,6 +7,7 @@ a minute.
   newer             refuses every request as being of another version
   slow              says hello, and then nothing
   nonsense          says hello, and then gives answers with rows of the wrong kind
+  ragged            the same, under the one column "n" of an SQL statement
   kill PORT PID N   relays to PORT, and kills PID once N bytes have come from there
   lack PORT OP      passes requests on to PORT, which takes the request OP for an unknown one
   die PORT OP PID   passes requests on, and kills PID once it has been sent an OP
@@ -71,7 +72,8 @@ def answer(asker, mode):
         hello = json.loads(message[4:])["op"] == "hello"
         if mode == "slow" and not hello:
             continue
-        body = json.dumps(NEWER if mode == "newer" else HELLO if hello else NONSENSE).encode()
+        nonsense = NONSENSE | {"columns": ["n"]} if mode == "ragged" else NONSENSE
+        body = json.dumps(NEWER if mode == "newer" else HELLO if hello else nonsense).encode()
         asker.send(message[:4] + body)
 
 
