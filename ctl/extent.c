@@ -1,6 +1,10 @@
 #include "ctl/extent.h"
 
 #include "base/arith.h"
+#include "base/clock.h"
+
+/* No clock that tells the date gives a start before this. */
+#define UNDATED_BEFORE_NS (365 * NS_PER_DAY)
 
 bool extent_add(struct extent *extent, const json_t *row)
 {
@@ -25,4 +29,29 @@ int extent_ask(struct invocation *invocation, const struct filter *filter, struc
     *extent = EXTENT_EMPTY;
     return question_ask_rows(invocation, filter, json_pack("{s:s}", "op", "extents"), take_row,
                              extent, &ignored);
+}
+
+/* A filter may leave out the launch that starts at 0, so its processes are asked about whole. */
+int extent_ask_epoch(struct invocation *invocation, const struct filter *filter, const json_t *rows,
+                     bool *from_epoch)
+{
+    struct extent extent = EXTENT_EMPTY;
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        (void)extent_add(&extent, json_array_get(rows, i));
+
+    struct filter whole = *filter;
+    bool narrowed = whole.kernel || whole.gpu || whole.since_ns != FILTER_ANY;
+    int rc = 0;
+    if (narrowed && extent.first_ns > 0 && extent.first_ns < UNDATED_BEFORE_NS) {
+        whole.since_ns = whole.until_ns = FILTER_ANY;
+        whole.kernel = whole.gpu = NULL;
+        rc = extent_ask(invocation, &whole, &extent);
+    }
+    *from_epoch = extent.first_ns == 0;
+    return rc;
+}
+
+json_t *extent_notes(bool from_epoch)
+{
+    return from_epoch ? json_pack("[s]", FROM_THE_EPOCH) : json_array();
 }

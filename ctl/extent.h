@@ -18,4 +18,12 @@ bool extent_add(struct extent *extent, const json_t *row);
 
 int extent_ask(struct invocation *invocation, const struct filter *filter, struct extent *extent);
 
+/* Whether the processes behind `rows`, which the filter selected and which have "first_ns", began
+ * at time 0, as an import with no start times does. It asks only if the rows leave that open. */
+int extent_ask_epoch(struct invocation *invocation, const struct filter *filter, const json_t *rows,
+                     bool *from_epoch);
+
+/* The sentences that an answer with a busy share then needs, if any. NULL when out of memory. */
+json_t *extent_notes(bool from_epoch);
+
 #endif

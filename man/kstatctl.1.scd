@@ -319,8 +319,8 @@ coverage.
 	not a terminal, or the terminal cannot move its cursor.
 
 With *--format* json or csv it prints once, and the rows are the kernels. JSON
-has *window*, *untimed_launches*, *gpus* and *processes* beside them. *--limit*
-and *--full* apply only to printing once.
+has *window*, *untimed_launches*, *gpus*, *processes* and *notes* beside them.
+*--limit* and *--full* apply only to printing once.
 
 [[ *Key*
 :[ *Action*
@@ -612,8 +612,8 @@ Reads these, plain or gzip, told apart by their content:
   never changed.
 - The raw page of Nsight Compute: *ncu --page raw --csv*. It has measured
   occupancy but no start times, so its launches are laid end to end from 1970.
-  Their busy share means nothing: *gpus*, *jobs*, *gaps* and *history* say so,
-  in JSON the first three under *notes*.
+  Their busy share means nothing: *gpus*, *jobs*, *gaps*, *top*, *report* and
+  *history* say so, in JSON all but the last under *notes*.
 - Kernel traces of rocprofv3: *--kernel-trace --output-format csv*. Their times
   count from boot, which is taken as 1970. The _agent_info.csv_ beside one
   names its GPUs.

@@ -183,6 +183,8 @@ void section_put_busy(struct buf *out, const struct report *report)
         return;
     }
 
+    if (report->from_epoch)
+        html_put_paragraphs(out, FROM_THE_EPOCH);
     bool shares = html_has_values(buckets, busy_plot.key);
     if (shares)
         put_plot(out, report->timeline, buckets, &busy_plot, &legend);

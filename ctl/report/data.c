@@ -1,6 +1,7 @@
 #include "ctl/report/data.h"
 
 #include "base/array.h"
+#include "ctl/extent.h"
 
 enum {
     NESTED_COLUMNS = 2,
@@ -61,6 +62,7 @@ static json_t *sections_of(const struct report *report)
     row_set(&object, "timeline", json_incref(report->timeline));
     row_set(&object, "ranks", ranks_of(&report->ranks));
     row_set(&object, "advice", advice_of(report));
+    row_set(&object, "notes", extent_notes(report->from_epoch));
     return object;
 }
 

@@ -23,6 +23,8 @@ static void close_finding(struct buf *out)
 static void put_caveats(struct buf *words, const struct report *report)
 {
     const struct stats *all = &report->kernels.totals.all;
+    if (report->from_epoch)
+        buf_puts(words, " " FROM_THE_EPOCH);
     if (all->timed < all->launches) {
         buf_putc(words, ' ');
         units_put_counted(words, all->launches - all->timed, "launch has", "launches have");

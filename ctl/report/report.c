@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/arith.h"
+#include "ctl/extent.h"
 #include "ctl/nearby.h"
 #include "ctl/report/timeline.h"
 #include "ctl/summary.h"
@@ -86,6 +87,8 @@ int report_gather(struct report *report, struct invocation *invocation)
     *report =
         (struct report){.options = &invocation->options, .pinned = given, .jobs = json_array()};
     int rc = pin_window(report, invocation);
+    if (rc == 0)
+        rc = extent_ask_epoch(invocation, &given, report->jobs, &report->from_epoch);
     if (rc < 0)
         return rc;
 

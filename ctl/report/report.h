@@ -12,6 +12,7 @@ struct report {
     struct filter pinned;          /* the same, with a window that no longer moves */
     struct coverage coverage;
     int64_t launches_changed; /* how many more the last answer counted than the first */
+    bool from_epoch;          /* some of the launches may have been laid end to end */
     struct buf nearby;        /* lines on what else there is, if nothing is selected */
 
     json_t *jobs; /* the rows of the request "jobs", from every node */

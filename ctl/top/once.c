@@ -1,5 +1,6 @@
 #include "ctl/top/once.h"
 
+#include "ctl/extent.h"
 #include "ctl/nearby.h"
 #include "ctl/output/stream.h"
 #include "ctl/output/terminal.h"
@@ -78,7 +79,7 @@ static int print_text(struct invocation *invocation, struct view *view)
     }
 
     buf_clear(&line);
-    words_put_untimed(&line, view->sample);
+    words_put_caveats(&line, view->sample);
     if (line.len)
         terminal_put_wrapped(&out, buf_text(&line), 0, terminal.width);
     if (rc == 0)
@@ -91,9 +92,10 @@ static int print_text(struct invocation *invocation, struct view *view)
 static int print_exact(struct invocation *invocation, struct view *view)
 {
     json_t *annex =
-        json_pack("{s:s, s:I, s:O, s:O}", "window", window_label(view->subject.window),
+        json_pack("{s:s, s:I, s:O, s:O, s:o}", "window", window_label(view->subject.window),
                   "untimed_launches", (json_int_t)view->sample->untimed, "gpus",
-                  view->panes[PANE_GPUS].rows, "processes", view->panes[PANE_PROCESSES].rows);
+                  view->panes[PANE_GPUS].rows, "processes", view->panes[PANE_PROCESSES].rows,
+                  "notes", extent_notes(view->sample->from_epoch));
     return print_pane(invocation, view, PANE_KERNELS, annex);
 }
 

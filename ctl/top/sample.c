@@ -38,6 +38,7 @@ int sample_copy(struct sample *sample, const struct sample *from, size_t panes)
         whole &= copy(&sample->rows[i], from->rows[i]);
     sample->coverage = from->coverage;
     sample->untimed = from->untimed;
+    sample->from_epoch = from->from_epoch;
     sample->taken_ns = from->taken_ns;
     sample->partial = true;
     return whole ? 0 : -ENOMEM;

@@ -13,6 +13,7 @@ struct sample {
     struct coverage coverage;
     struct absences absences;
     int64_t untimed;   /* launches in the kernels' rows that have no duration */
+    bool from_epoch;   /* the GPUs' rows may hold launches that were laid end to end */
     int64_t taken_ns;  /* when its oldest part was asked for */
     bool partial;      /* its first panes are those of the sample before */
     struct buf nearby; /* with no kernels: what exists nearby, as printable lines */

@@ -1,6 +1,7 @@
 #include "ctl/top/sampler.h"
 
 #include "base/clock.h"
+#include "ctl/extent.h"
 #include "ctl/kernel_totals.h"
 #include "ctl/nearby.h"
 #include "ctl/output/terminal.h"
@@ -58,6 +59,8 @@ static int take_gpus(struct taking *taking)
     int rc = take_nodes(taking);
     if (rc == 0)
         rc = question_list(taking->invocation, "gpus", gpus, &sample->coverage);
+    if (rc == 0)
+        rc = extent_ask_epoch(taking->invocation, filter, gpus, &sample->from_epoch);
     if (rc == 0 && is_called_off(taking->sampler))
         rc = -ECANCELED;
     if (rc == 0)

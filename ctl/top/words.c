@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "ctl/filter_words.h"
 #include "ctl/output/units.h"
+#include "ctl/question.h"
 
 static void put_printable(struct buf *out, const char *text)
 {
@@ -135,11 +136,15 @@ bool words_put_coverage(struct buf *out, const struct sample *sample)
         units_put_count(out, sample->untimed);
         buf_puts(out, " not timed");
     }
-    return !coverage->incomplete && !coverage->widened && !sample->untimed;
+    if (sample->from_epoch)
+        buf_puts(out, "; busy shares mean nothing");
+    return !coverage->incomplete && !coverage->widened && !sample->untimed && !sample->from_epoch;
 }
 
-void words_put_untimed(struct buf *out, const struct sample *sample)
+void words_put_caveats(struct buf *out, const struct sample *sample)
 {
+    if (sample->from_epoch)
+        buf_puts(out, sample->untimed ? FROM_THE_EPOCH " " : FROM_THE_EPOCH);
     if (!sample->untimed)
         return;
     units_put_counted(out, sample->untimed, "launch has", "launches have");
@@ -156,5 +161,5 @@ void words_put_coverage_in_full(struct buf *out, const struct sample *sample)
         buf_printf(out, "\n\nOf some launches only totals by the %s are left.",
                    resolution_name(coverage->resolution));
     buf_puts(out, "\n\n");
-    words_put_untimed(out, sample);
+    words_put_caveats(out, sample);
 }

@@ -20,7 +20,7 @@ bool words_put_coverage(struct buf *out, const struct sample *sample);
 /* The same in full, as paragraphs. */
 void words_put_coverage_in_full(struct buf *out, const struct sample *sample);
 
-/* The sentence on launches that have no duration, if there are any. */
-void words_put_untimed(struct buf *out, const struct sample *sample);
+/* The sentences on launches that have no start time or no duration, if there are any. */
+void words_put_caveats(struct buf *out, const struct sample *sample);
 
 #endif

@@ -54,11 +54,21 @@ figures() {
         contains "$(kstatctl "$@" | tr '\n' ' ')" 'busy share and gaps mean nothing'
         contains "$(kstatctl "$@" --format csv 2>&1 >/dev/null)" 'busy share and gaps mean nothing'
     done
+    for command in 'top --window all' 'top --since @0.000001' report 'report --kernel gemm'; do
+        # shellcheck disable=SC2086
+        set -- $command
+        contains "$(kstatctl "$@" | tr '\n' ' ')" 'busy share and gaps mean nothing'
+        shows true '.notes[0] | contains("laid end to end")' "$@"
+    done
     shows true '.notes[0] | contains("laid end to end")' gpus
 
     make_job dated
-    shows '[]' .notes gpus --job dated
-    shows '[]' .notes jobs --job dated
+    for command in gpus jobs 'top --window all' report; do
+        # shellcheck disable=SC2086
+        set -- $command
+        shows '[]' .notes "$@" --job dated
+        [[ $(kstatctl "$@" --job dated | tr '\n' ' ') != *'mean nothing'* ]]
+    done
 }
 
 @test "joined runs keep their own units, with messages and output around them" {
