@@ -94,7 +94,7 @@ static int add_minute(struct pass *pass, const struct minute *minute)
 
     const struct entries *slice = &walk->scan.slice;
     int rc = 0;
-    for (bool more = true; rc == 0 && more; more = slice->count == SCAN_SLICE) {
+    for (bool more = true; rc == 0 && more; more = walk->scan.goes_on) {
         rc = list_chunks(pass, minute);
         if (rc == 0)
             rc = scan_next(&walk->scan, walk->reader, &walk->chunks);

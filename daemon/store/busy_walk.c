@@ -157,7 +157,7 @@ static int add_chunks(struct walk *walk, const struct minute *minute, struct win
     walk->scan = (struct scan){.window = starts, .slice = walk->scan.slice};
 
     const struct entries *slice = &walk->scan.slice;
-    for (bool more = true; rc == 0 && more; more = slice->count == SCAN_SLICE) {
+    for (bool more = true; rc == 0 && more; more = walk->scan.goes_on) {
         rc = scan_next(&walk->scan, walk->reader, &walk->chunks);
         if (rc == 0)
             share_add(share, slice, clip, walk->covered_ns);

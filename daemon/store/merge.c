@@ -46,18 +46,19 @@ static int add_chunk(struct merge *merge, struct chunk_codec *codec, const struc
 
 static int rewrite(struct merge *merge, struct reader *reader)
 {
-    struct scan scan = {
-        .window = WINDOW_ALL, .watcher = merge->on_chunk, .context = merge->context};
+    struct scan scan = {.window = WINDOW_ALL,
+                        .slice_max = CHUNK_LAUNCHES_MAX,
+                        .watcher = merge->on_chunk,
+                        .context = merge->context};
     const struct entries *slice = &scan.slice;
     int rc = 0;
 
-    for (bool more = true; rc == 0 && more; more = slice->count == SCAN_SLICE) {
+    for (bool more = true; rc == 0 && more; more = scan.goes_on) {
         rc = scan_next(&scan, reader, &merge->old);
         if (rc == 0 && merge->on_slice)
             merge->on_slice(merge->context, slice);
-        for (size_t at = 0; rc == 0 && at < slice->count; at += CHUNK_LAUNCHES_MAX)
-            rc = add_chunk(merge, &reader->codec, slice->items + at,
-                           min_size(slice->count - at, CHUNK_LAUNCHES_MAX));
+        if (rc == 0 && slice->count)
+            rc = add_chunk(merge, &reader->codec, slice->items, slice->count);
     }
     scan_free(&scan);
     return rc;

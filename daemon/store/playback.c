@@ -42,7 +42,7 @@ static int read_slice(struct playback *playback, struct reader *reader, int64_t 
 
     playback->next = 0;
     playback->minute = cells.count ? cells.items[0].minute : last_minute;
-    playback->minute += playback->scan.slice.count < SCAN_SLICE;
+    playback->minute += !playback->scan.goes_on;
     free(cells.items);
     free(chunks.items);
     return rc;

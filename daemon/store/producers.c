@@ -33,6 +33,14 @@ struct producers {
     struct buf texts;
 };
 
+/* Of a batch's new launches. */
+struct times {
+    int64_t first_ns; /* INT64_MAX if there are none */
+    int64_t final_ns; /* the start of the last of them */
+    int64_t end_ns;
+    int64_t longest_ns;
+};
+
 /* One batch being applied. */
 struct applying {
     struct producers *producers;
@@ -45,10 +53,7 @@ struct applying {
     struct handles *handles;
     int64_t position; /* that of the next record */
     size_t names;     /* name records passed */
-    int64_t first_ns; /* of the new launches; INT64_MAX if there are none */
-    int64_t final_ns; /* the start of the last of them */
-    int64_t end_ns;
-    int64_t longest_ns;
+    struct times times;
     bool has_holes;
     struct receipt *receipt; /* NULL for an import too */
 };
@@ -115,36 +120,41 @@ static struct handles *handles_of(struct producers *producers, int64_t process_i
     return handles;
 }
 
+/* Its sums are in locals, which stores to the entries cannot be taken to change. */
 static int take_launches(struct applying *applying, const struct wire_record *record)
 {
     struct entries *entries = &applying->producers->entries;
     if (entries_reserve(entries, record->count) < 0)
         return -ENOMEM;
 
+    struct entry *entry = entries->items + entries->count;
+    struct times times = applying->times;
+    int64_t track_id = 0;
+    int gpu = UNKNOWN;
     int64_t stored_already = max_i64(applying->process.position - applying->position, 0);
     for (int64_t i = stored_already; i < record->count; i++) {
-        struct entry *entry = &entries->items[entries->count++];
-        struct launch *launch = &entry->launch;
+        struct launch launch;
         int64_t shape_id;
-
-        wire_get_launch(&record->launches, (size_t)i, launch);
-        if (!launch_is_valid(launch) || launch->shape == 0)
+        wire_get_launch(&record->launches, (size_t)i, &launch);
+        if (!launch_is_valid(&launch) || launch.shape == 0)
             return -EBADMSG;
-        int rc =
-            handles_find(applying->handles, applying->db, WIRE_SHAPE, launch->shape, &shape_id);
-        if (rc == 0)
-            rc = handles_find(applying->handles, applying->db, WIRE_GPU, launch->gpu,
-                              &entry->track_id);
+        int rc = handles_find(applying->handles, applying->db, WIRE_SHAPE, launch.shape, &shape_id);
+        if (rc == 0 && launch.gpu != gpu)
+            rc = handles_find(applying->handles, applying->db, WIRE_GPU, launch.gpu, &track_id);
         if (rc < 0)
             return rc;
 
-        launch->shape = (uint32_t)shape_id;
-        launch->gpu = 0;
-        applying->first_ns = min_i64(applying->first_ns, launch->start_ns);
-        applying->final_ns = launch->start_ns;
-        applying->end_ns = max_i64(applying->end_ns, launch_end_ns(launch));
-        applying->longest_ns = max_i64(applying->longest_ns, launch->duration_ns);
+        gpu = launch.gpu;
+        launch.shape = (uint32_t)shape_id;
+        launch.gpu = 0;
+        *entry++ = (struct entry){launch, track_id};
+        times.first_ns = min_i64(times.first_ns, launch.start_ns);
+        times.final_ns = launch.start_ns;
+        times.end_ns = max_i64(times.end_ns, launch_end_ns(&launch));
+        times.longest_ns = max_i64(times.longest_ns, launch.duration_ns);
     }
+    entries->count = (size_t)(entry - entries->items);
+    applying->times = times;
     return 0;
 }
 
@@ -215,10 +225,10 @@ static int save_process(struct applying *applying)
         .connection = applying->producers->run | batch->connection,
         .now_ns = applying->now_ns,
         .has_records = batch->len > WIRE_HEADER_SIZE,
-        .end_ns = applying->end_ns,
-        .behind_ns = more_waits ? applying->first_ns : UNKNOWN,
-        .longest_ns = applying->longest_ns,
-        .final_ns = applying->final_ns,
+        .end_ns = applying->times.end_ns,
+        .behind_ns = more_waits ? applying->times.first_ns : UNKNOWN,
+        .longest_ns = applying->times.longest_ns,
+        .final_ns = applying->times.final_ns,
         .age_ns = batch->age_ns,
     };
     applying->process.position = max_i64(applying->process.position, applying->position);
@@ -263,8 +273,8 @@ static int store_batch(struct applying *applying, struct bytes records)
 int producers_apply(struct producers *producers, struct db *db, const struct batch *batch,
                     int64_t now_ns, struct wire_ack *ack)
 {
-    struct applying applying = {
-        producers, db, batch, .now_ns = now_ns, .first_ns = INT64_MAX, .end_ns = UNKNOWN};
+    struct applying applying = {producers, db, batch, .now_ns = now_ns,
+                                .times = {.first_ns = INT64_MAX, .end_ns = UNKNOWN}};
     struct bytes records = bytes_over(batch->data, batch->len);
     if (wire_read_header(&records, &applying.header) < 0)
         return -EBADMSG;

@@ -62,7 +62,7 @@ static int read_cell(void *context, struct cell *cell)
     sampling->credit += sampling->rate * (double)(cell->stored + CELL_COST);
     while (rc == 0 && more && sampling->credit > 0) {
         rc = read_slice(sampling->reader, cell, &scan);
-        more = scan.slice.count == SCAN_SLICE;
+        more = scan.goes_on;
         sampling->credit -= (double)(scan.slice.count + (more ? 0 : CELL_COST));
         if (rc == 0)
             rc = sampling->each(sampling->context, &scan.slice, continued);

@@ -6,6 +6,7 @@
 struct gathering {
     struct scan *scan;
     struct reader *reader;
+    size_t size; /* of a whole slice */
     size_t repeats_to_skip;
     bool full; /* a whole slice is known to come no later than `cutoff` */
     struct entry cutoff;
@@ -102,9 +103,9 @@ static int sort_and_trim(struct gathering *gathering)
     struct entries *slice = &gathering->scan->slice;
     int rc = gathering->unsorted ? entries_sort(slice, &gathering->reader->scratch) : 0;
     gathering->unsorted = false;
-    if (rc == 0 && slice->count >= SCAN_SLICE) {
-        slice->count = SCAN_SLICE;
-        gathering->cutoff = slice->items[SCAN_SLICE - 1];
+    if (rc == 0 && slice->count >= gathering->size) {
+        slice->count = gathering->size;
+        gathering->cutoff = slice->items[gathering->size - 1];
         gathering->full = true;
     }
     return rc;
@@ -126,7 +127,8 @@ static void move_past_slice(struct scan *scan)
 
 int scan_next(struct scan *scan, struct reader *reader, struct chunk_refs *chunks)
 {
-    struct gathering gathering = {scan, reader, .repeats_to_skip = scan->last_count};
+    struct gathering gathering = {scan, reader, scan->slice_max ? scan->slice_max : SCAN_SLICE,
+                                  .repeats_to_skip = scan->last_count};
     int rc = 0;
 
     scan->slice.count = 0;
@@ -143,12 +145,14 @@ int scan_next(struct scan *scan, struct reader *reader, struct chunk_refs *chunk
         size_t seam = scan->slice.count;
         rc = gather_chunk(&gathering, chunk);
         gathering.unsorted |= !is_in_order_at(&scan->slice, seam);
-        if (rc == 0 && scan->slice.count >= SCAN_SLICE + (gathering.full ? SCAN_SLICE / 2 : 0))
+        if (rc == 0 &&
+            scan->slice.count >= gathering.size + (gathering.full ? gathering.size / 2 : 0))
             rc = sort_and_trim(&gathering);
     }
     if (rc == 0)
         rc = sort_and_trim(&gathering);
     if (rc == 0)
         move_past_slice(scan);
+    scan->goes_on = gathering.full;
     return rc;
 }

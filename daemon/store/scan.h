@@ -9,7 +9,6 @@
 #include "daemon/store/reader.h"
 
 enum {
-    /* A multiple of the largest chunk, so that slices can be cut into full chunks. */
     SCAN_SLICE = 4 * CHUNK_LAUNCHES_MAX,
 };
 
@@ -19,18 +18,19 @@ typedef int scan_watcher(void *context, int64_t chunk_id, const struct entries *
 /* Set `window` in a zeroed one. Launches of kernels that the catalog does not want are skipped. */
 struct scan {
     struct window window;
-    bool every_kernel;     /* skip none */
+    size_t slice_max;  /* 0 for SCAN_SLICE. A smaller one is faster while chunks seldom overlap */
+    bool every_kernel; /* skip none */
     scan_watcher *watcher; /* may be NULL */
     void *context;
     struct entries slice;
+    bool goes_on;      /* the slice is full, so the chunks may hold more */
     struct entry last; /* the last launch given out, and how many just like it have been */
     size_t last_count;
 };
 
 void scan_free(struct scan *scan);
 
-/* Replaces the slice with the next launches of those chunks, whose list it sorts. The slice has
- * fewer than SCAN_SLICE only if they hold no more. */
+/* Replaces the slice with the next launches of those chunks, whose list it sorts. */
 int scan_next(struct scan *scan, struct reader *reader, struct chunk_refs *chunks);
 
 #endif

@@ -84,7 +84,7 @@ static int read_cell(void *context, struct cell *cell)
         if (rc == 0)
             rc = reading->each(reading->context, &scan.slice,
                                !overtaken && reader->damaged.count == damaged);
-    } while (rc == 0 && scan.slice.count == SCAN_SLICE && reading->left > 0);
+    } while (rc == 0 && scan.goes_on && reading->left > 0);
     scan_free(&scan);
     return rc == 0 && reading->left <= 0 ? READ_ENOUGH : rc;
 }
