@@ -12,7 +12,7 @@
 #include "client/pool.h"
 
 /* With the time to send it, no launch waits longer than 250 ms. */
-#define PACE_NAP_MAX_NS (200 * NS_PER_MS)
+#define PACE_NAP_MAX_NS (240 * NS_PER_MS)
 
 static inline int64_t pace_next_beat_ns(int64_t steady_ns, int64_t period_ns)
 {
