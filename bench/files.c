@@ -127,6 +127,17 @@ static void report_export(const char *label, int64_t launches, struct cost cost)
                           "million launches a second", EXPORT_TARGET_MILLIONS);
 }
 
+/* What the file system allows, at most. */
+static void report_plain_write(int64_t launches, int64_t bytes)
+{
+    char count[32];
+    snprintf(count, sizeof(count), "count=%" PRId64, bytes / (int64_t)MIB + 1);
+    struct cost cost = cost_of_running(
+        (const char *const[]){"dd", "if=/dev/zero", "bs=1M", count, "status=none", NULL}, "zeros");
+    bench_report("dd of as many zeros", (double)launches / seconds(cost.wall_ns) / 1e6,
+                 "million launches a second");
+}
+
 void bench_export(const struct bench_options *options)
 {
     static struct workload workload;
@@ -150,5 +161,6 @@ void bench_export(const struct bench_options *options)
     printf("  %" PRId64 " launches, %" PRId64 " bytes\n", launches, bench_file_bytes(TRACE));
     report_export("into /dev/null", launches, discarded);
     report_export("into a file", launches, ctl);
+    report_plain_write(launches, bench_file_bytes(TRACE));
     report_costs(ctl, served, EXPORT_TARGET_MIB);
 }
