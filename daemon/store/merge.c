@@ -3,10 +3,14 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "proto/wire.h"
 
 enum {
     SMALL_CHUNK = CHUNK_LAUNCHES_MAX / 2,
 };
+
+_Static_assert(WIRE_MESSAGE_MAX / sizeof(struct launch) < SMALL_CHUNK,
+               "a new chunk is small, and so is packed again");
 
 struct merged_chunk {
     int64_t first_ns;
