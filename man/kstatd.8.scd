@@ -16,22 +16,6 @@ exactly once in an SQLite database, rolls them up by the minute, and answers
 privileges and no GPU.
 
 Anyone may record. Root, the daemon's own user and the members of
-*--metrics-kernels* _count_
-	How many of the hottest kernels get series of their own. With _0_ no kernel
-	name is shown. Default: _50_.
-
-*--metrics-jobs* _count_
-	How many pairs of a job and a GPU get series of their own. With _0_ no job
-	name is shown. Default: _128_.
-
-*--metrics-expire* _duration_
-	How long a job keeps its series after its last process on the GPU has ended.
-	Default: _5m_.
-
-*--health-timeout* _duration_
-	How long one write may last before _/healthz_ calls the writer stuck.
-	Default: _30s_.
-
 *--admin-group* see every process; anyone else sees their own. A member has the
 group as its primary or a supplementary one, or is listed in it by the group
 database. The database file is created readable by its owner only.
@@ -157,6 +141,22 @@ is numbers with units, such as _90s_, _1h30m_ or _2d_.
 *--clickhouse-timeout* _duration_
 	How long one insert may take. Default: _2m_.
 
+*--metrics-kernels* _count_
+	How many of the hottest kernels get series of their own. With _0_ no kernel
+	name is shown. Default: _50_.
+
+*--metrics-jobs* _count_
+	How many pairs of a job and a GPU get series of their own. With _0_ no job
+	name is shown. Default: _128_.
+
+*--metrics-expire* _duration_
+	How long a job keeps its series after its last process on the GPU has ended.
+	Default: _5m_.
+
+*--health-timeout* _duration_
+	How long one write may last before _/healthz_ calls the writer stuck.
+	Default: _30s_.
+
 ## Flags only
 
 *--config* _file_
@@ -237,8 +237,15 @@ them when a daemon is back.
 
 # EXAMPLE
 
+A daemon of your own:
+
 ```
-kstatd --socket-dir /tmp/kstat --db launches.db &
+kstatd --socket-dir /tmp/kstat --db launches.db
+```
+
+Once it logs that it serves, in another terminal:
+
+```
 export KSTAT_SOCKET_DIR=/tmp/kstat
 kstatctl status
 ```

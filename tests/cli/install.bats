@@ -60,6 +60,12 @@ keys() {
     same "$(sed -nE 's/^#( {5})?([a-z-]+) = .*/\2/p' "$SHIPPED" | sort)" "$(keys)"
 }
 
+@test "the manual has an entry for every key among its options" {
+    contains "$(keys)" max-size
+    same "$(sed -n '/^## Keys that take a restart/,/^## Flags only/p' "$SOURCE/man/kstatd.8.scd" |
+        grep '^\*--' | grep -oP '\*--\K[a-z-]+' | sort)" "$(keys)"
+}
+
 @test "the configuration shows the true defaults, and is valid with its lines in force" {
     local key value
     while read -r key _ value; do
