@@ -30,27 +30,28 @@ print("given up", flush=True)
 END
 }
 
+# start_twins [NAME]: the nodes are a, and b or NAME.
 start_twins() {
     start_node a
-    start_node b
+    start_node "${1:-b}"
     twin a only_a 2
-    twin b only_b 5
+    twin "${1:-b}" only_b 5
     start_top --nodes "$NODES" --window all
 }
 
 @test "shows each row's node, and adds up the kernels" {
-    start_twins
+    start_twins b.2 # The filter also reads the user's name, which may well have a b in it.
     on_screen '2 nodes'
     see_line '^ NODE +GPU'
     see_line '^ NODE .* JOB '
     see_line '^ a .* twins +0 +0 +3 '
-    see_line '^ b .* twins +0 +0 +6 '
+    see_line '^ b\.2 .* twins +0 +0 +6 '
     see_line ' 7 .* shared$'
     see 'Complete'
 
-    press BTab / b Enter
-    see 'with "b"'
-    see_line '^ b .* twins'
+    press BTab / b . 2 Enter
+    see 'with "b.2"'
+    see_line '^ b\.2 .* twins'
     run -1 line_matches '^ a .* twins'
     press q
     see '[0]>'
