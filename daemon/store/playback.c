@@ -5,8 +5,9 @@
 int playback_open(struct playback *playback, const struct selection *selection,
                   struct window window)
 {
-    *playback = (struct playback){
-        .scan.window = window, .minute = minute_of(window.since_ns), .shed_until_ns = UNKNOWN};
+    *playback = (struct playback){.scan = {.window = window, .may_stop_short = true},
+                                  .minute = minute_of(window.since_ns),
+                                  .shed_until_ns = UNKNOWN};
     for (size_t i = 0; i < selection->track_count; i++) {
         struct track *track = &selection->tracks[i];
         if (idmap_put_pointer(&playback->tracks, (uint64_t)track->id, track) < 0)

@@ -6,7 +6,8 @@
 struct gathering {
     struct scan *scan;
     struct reader *reader;
-    size_t size; /* of a whole slice */
+    size_t size;      /* of a whole slice */
+    int64_t until_ns; /* the end of the window, or of the stride */
     size_t repeats_to_skip;
     bool full; /* a whole slice is known to come no later than `cutoff` */
     struct entry cutoff;
@@ -31,7 +32,7 @@ static int belongs(struct gathering *gathering, const struct entry *entry)
     struct reader *reader = gathering->reader;
 
     if (entry->launch.start_ns < scan->window.since_ns ||
-        entry->launch.start_ns >= scan->window.until_ns ||
+        entry->launch.start_ns >= gathering->until_ns ||
         (gathering->full && entry_compare(entry, &gathering->cutoff) >= 0))
         return 0;
 
@@ -57,7 +58,7 @@ static bool all_belong(const struct gathering *gathering, const struct entries *
     int64_t first_ns = launches->items[0].launch.start_ns;
     return !gathering->full && (!gathering->reader->catalog.wanted || scan->every_kernel) &&
            first_ns >= scan->window.since_ns && first_ns > scan->last.launch.start_ns &&
-           launches->items[launches->count - 1].launch.start_ns < scan->window.until_ns;
+           launches->items[launches->count - 1].launch.start_ns < gathering->until_ns;
 }
 
 /* The starts that can still get into the slice. */
@@ -66,7 +67,7 @@ static struct window open_starts(const struct gathering *gathering)
     const struct scan *scan = gathering->scan;
     return (struct window){max_i64(scan->window.since_ns, scan->last.launch.start_ns),
                            gathering->full ? gathering->cutoff.launch.start_ns + 1
-                                           : scan->window.until_ns};
+                                           : gathering->until_ns};
 }
 
 static int gather_chunk(struct gathering *gathering, const struct chunk_ref *chunk)
@@ -125,10 +126,38 @@ static void move_past_slice(struct scan *scan)
         scan->last_count++;
 }
 
+static int64_t end_of_stride(const struct scan *scan)
+{
+    return scan->stride_ns ? min_i64(add_saturated(scan->last.launch.start_ns, scan->stride_ns),
+                                     scan->window.until_ns)
+                           : scan->window.until_ns;
+}
+
+/* Without a stride, whole chunks are decoded and sorted until a slice is full, and most of that is
+ * thrown away. It is kept for as long as it fills half a slice. */
+static void learn_stride(const struct gathering *gathering)
+{
+    struct scan *scan = gathering->scan;
+    const struct entries *slice = &scan->slice;
+    if (gathering->full && scan->may_stop_short)
+        scan->stride_ns =
+            (gathering->cutoff.launch.start_ns - slice->items[0].launch.start_ns) / 8 * 7;
+    else if (slice->count < gathering->size / 2)
+        scan->stride_ns = 0;
+}
+
+static bool stopped_short(const struct gathering *gathering, const struct chunk_refs *chunks)
+{
+    for (size_t i = 0; i < chunks->count; i++)
+        if (chunks->items[i].last_ns >= gathering->until_ns)
+            return gathering->until_ns < gathering->scan->window.until_ns;
+    return false;
+}
+
 int scan_next(struct scan *scan, struct reader *reader, struct chunk_refs *chunks)
 {
     struct gathering gathering = {scan, reader, scan->slice_max ? scan->slice_max : SCAN_SLICE,
-                                  .repeats_to_skip = scan->last_count};
+                                  end_of_stride(scan), .repeats_to_skip = scan->last_count};
     int rc = 0;
 
     scan->slice.count = 0;
@@ -153,6 +182,7 @@ int scan_next(struct scan *scan, struct reader *reader, struct chunk_refs *chunk
         rc = sort_and_trim(&gathering);
     if (rc == 0)
         move_past_slice(scan);
-    scan->goes_on = gathering.full;
+    learn_stride(&gathering);
+    scan->goes_on = gathering.full || stopped_short(&gathering, chunks);
     return rc;
 }

@@ -18,14 +18,16 @@ typedef int scan_watcher(void *context, int64_t chunk_id, const struct entries *
 /* Set `window` in a zeroed one. Launches of kernels that the catalog does not want are skipped. */
 struct scan {
     struct window window;
-    size_t slice_max;  /* 0 for SCAN_SLICE. A smaller one is faster while chunks seldom overlap */
-    bool every_kernel; /* skip none */
+    size_t slice_max;    /* 0 for SCAN_SLICE. A smaller one is faster while chunks seldom overlap */
+    bool may_stop_short; /* of a full slice, which is faster while many chunks overlap */
+    bool every_kernel;   /* skip none */
     scan_watcher *watcher; /* may be NULL */
     void *context;
     struct entries slice;
-    bool goes_on;      /* the slice is full, so the chunks may hold more */
+    bool goes_on;      /* the chunks may hold more, even if the slice is empty */
     struct entry last; /* the last launch given out, and how many just like it have been */
     size_t last_count;
+    int64_t stride_ns; /* with `may_stop_short`, about how long a slice lasts; or 0 */
 };
 
 void scan_free(struct scan *scan);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "base/array.h"
 #include "base/random.h"
 #include "daemon/store/aggregate.h"
 #include "daemon/store/busy.h"
@@ -233,6 +234,36 @@ static void playback_survives_a_merge_between_its_slices(void **state)
     selection_free(&selection);
 }
 
+static void playback_misses_nothing_as_the_pace_changes(void **state)
+{
+    static const int64_t steps_ns[] = {1000, 1500, 100000, 1, 1000000, 0, 10000};
+    struct rig *rig = *state;
+    struct launch *launches = calloc(SCAN_SLICE, sizeof(*launches));
+    int64_t start_ns = BASE_NS;
+    assert_non_null(launches);
+    for (size_t step = 0; step < ARRAY_LEN(steps_ns); step++) {
+        for (size_t i = 0; i < SCAN_SLICE; i++)
+            launches[i] = plain_launch(start_ns += steps_ns[step], 5);
+        rig_send(rig, 0, launches, SCAN_SLICE, SCAN_SLICE);
+    }
+    free(launches);
+
+    struct selection selection;
+    struct reader reader = {.db = rig->db};
+    struct playback playback;
+    struct launch_view view;
+    rig_select(rig, &FILTER_ALL, &selection);
+    assert_int_equal(playback_open(&playback, &selection, WINDOW_ALL), 0);
+    for (size_t i = 0; i < rig->sent_count; i++) {
+        assert_int_equal(playback_next(&playback, &reader, &view), 1);
+        assert_int_equal(view.launch->start_ns, rig->sent[i].launch.start_ns);
+    }
+    assert_int_equal(playback_next(&playback, &reader, &view), 0);
+    playback_free(&playback);
+    reader_free(&reader);
+    selection_free(&selection);
+}
+
 static void a_busy_minute_is_rolled_up_while_it_fills(void **state)
 {
     struct rig *rig = *state;
@@ -363,6 +394,7 @@ int main(void)
         RIG_TEST(tangled_chunks_merge_into_full_ones_that_do_not_overlap),
         RIG_TEST(a_cells_only_chunk_is_packed_tightly_by_its_rollup),
         RIG_TEST(playback_survives_a_merge_between_its_slices),
+        RIG_TEST(playback_misses_nothing_as_the_pace_changes),
         RIG_TEST(a_busy_minute_is_rolled_up_while_it_fills),
         RIG_TEST(the_ends_of_time_are_stored_and_found),
         RIG_TEST(a_round_costs_the_same_however_many_minutes_wait),
