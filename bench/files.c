@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/arith.h"
 #include "base/clock.h"
@@ -155,12 +156,14 @@ void bench_export(const struct bench_options *options)
     struct cost ctl = cost_of_running(argv, TRACE);
     struct cost served = cost_so_far(daemon);
     verify_export(launches, workload_total_ns(&workload));
+    int64_t bytes = bench_file_bytes(TRACE);
+    unlink(TRACE); /* or writing it to the disk would slow what follows */
     struct cost discarded = cost_of_running(argv, "/dev/null");
     daemon_stop(daemon);
 
-    printf("  %" PRId64 " launches, %" PRId64 " bytes\n", launches, bench_file_bytes(TRACE));
+    printf("  %" PRId64 " launches, %" PRId64 " bytes\n", launches, bytes);
     report_export("into /dev/null", launches, discarded);
     report_export("into a file", launches, ctl);
-    report_plain_write(launches, bench_file_bytes(TRACE));
+    report_plain_write(launches, bytes);
     report_costs(ctl, served, EXPORT_TARGET_MIB);
 }
