@@ -128,15 +128,15 @@ static void report_export(const char *label, int64_t launches, struct cost cost)
                           "million launches a second", EXPORT_TARGET_MILLIONS);
 }
 
-/* What the file system allows, at most. */
-static void report_plain_write(int64_t launches, int64_t bytes)
+/* What the file system alone takes for that much. */
+static struct cost write_zeros(int64_t bytes)
 {
     char count[32];
     snprintf(count, sizeof(count), "count=%" PRId64, bytes / (int64_t)MIB + 1);
     struct cost cost = cost_of_running(
         (const char *const[]){"dd", "if=/dev/zero", "bs=1M", count, "status=none", NULL}, "zeros");
-    bench_report("dd of as many zeros", (double)launches / seconds(cost.wall_ns) / 1e6,
-                 "million launches a second");
+    unlink("zeros");
+    return cost;
 }
 
 void bench_export(const struct bench_options *options)
@@ -157,6 +157,7 @@ void bench_export(const struct bench_options *options)
     struct cost served = cost_so_far(daemon);
     verify_export(launches, workload_total_ns(&workload));
     int64_t bytes = bench_file_bytes(TRACE);
+    struct cost plain = write_zeros(bytes);
     unlink(TRACE); /* or writing it to the disk would slow what follows */
     struct cost discarded = cost_of_running(argv, "/dev/null");
     daemon_stop(daemon);
@@ -164,6 +165,6 @@ void bench_export(const struct bench_options *options)
     printf("  %" PRId64 " launches, %" PRId64 " bytes\n", launches, bytes);
     report_export("into /dev/null", launches, discarded);
     report_export("into a file", launches, ctl);
-    report_plain_write(launches, bytes);
+    bench_report("dd of as many zeros", seconds(plain.wall_ns), "s");
     report_costs(ctl, served, EXPORT_TARGET_MIB);
 }
