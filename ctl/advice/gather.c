@@ -212,8 +212,7 @@ static int gather_swarms(struct gathered *gathered, struct invocation *invocatio
 
 int gather_workload(struct gathered *gathered, struct invocation *invocation)
 {
-    *gathered = (struct gathered){.kernels = DICT_OF(size_t),
-                                  .sums = DICT_OF(struct shape_sums)};
+    *gathered = (struct gathered){.kernels = DICT_OF(size_t), .sums = DICT_OF(struct shape_sums)};
     json_t *request = json_pack("{s:s, s:s}", "op", "kernels", "by", "shape_and_gpu");
     int rc = question_ask_rows(invocation, &invocation->options.filter, request, take_shape,
                                gathered, &gathered->coverage);

@@ -212,7 +212,7 @@ int link_receive(struct link *link, uint32_t id, int64_t timeout_ns, struct byte
 static int check_alive(struct link *link)
 {
     struct bytes reply;
-    uint32_t id;
+    uint32_t id = 0;
     int rc = link_send(link, PING, &id);
     if (rc == 0)
         rc = link_receive(link, id, SILENCE_MS * NS_PER_MS, &reply);

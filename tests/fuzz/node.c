@@ -71,6 +71,8 @@ void node_restore(void)
 
 static void check_page(const struct buf *page, bool more)
 {
+    if (!page->data)
+        abort();
     const char *line_end = memchr(page->data, '\n', page->len);
     assert_non_null(line_end);
     assert_true(page->len <= QUERY_REPLY_MAX);
