@@ -247,12 +247,12 @@ wal_is_small() {
     start_daemon --max-size 1M
     arguments=$(printf 'S_%.0s' {1..100})
     type=$(head -c 200 /dev/zero | tr '\0' t)
-    {
-        echo 'kernel_name,start_ns,duration_ns'
+    # The limit is on one batch, and an import may be cut into several.
+    store 1 "$(
+        trap - DEBUG # bats's tracing of each command
         for i in {100..299}; do
-            echo "_Z4k${i}200$type$arguments,$i,1"
-        done
-    } >mangled.csv
-    kstatctl import mangled.csv
+            kernel $((i - 99)) "_Z4k${i}200$type$arguments" && launch $((i - 99)) "$i" 1
+        done | tr -d '\n'
+    )"
     shows '[200,3]' '[(.rows | length), ([.rows[] | select(.name != .raw_name)] | length)]' kernels
 }
