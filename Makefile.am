@@ -796,9 +796,9 @@ TESTS = $(unit_tests) $(cli_tests)
 TEST_EXTENSIONS = .bats
 AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP KSTAT_BUILD='$(abs_builddir)';
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
-LOG_COMPILER = $(srcdir)/tests/unit/tap.sh
+LOG_COMPILER = $(srcdir)/tests/unit/tap.sh $(srcdir)/tests/watch.sh
 BATS_LOG_DRIVER = $(LOG_DRIVER)
-BATS_LOG_COMPILER = bats --tap
+BATS_LOG_COMPILER = $(srcdir)/tests/watch.sh bats --tap
 
 cli_tests = \
 	tests/cli/access.bats \
@@ -892,7 +892,8 @@ cli_tests = \
 	tests/cli/top_life.bats \
 	tests/cli/top_nodes.bats \
 	tests/cli/top_once.bats \
-	tests/cli/top_screen.bats
+	tests/cli/top_screen.bats \
+	tests/cli/watch.bats
 
 unit_tests = \
 	tests/unit/abi_test \
@@ -1071,12 +1072,17 @@ check_PROGRAMS = \
 	tests/tools/signal_log \
 	$(unit_tests)
 
-cuda_program_sources = tests/tools/cuda/gpu.c tests/tools/cuda/main.c tests/tools/cuda/program.h
+cuda_program_sources = \
+	tests/tools/cuda/gpu.c \
+	tests/tools/cuda/main.c \
+	tests/tools/cuda/program.h \
+	tests/tools/fork.c tests/tools/fork.h
 
 # cuda_profiled has a read-only import table, the harder case for client/inject/imports.c.
 tests_tools_busy_producer_LDADD = libkstat.la
 tests_tools_client_puppet_LDADD = libclient.la
 tests_tools_client_puppet_SOURCES = \
+	tests/tools/fork.c tests/tools/fork.h \
 	tests/tools/puppet/main.c \
 	tests/tools/puppet/process.c \
 	tests/tools/puppet/puppet.h \
@@ -1359,6 +1365,7 @@ EXTRA_DIST = \
 	tests/unit/ptx_analysed.h \
 	tests/unit/tap.sh \
 	tests/unit/unit.h \
+	tests/watch.sh \
 	$(cli_tests) \
 	$(manuals) \
 	$(manuals:=.scd) \

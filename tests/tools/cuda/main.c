@@ -10,6 +10,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "tests/tools/cuda/program.h"
+#include "tests/tools/fork.h"
 
 static char *words[16];
 static int64_t late_launches;
@@ -49,7 +50,7 @@ static int64_t do_errno(void)
 
 static int64_t do_fork(void)
 {
-    pid_t child = fork();
+    pid_t child = fork_with_threads();
     if (child == 0)
         exit((int)launch_many(number(0, 0), NS_PER_US));
     int status;

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tests/tools/fork.h"
 #include "tests/tools/puppet/puppet.h"
 
 enum {
@@ -25,13 +26,13 @@ static int64_t await_child(pid_t child)
 /* The child answers this and the commands up to its "exit", which the parent answers. */
 int64_t fork_and_hand_over(void)
 {
-    pid_t child = fork();
+    pid_t child = fork_with_threads();
     return child ? await_child(child) : 0;
 }
 
 int64_t fork_and_exec(void)
 {
-    pid_t child = fork();
+    pid_t child = fork_with_threads();
     if (child == 0) {
         execlp("true", "true", (char *)NULL);
         _exit(1);
