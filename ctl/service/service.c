@@ -48,8 +48,8 @@ static int explain(const struct service *service, int rc, struct error *error)
             dir);
     case ECONNRESET:
         return error_set(error, rc,
-                         "the daemon at %s went away before it had answered: see its log, and ask "
-                         "again",
+                         "the daemon at %s went away before it had answered, or hung up since "
+                         "the answer was not read in time: see its log, and ask again",
                          dir);
     case ENAMETOOLONG:
         return error_set(error, rc, "%s is too long a path for a socket: use a shorter one", dir);

@@ -21,6 +21,10 @@ has_partial_file() {
     compgen -G 'out/.kstat-partial.*' >/dev/null
 }
 
+has_written() {
+    [[ $(find out -name '.kstat-partial.*' -size +0) ]]
+}
+
 # Starts an export of several hundred megabytes over an older file, and sets EXPORT_PID.
 start_long_export() {
     produce long '' "name=$(printf '%060000d' 0)" duration=1 record=10000
@@ -152,6 +156,18 @@ ends_harmlessly() {
     kill_daemon
     ends_harmlessly 1
     contains "$(<errors)" "went away"
+}
+
+@test "an export that is suspended past the daemon's patience names that cause" {
+    stop_daemon
+    start_daemon --stall-timeout 2s
+    start_long_export
+    wait_until has_written
+    kill -STOP "$EXPORT_PID"
+    sleep 5
+    kill -CONT "$EXPORT_PID"
+    ends_harmlessly 1
+    contains "$(<errors)" "not read in time"
 }
 
 @test "a daemon that stops midway is given up on" {
