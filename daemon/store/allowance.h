@@ -30,8 +30,7 @@ struct allowance {
     struct usage user;
     struct usage process_max;
     struct usage user_max;
-    int64_t
-        nameless_id; /* of the user's FOLDED_NAME: -1 if there is none, 0 until it is looked up */
+    int64_t nameless_id; /* of the user's FOLDED_NAME: -1 if there is none, 0 until looked up */
 };
 
 /* Any thread. They hold for the whole daemon, from the next batch on. */

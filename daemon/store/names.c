@@ -27,6 +27,12 @@ static struct db_value folded_name(void)
     return db_optional_text(FOLDED_NAME, strlen(FOLDED_NAME));
 }
 
+static bool is_folded_name(struct db_value raw_name)
+{
+    return raw_name.len == strlen(FOLDED_NAME) &&
+           memcmp(raw_name.data, FOLDED_NAME, raw_name.len) == 0;
+}
+
 /* Compilers number the kernels that they make, as in "fusion_123". Names that differ only in their
  * last two bytes get neighbouring keys, so a flood of them writes few pages of the index. */
 static struct db_value hash_of_name(struct db_value raw_name)
@@ -107,7 +113,7 @@ static int hold_kernel(const struct holder *holder, struct db_value raw_name, st
                "INSERT INTO kernels (uid, holders, hash, raw_name, name) VALUES (?, 1, ?, ?, ?)",
                DB_ARGS(db_integer(holder->allowance->uid), hash_of_name(raw_name), raw_name, name));
     *id = db_inserted_id(holder->db);
-    if (raw_name.len == strlen(FOLDED_NAME))
+    if (is_folded_name(raw_name))
         holder->allowance->nameless_id = 0;
     return rc;
 }
