@@ -33,6 +33,7 @@ CLEANFILES = client/libkstat.o compile_flags.txt ctl/report/assets.c kstat.pc sq
 cupti_sources = driver/cupti.c driver/cupti.h driver/cupti_search.c driver/cupti_search.h
 libcommon_a_SOURCES = \
 	base/address.c base/address.h \
+	base/arenas.h \
 	base/arith.h \
 	base/array.c base/array.h \
 	base/await.h \

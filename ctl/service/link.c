@@ -1,6 +1,5 @@
 #include "ctl/service/link.h"
 
-#include <malloc.h>
 #include <nng/nng.h>
 #include <nng/protocol/reqrep0/req.h>
 #include <pthread.h>
@@ -11,6 +10,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "base/arenas.h"
 #include "proto/framing.h"
 #include "proto/query.h"
 
@@ -20,7 +20,6 @@
 #define PING "{\"op\":\"next\"}"
 
 enum {
-    MAPPED_FROM_BYTES = 2 * 1024 * 1024, /* more than a page takes */
     POLL_MS = 100,
     PING_AFTER_MS = 2000,
     SILENCE_MS = 5000, /* for what the daemon does at once: to greet, and to answer a ping */
@@ -219,20 +218,9 @@ static int check_alive(struct link *link)
     return rc == -ETIME ? -ETIMEDOUT : rc;
 }
 
-/* Left alone, glibc keeps a few pages' worth for each of nng's threads, or with one heap gives each
- * page back to the system and takes it again. */
-static void keep_pages_in_one_heap(void)
-{
-#ifdef __GLIBC__
-    (void)mallopt(M_ARENA_MAX, 1);
-    (void)mallopt(M_MMAP_THRESHOLD, MAPPED_FROM_BYTES);
-    (void)mallopt(M_TRIM_THRESHOLD, 2 * MAPPED_FROM_BYTES);
-#endif
-}
-
 int link_open(const char *socket_dir, struct link **out)
 {
-    keep_pages_in_one_heap();
+    arenas_limit(1); /* or each of nng's threads would keep a few pages' worth */
     struct link *link = calloc(1, sizeof(*link));
     if (!link)
         return -ENOMEM;
