@@ -36,6 +36,7 @@ struct delivery {
     uint64_t ticket; /* the flushes that this drain serves */
 
     int64_t must_send_ns; /* when even an empty batch is due */
+    bool quiet;           /* the last batch was empty; only then does a nap end for that */
     int64_t retry_ns;
     int64_t looked_ns; /* for the program's threads */
 };
@@ -133,7 +134,8 @@ static enum outcome deliver(struct delivery *delivery)
     }
     if (!outbox->batch.len) {
         fill_batch(delivery);
-        if (outbox->batch.len == WIRE_HEADER_SIZE && clock_steady_ns() < delivery->must_send_ns)
+        delivery->quiet = outbox->batch.len == WIRE_HEADER_SIZE;
+        if (delivery->quiet && clock_steady_ns() < delivery->must_send_ns)
             return commit(delivery, outbox->stored_before);
     }
 
@@ -178,7 +180,8 @@ void delivery_run(struct kstat_client *client)
         if (outcome != DRAINED)
             back_off(&delivery, outcome, peeked);
         else if (!asked)
-            pace_nap(&delivery.pace, &client->pool, peeked);
+            pace_nap(&delivery.pace, &client->pool, peeked,
+                     delivery.quiet ? delivery.must_send_ns : INT64_MAX);
         channel_check(&client->channel);
     }
     channel_close(&client->channel);

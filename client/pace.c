@@ -18,7 +18,7 @@ void pace_drained(struct pace *pace, struct pool *pool, int64_t now_ns)
     *pace = (struct pace){now_ns, takes, max_i64(nap_ns, NAP_MIN_NS)};
 }
 
-void pace_nap(const struct pace *pace, struct pool *pool, unsigned peeked)
+void pace_nap(const struct pace *pace, struct pool *pool, unsigned peeked, int64_t latest_ns)
 {
     uint64_t alarm = pace->takes + pool->blocks / 4;
     int64_t until_ns = pace->nap_ns == PACE_NAP_MAX_NS
@@ -27,6 +27,6 @@ void pace_nap(const struct pace *pace, struct pool *pool, unsigned peeked)
     if (pace->nap_ns >= ALARM_FROM_NS)
         pool->alarm = alarm;
     if (pool->takes < alarm)
-        bell_wait(pool->alarm_bell, peeked, until_ns);
+        bell_wait(pool->alarm_bell, peeked, min_i64(until_ns, latest_ns));
     pool->alarm = 0;
 }

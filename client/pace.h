@@ -29,7 +29,7 @@ struct pace {
 /* All that the pool held at `now_ns` is in a batch. */
 void pace_drained(struct pace *pace, struct pool *pool, int64_t now_ns);
 
-/* Sleeps until the nap is over or the pool's bell rings. */
-void pace_nap(const struct pace *pace, struct pool *pool, unsigned peeked);
+/* Sleeps until the nap is over, the steady clock shows `latest_ns`, or the pool's bell rings. */
+void pace_nap(const struct pace *pace, struct pool *pool, unsigned peeked, int64_t latest_ns);
 
 #endif

@@ -64,40 +64,69 @@ static void backlog_goes_in_full_batches_and_in_order(void **state)
     assert_int_equal(kstat_flush(peer->client, 30000), 0);
 }
 
-/* How long after a batch the next one comes, if `launches` are recorded at once. It is the best of
- * a few tries, since a busy machine can delay any one. */
+static void acknowledge_until_stored(struct peer *peer, uint64_t launches)
+{
+    peer_acknowledge(peer, 0);
+    while (counters_of(peer).stored < launches)
+        usleep(100);
+}
+
+/* How long after a batch on the beat the next one comes, if `launches` are recorded at once. */
 static int64_t time_to_next_batch(void **state, int64_t launches)
 {
-    int64_t best_ns = INT64_MAX;
-    for (int try = 0; try < 3; try++) {
-        struct peer *peer = *state;
-        begin_with(peer, 1, 1);
+    struct peer *peer = *state;
+    begin_with(peer, 1, 1);
+    acknowledge_until_stored(peer, 1);
+    assert_int_equal(record(peer, 1, 1), 0);
+    while (peer_receive(peer) && peer->batch.launches == 0)
         peer_acknowledge(peer, 0);
-        while (!counters_of(peer).stored)
-            usleep(100);
+    acknowledge_until_stored(peer, 2);
 
-        int64_t start_ns = clock_steady_ns();
-        assert_int_equal(record(peer, 1, launches), 0);
-        assert_true(peer_receive(peer));
-        best_ns = min_i64(best_ns, clock_steady_ns() - start_ns);
+    int64_t start_ns = clock_steady_ns();
+    assert_int_equal(record(peer, 2, launches), 0);
+    assert_true(peer_receive(peer));
+    int64_t took_ns = clock_steady_ns() - start_ns;
 
-        do
-            peer_acknowledge(peer, 0);
-        while (peer->batch.last_launch.start_ns < launches && peer_receive(peer));
-        assert_int_equal(kstat_flush(peer->client, 30000), 0);
-        assert_int_equal(peer_teardown(state) + peer_setup(state), 0);
-    }
-    return best_ns;
+    do
+        peer_acknowledge(peer, 0);
+    while (peer->batch.last_launch.start_ns <= launches && peer_receive(peer));
+    assert_int_equal(kstat_flush(peer->client, 30000), 0);
+    assert_int_equal(peer_teardown(state) + peer_setup(state), 0);
+    return took_ns;
+}
+
+/* It has several tries, since a busy machine can delay any one. */
+static void assert_sent_within(void **state, int64_t launches, int64_t limit_ns)
+{
+    int64_t took_ns = INT64_MAX;
+    for (int try = 0; try < 10 && took_ns > limit_ns; try++)
+        took_ns = time_to_next_batch(state, launches);
+    assert_in_range(took_ns, 0, limit_ns);
 }
 
 static void single_launch_is_sent_within_250_ms(void **state)
 {
-    assert_in_range(time_to_next_batch(state, 1), 0, 250 * NS_PER_MS);
+    assert_sent_within(state, 1, 250 * NS_PER_MS);
 }
 
 static void burst_wakes_the_sender(void **state)
 {
-    assert_in_range(time_to_next_batch(state, 600), 0, 100 * NS_PER_MS);
+    assert_sent_within(state, 600, 100 * NS_PER_MS);
+}
+
+/* That is when kstatd wakes anyway. The naps' own beat meets the second only now and then. */
+static void a_quiet_client_asks_on_the_second(void **state)
+{
+    struct peer *peer = *state;
+    int in_a_row = 0;
+    begin_with(peer, 1, 0);
+    peer_acknowledge(peer, 0);
+    for (int poll = 0; poll < 15 && in_a_row < 2; poll++) {
+        assert_true(peer_receive(peer));
+        in_a_row = clock_steady_ns() % NS_PER_SECOND < 35 * NS_PER_MS ? in_a_row + 1 : 0;
+        peer_acknowledge(peer, 0);
+    }
+    assert_int_equal(in_a_row, 2);
 }
 
 static void batch_is_repeated_until_it_is_acknowledged(void **state)
@@ -321,6 +350,7 @@ int main(void)
         PEER_TEST(backlog_goes_in_full_batches_and_in_order),
         PEER_TEST(single_launch_is_sent_within_250_ms),
         PEER_TEST(burst_wakes_the_sender),
+        PEER_TEST(a_quiet_client_asks_on_the_second),
         PEER_TEST(batch_is_repeated_until_it_is_acknowledged),
         PEER_TEST(reconnecting_sends_a_batch_even_if_empty),
         PEER_TEST(starting_over_takes_a_new_id_and_defines_again),
