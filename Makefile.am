@@ -956,6 +956,7 @@ unit_tests = \
 	tests/unit/store_producers_test \
 	tests/unit/store_retention_test \
 	tests/unit/store_schema_test \
+	tests/unit/store_slices_test \
 	tests/unit/store_windows_test \
 	tests/unit/stragglers_test \
 	tests/unit/table_test \
@@ -1047,6 +1048,8 @@ tests_unit_store_deletion_test_SOURCES = tests/unit/store_deletion_test.c $(stor
 tests_unit_store_retention_test_LDADD = $(daemon_test_libs)
 tests_unit_store_retention_test_SOURCES = tests/unit/store_retention_test.c $(store_oracle_sources)
 tests_unit_store_schema_test_LDADD = $(daemon_test_libs)
+tests_unit_store_slices_test_LDADD = $(daemon_test_libs)
+tests_unit_store_slices_test_SOURCES = tests/unit/store_slices_test.c $(store_oracle_sources)
 tests_unit_store_windows_test_LDADD = $(daemon_test_libs)
 tests_unit_store_windows_test_SOURCES = tests/unit/store_windows_test.c $(store_oracle_sources)
 tests_unit_stragglers_test_LDADD = $(ctl_test_libs)

@@ -2,11 +2,13 @@
 
 #include <stdlib.h>
 
+#include "base/arith.h"
 #include "base/array.h"
 #include "proto/wire.h"
 
 enum {
     SMALL_CHUNK = CHUNK_LAUNCHES_MAX / 2,
+    SHALLOW_OVERLAP = 4,
 };
 
 _Static_assert(WIRE_MESSAGE_MAX / sizeof(struct launch) < SMALL_CHUNK,
@@ -48,10 +50,26 @@ static int add_chunk(struct merge *merge, struct chunk_codec *codec, const struc
     return 0;
 }
 
+/* A small slice stays in the cache, but a chunk is read again for each slice that it reaches. */
+static size_t slice_for(const struct chunk_refs *chunks)
+{
+    int64_t first_ns = INT64_MAX;
+    int64_t last_ns = 0;
+    uint64_t spans_ns = 0; /* unsigned, since the rows may be damaged */
+    for (size_t i = 0; i < chunks->count; i++) {
+        const struct chunk_ref *chunk = &chunks->items[i];
+        first_ns = min_i64(first_ns, chunk->first_ns);
+        last_ns = max_i64(last_ns, chunk->last_ns);
+        spans_ns += (uint64_t)chunk->last_ns - (uint64_t)chunk->first_ns;
+    }
+    uint64_t whole_ns = (uint64_t)last_ns - (uint64_t)first_ns;
+    return spans_ns / SHALLOW_OVERLAP > whole_ns ? SCAN_SLICE : CHUNK_LAUNCHES_MAX;
+}
+
 static int rewrite(struct merge *merge, struct reader *reader)
 {
     struct scan scan = {.window = WINDOW_ALL,
-                        .slice_max = CHUNK_LAUNCHES_MAX,
+                        .slice_max = slice_for(&merge->old),
                         .watcher = merge->on_chunk,
                         .context = merge->context};
     const struct entries *slice = &scan.slice;
@@ -61,8 +79,9 @@ static int rewrite(struct merge *merge, struct reader *reader)
         rc = scan_next(&scan, reader, &merge->old);
         if (rc == 0 && merge->on_slice)
             merge->on_slice(merge->context, slice);
-        if (rc == 0 && slice->count)
-            rc = add_chunk(merge, &reader->codec, slice->items, slice->count);
+        for (size_t at = 0; rc == 0 && at < slice->count; at += CHUNK_LAUNCHES_MAX)
+            rc = add_chunk(merge, &reader->codec, slice->items + at,
+                           min_size(slice->count - at, CHUNK_LAUNCHES_MAX));
     }
     scan_free(&scan);
     return rc;
