@@ -161,6 +161,7 @@ wal_is_small() {
     kstatctl import --job b long.csv
     shows '[320,25760,160,"n160"]' \
         '.rows[0] | [.launches, .total_ns, .kernels, .hottest_kernel[-4:]]' summary
+    shows '[true,false]' '.coverage | [.complete, .overtaken]' summary
     same "$(kstatctl --format csv kernels --by shape | wc -l)" 161
 }
 
