@@ -3,7 +3,7 @@
 #
 # Runs a test program in a session of its own, and passes its TAP on. One that prints no line for
 # KSTAT_TEST_PATIENCE seconds fails with a list of its processes, so a hang costs one file and not
-# the whole run. Whatever is left of the session is ended.
+# the whole run. Whatever is left of the session is ended; a test ends those that it starts in another.
 set -u
 patience=${KSTAT_TEST_PATIENCE:-300}
 
@@ -19,7 +19,8 @@ end_session() {
     pkill -KILL -s "$session"
 }
 
-exec {output}< <(exec setsid "$@" </dev/null)
+# The shell holds the pipe open for as long as the program runs, whatever that closes.
+exec {output}< <(exec setsid bash -c '"$@"; exit' watched "$@" </dev/null)
 session=$!
 trap end_session EXIT
 trap 'exit 1' HUP INT TERM
@@ -32,6 +33,8 @@ done
 
 if ((status > 128)); then
     ps -ww --forest -s "$session" -o pid,stat,etime,time,wchan:20,args | sed 's/^/# /'
+    end_session
+    timeout 5 cat <&"$output" | sed 's/^/# /'
     echo "Bail out! Nothing was printed for $patience seconds. The log lists what still ran."
     exit 1
 fi

@@ -19,6 +19,16 @@ WATCH=$BATS_TEST_DIRNAME/../watch.sh
     wait_until has_ended "$(<pid)"
 }
 
+@test "so does one that closes its output first" {
+    KSTAT_TEST_PATIENCE=2 run -1 "$WATCH" sh -c 'exec sleep 97 >&-'
+    contains "${lines[-1]}" 'Bail out!'
+}
+
+@test "what a program says as it is ended is kept" {
+    KSTAT_TEST_PATIENCE=2 run -1 "$WATCH" sh -c 'trap "echo last words; exit" TERM; sleep 97 & wait'
+    contains "$output" $'\n# last words\n'
+}
+
 @test "what a program leaves running is ended" {
     # shellcheck disable=SC2016
     "$WATCH" sh -c 'sleep 97 >/dev/null & echo $! >pid'

@@ -13,6 +13,7 @@
 
 enum {
     AWAKE = -1,
+    TRIES = 5000,
 };
 
 /* How often the thread has left the CPU, or AWAKE. */
@@ -84,7 +85,11 @@ pid_t fork_with_threads(void)
     if (!dlsym(RTLD_DEFAULT, "__sanitizer_get_allocated_size"))
         return fork();
     pid_t child;
-    while (!try_fork(&child))
+    for (int try = 0; try < TRIES; try++) {
+        if (try_fork(&child))
+            return child;
         usleep(1000);
-    return child;
+    }
+    fputs("fork_with_threads: the other threads never slept for as long as a fork takes\n", stderr);
+    abort();
 }
