@@ -144,7 +144,9 @@ END
 
     same "$(awk '$2 == "kernels" {n += $3} END {print n}' relay.log)" 1
     same "$(awk '$2 == "rollups" {n += $3} END {print n}' relay.log)" 21110
-    same "$(awk '$4 > 33554432 {print $4 < 33554432 + 4096}' relay.log)" 1
+
+    # The bound is on a batch: its names and its rollups together.
+    same "$(awk '{n += $4} n >= 33554432 {print n < 33554432 + 4096} $2 == "rollups" {n = 0}' relay.log)" 1
     relayed 5 'pass rollups'
 }
 
